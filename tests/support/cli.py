@@ -1,0 +1,40 @@
+"""Run the installed command as an operator would."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code in (0, 1), self.err
+        return json.loads(self.out)
+
+
+def qwsync(*args, cwd=None, env=None, stdin="", timeout=300):
+    done = subprocess.run(
+        [sys.executable, "-m", "qwsync", *map(str, args)],
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=timeout,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    return Result(done.returncode, done.stdout, done.stderr)
+
+
+def assert_refused(result, *words):
+    """Exit 2, no partial page, and a message that holds each of the words."""
+    assert (result.code, result.out) == (2, ""), result
+    for word in words:
+        assert word.lower() in result.err.lower(), result.err

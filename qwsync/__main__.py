@@ -1,0 +1,3 @@
+from qwsync.cli import main
+
+main()

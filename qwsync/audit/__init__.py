@@ -1,0 +1,1 @@
+"""One module per section of the audit: Bench and corpora in, metrics and findings out."""

@@ -1,0 +1,1 @@
+"""Sources read a site into rows; `assemble` makes a Bench of them."""

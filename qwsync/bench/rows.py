@@ -1,0 +1,110 @@
+"""The rows that every source yields: stored values, not yet decoded or joined."""
+
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from qwsync.core.bench import Origin, PluginAnswers
+
+QUESTION_TYPE = "qw_question"
+QUIZ_TYPE = "qw_quiz"
+DIFFICULTY_TAXONOMY = "qw_difficulty"
+SUBJECT_TAXONOMY = "qw_subject"
+META_KEYS = (
+    "qw_type",
+    "qw_choices",
+    "qw_correct_idx",
+    "qw_explanation",
+    "qw_lang",
+    "qw_source",
+    "qw_opentdb_id",
+)
+
+# Table names, without the site's prefix.
+CORE_TABLES = ("posts", "postmeta", "terms", "term_taxonomy", "term_relationships", "options")
+INDEX_TABLE = "qwizz_question_index"
+SUBJECTS_TABLE = "qwizz_question_subjects"
+
+MetaRow = tuple[int, int, str, str | None]  # meta_id, post_id, meta_key, meta_value
+
+
+class PostRow(NamedTuple):
+    id: int
+    status: str
+    title: str
+    content: str
+    guid: str
+
+
+class TermRow(NamedTuple):
+    term_id: int
+    term_taxonomy_id: int
+    taxonomy: str
+    name: str
+    slug: str
+    parent: int
+
+
+@dataclass
+class RawTable:
+    """One of the plugin's tables, whose columns are not known beforehand. NULL is ``""``."""
+
+    name: str
+    columns: dict[str, list[str]]
+
+
+@dataclass
+class _MetaColumn:
+    meta_ids: "array[int]" = field(default_factory=lambda: array("Q"))
+    post_ids: "array[int]" = field(default_factory=lambda: array("Q"))
+    values: list[str] = field(default_factory=list)
+
+
+class Meta:
+    """Meta rows of the keys that qwsync reads, held by column: there are seven to a question."""
+
+    def __init__(self) -> None:
+        self._columns = {key: _MetaColumn() for key in META_KEYS}
+
+    def add(self, rows: Iterable[MetaRow]) -> None:
+        """Take rows in any order. Other keys, even those that differ only in case, are dropped."""
+        columns = self._columns
+        for meta_id, post_id, key, value in rows:
+            column = columns.get(key)
+            if column is not None:
+                column.meta_ids.append(meta_id)
+                column.post_ids.append(post_id)
+                column.values.append(value or "")
+
+    def first_values(self, key: str) -> dict[int, str]:
+        """Each post's value: where the key repeats, that of the lowest `meta_id`."""
+        column = self._columns[key]
+        values = dict(zip(column.post_ids, column.values, strict=True))
+        if len(values) == len(column.values):
+            return values
+        rows = zip(column.meta_ids, column.post_ids, column.values, strict=True)
+        return {post_id: value for _, post_id, value in sorted(rows, reverse=True)}
+
+    def __iter__(self) -> Iterator[MetaRow]:
+        for key, column in self._columns.items():
+            rows = zip(column.meta_ids, column.post_ids, column.values, strict=True)
+            for meta_id, post_id, value in rows:
+                yield meta_id, post_id, key, value
+
+
+@dataclass
+class SiteRows:
+    """Meta and links of posts that are no questions may be present; they are ignored."""
+
+    origin: Origin
+    questions: list[PostRow] = field(default_factory=list)
+    quizzes: dict[int, str] = field(default_factory=dict)  # post ID: status
+    meta: Meta = field(default_factory=Meta)
+    terms: list[TermRow] = field(default_factory=list)  # of the two taxonomies
+    links: list[tuple[int, int]] = field(default_factory=list)  # post ID, term_taxonomy_id
+    index: RawTable | None = None
+    subject_rows: RawTable | None = None
+    # Character sets of the tables, by name without the prefix, where the source tells them.
+    charsets: dict[str, str] = field(default_factory=dict)
+    plugin: PluginAnswers = field(default_factory=PluginAnswers)

@@ -1,0 +1,44 @@
+"""A question, wherever it came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+DIFFICULTIES = ("easy", "normal", "hard")
+TYPES = ("multiple", "boolean")
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """What a file says about a question beyond what the site stores."""
+
+    passage: str | None = None
+    grade: str | None = None
+    standard: str | None = None
+    choice_explanations: tuple[str | None, ...] = ()
+    extras: Mapping[str, str] | None = None
+
+
+# Not frozen, which would make building one several times dearer. Use dataclasses.replace.
+@dataclass(slots=True)
+class Question:
+    ref: str  # a post ID, `path:N` or `path#sheet:N`
+    stem: str
+    choices: tuple[str, ...]
+    correct_idx: int | None  # None only for a post whose key is broken
+    type: str | None = None
+    explanation: str | None = None
+    lang: str | None = None
+    difficulty: str | None = None
+    subjects: tuple[str, ...] = ()
+    source: str | None = None
+    source_id: str | None = None
+    ordered: bool = True  # False where the source gives right and wrong answers apart
+    context: Context | None = None
+
+    @property
+    def answer(self) -> str | None:
+        return None if self.correct_idx is None else self.choices[self.correct_idx]
+
+    @property
+    def wrong_choices(self) -> tuple[str, ...]:
+        return tuple(text for at, text in enumerate(self.choices) if at != self.correct_idx)

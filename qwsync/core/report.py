@@ -1,0 +1,83 @@
+"""What every reporting command returns."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Severity = Literal["error", "warning"]
+Metric = bool | int | float | str | list[Any]
+
+
+class Value(BaseModel):
+    """A part of a report. Its fields are JSON keys, unless they are marked `exclude`."""
+
+    model_config = ConfigDict(
+        frozen=True, defer_build=True, serialize_by_alias=True, validate_by_name=True
+    )
+
+
+class Finding(Value):
+    rule: str
+    severity: Severity
+    message: str
+    refs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class NotEvaluated:
+    reason: str
+
+
+@dataclass
+class Results:
+    """Collects a report's metrics and findings."""
+
+    metrics: dict[str, Metric] = field(default_factory=dict)
+    not_evaluated: dict[str, str] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+
+    def measure(self, key: str, value: Metric | NotEvaluated) -> None:
+        """Record a figure or why there is none. A key is never in both places."""
+        if isinstance(value, NotEvaluated):
+            self.metrics.pop(key, None)
+            self.not_evaluated[key] = value.reason
+        else:
+            self.not_evaluated.pop(key, None)
+            self.metrics[key] = value
+
+    def skip(self, keys: Iterable[str], why: NotEvaluated) -> None:
+        for key in keys:
+            self.measure(key, why)
+
+
+def _now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+class Report(Value):
+    """Each command has a subclass, which sets `command` and adds its own keys."""
+
+    schema_version: int = Field(default=1, alias="schema")
+    command: str
+    generated_at: datetime = Field(default_factory=_now)
+    metrics: dict[str, Metric]
+    not_evaluated: dict[str, str]
+    findings: list[Finding]
+
+    @classmethod
+    def of(cls, results: Results, **own_fields: Any) -> Self:
+        errors_first = sorted(results.findings, key=lambda finding: finding.severity != "error")
+        return cls(
+            metrics=results.metrics,
+            not_evaluated=results.not_evaluated,
+            findings=errors_first,
+            **own_fields,
+        )
+
+    def fails(self, fail_on: str = "error") -> bool:
+        """Whether a finding is at or above `error` or `warning`. Nothing is, for `never`."""
+        failing = {"error": {"error"}, "warning": {"error", "warning"}, "never": set()}[fail_on]
+        return any(finding.severity in failing for finding in self.findings)

@@ -1,0 +1,1 @@
+"""Local question files: one module per format, and one mapper for all."""

@@ -1,0 +1,1 @@
+"""How questions relate to each other."""

@@ -1,0 +1,70 @@
+"""Render a report. Text and Markdown come from templates/<command>.<txt|md>.j2."""
+
+import json
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from qwsync.core.report import Metric, Report
+from qwsync.core.rules import all_rules
+from qwsync.core.words import counted, excerpt, listed
+from qwsync.pages import escape
+
+
+def render(report: Report, form: str) -> str:
+    """The report as `text`, `md`, `json` or `keys`."""
+    if form == "json":
+        return report.model_dump_json(indent=1) + "\n"
+    if form == "keys":
+        return _keys(report)
+    name = report.command.replace(" ", "_")
+    suffix = {"text": "txt", "md": "md"}[form]
+    return render_template(f"{name}.{suffix}.j2", report=report, m=report.metrics)
+
+
+def render_template(name: str, **values: object) -> str:
+    """Every `{{ value }}` is escaped for the template's form."""
+    page = _environment(is_markdown=name.endswith(".md.j2")).get_template(name).render(values)
+    return page.rstrip("\n") + "\n"
+
+
+@cache
+def _environment(is_markdown: bool) -> Environment:
+    environment = Environment(
+        loader=PackageLoader("qwsync.pages"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        finalize=escape.markdown if is_markdown else escape.terminal,
+    )
+    environment.filters.update(
+        code=escape.code, counted=counted, excerpt=excerpt, listed=listed, figure=figure
+    )
+    environment.globals["rules"] = all_rules()
+    return environment
+
+
+def figure(value: object) -> str:
+    """A metric as people read it."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, list):
+        return (
+            listed([" ".join(map(str, v)) if isinstance(v, list) else v for v in value]) or "none"
+        )
+    return str(value)
+
+
+def _keys(report: Report) -> str:
+    lines = [f"{key}={_key_value(value)}" for key, value in report.metrics.items()]
+    lines += [f"{key}=not evaluated ({why})" for key, why in report.not_evaluated.items()]
+    return "".join(escape.terminal(line) + "\n" for line in lines)
+
+
+def _key_value(value: Metric) -> str:
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

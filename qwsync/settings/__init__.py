@@ -1,0 +1,1 @@
+"""What the operator sets once: qwsync.toml and decisions.toml."""

@@ -1,0 +1,1 @@
+"""Writing files so that a killed run or a full disk leaves none half made."""

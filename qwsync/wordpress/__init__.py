@@ -1,0 +1,1 @@
+"""The WordPress side: running WP-CLI, PHP serialization, WXR."""

@@ -1,0 +1,154 @@
+"""PHP's serialization format, read without building objects. Lengths count UTF-8 bytes."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+MAX_DEPTH = 100
+
+_PHP_SPACE = " \t\n\r\0\x0b"
+_OPENS_SERIALIZED = re.compile(r"[saOE]:[0-9]+:|[bid]:[0-9.E+-]+;\Z")
+_LIST_ITEM = re.compile(r':"([^"]*+(?:"(?!;)[^"]*+)*+)(?:";|\Z)')
+_INTEGER_KEY = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_TOKEN = re.compile(
+    rb"""N;
+    | b:(?P<bool>[01]);
+    | i:(?P<int>[+-]?[0-9]{1,100});
+    | d:(?P<float>NAN|-?INF|[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?);
+    | [rR]:(?P<reference>[0-9]{1,18});
+    | [sOCE]:\+?(?P<length>[0-9]{1,18}):"
+    | a:\+?(?P<count>[0-9]{1,18}):\{""",
+    re.VERBOSE,
+)
+_OBJECT_SIZE = re.compile(rb":([0-9]{1,18}):\{")
+
+
+class Unreadable(ValueError):  # noqa: N818 - it reads as what it says of a value
+    """PHP's `unserialize` would return false for this text."""
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Stands for a PHP object, or for an array that holds itself."""
+
+    name: str
+
+
+def looks_serialized(text: str) -> bool:
+    """Whether WordPress would try to unserialize this stored value."""
+    text = text.strip(_PHP_SPACE)
+    if not text.endswith((";", "}")):
+        return False
+    if text.startswith("s") and text[-2:-1] != '"':
+        return False
+    return text == "N;" or _OPENS_SERIALIZED.match(text) is not None
+
+
+def serialize(items: Iterable[str]) -> str:
+    """A list of strings, as PHP writes it."""
+    parts = [
+        f'i:{key};s:{len(item) if item.isascii() else len(_utf8(item))}:"{item}";'
+        for key, item in enumerate(items)
+    ]
+    return f"a:{len(parts)}:{{{''.join(parts)}}}"
+
+
+def unserialize(text: str) -> object:
+    """An array is a `list` if its keys are 0…n-1 in order, else a `dict`."""
+    # Nearly every value is a plain list of strings. A guess that serializes back is exact.
+    guess = _LIST_ITEM.findall(text)
+    if serialize(guess) == text:
+        return guess
+    return _Parser(_utf8(text.strip(_PHP_SPACE))).value(0)
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode("utf-8", "replace")
+
+
+class _Parser:
+    """Like PHP, it ignores whatever follows the first whole value."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        self._at = 0
+        self._seen: list[object] = []  # what references point to, by number
+
+    def value(self, depth: int) -> object:
+        token = self._match(_TOKEN)
+        if token["reference"]:
+            return self._referenced(token)
+        slot = len(self._seen)
+        self._seen.append(Opaque("recursion"))
+        if token["count"]:
+            value: object = self._array(int(token["count"]), depth)
+        elif token[0].startswith((b"O", b"C", b"E")):
+            value = self._object(token, depth)
+        else:
+            value = self._scalar(token)
+        self._seen[slot] = value
+        return value
+
+    def _scalar(self, token: re.Match[bytes]) -> object:
+        if token["length"]:
+            return self._text(int(token["length"]), b'";')
+        if token["int"]:
+            return int(token["int"])
+        if token["float"]:
+            return float(token["float"])
+        return token["bool"] == b"1" if token["bool"] else None
+
+    def _referenced(self, token: re.Match[bytes]) -> object:
+        number = int(token["reference"])
+        if not 1 <= number <= len(self._seen):
+            raise self._fault("a reference to nothing")
+        value = self._seen[number - 1]
+        if token[0].startswith(b"r"):
+            self._seen.append(value)
+        return value
+
+    def _array(self, count: int, depth: int) -> list[object] | dict[int | str, object]:
+        if depth >= MAX_DEPTH:
+            raise self._fault(f"more than {MAX_DEPTH} levels of nesting")
+        entries: dict[int | str, object] = {}
+        for _ in range(count):
+            key = self._key()
+            entries[key] = self.value(depth + 1)
+        self._text(0, b"}")
+        is_list = list(entries) == list(range(len(entries)))
+        return list(entries.values()) if is_list else entries
+
+    def _key(self) -> int | str:
+        token = self._match(_TOKEN)
+        if token["int"]:
+            return int(token["int"])
+        if not token[0].startswith(b"s"):
+            raise self._fault("a key that is no integer or string")
+        key = self._text(int(token["length"]), b'";')
+        return int(key) if _INTEGER_KEY.fullmatch(key) else key
+
+    def _object(self, token: re.Match[bytes], depth: int) -> Opaque:
+        kind = token[0][:1]
+        name = self._text(int(token["length"]), b'";' if kind == b"E" else b'"')
+        if kind == b"O":
+            self._array(int(self._match(_OBJECT_SIZE)[1]), depth)
+        elif kind == b"C":
+            self._text(int(self._match(_OBJECT_SIZE)[1]), b"}")
+        return Opaque(name)
+
+    def _text(self, length: int, closing: bytes) -> str:
+        start, end = self._at, self._at + length
+        if not self._data.startswith(closing, end):
+            raise self._fault("a wrong length")
+        self._at = end + len(closing)
+        return self._data[start:end].decode("utf-8", "replace")
+
+    def _match(self, pattern: re.Pattern[bytes]) -> re.Match[bytes]:
+        found = pattern.match(self._data, self._at)
+        if found is None:
+            raise self._fault("no value")
+        self._at = found.end()
+        return found
+
+    def _fault(self, what: str) -> Unreadable:
+        return Unreadable(f"{what} at byte {self._at}")

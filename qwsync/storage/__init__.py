@@ -1,1 +1,1 @@
-"""Writing files so that a killed run or a full disk leaves none half made."""
+"""Files: read in pieces, and written so that a killed run leaves none half made."""

@@ -1,0 +1,176 @@
+"""The rows of one table prefix. All that is not question data is dropped as it goes by."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import compress
+
+from qwsync.bench.dump.columns import name_index_columns, name_subject_columns
+from qwsync.bench.dump.scanner import BadRowError
+from qwsync.bench.dump.values import ids, texts, unquote
+from qwsync.bench.rows import (
+    DIFFICULTY_TAXONOMY,
+    INDEX_TABLE,
+    META_KEYS,
+    QUESTION_TYPE,
+    QUIZ_TYPE,
+    SUBJECT_TAXONOMY,
+    SUBJECTS_TABLE,
+    PostRow,
+    RawTable,
+    SiteRows,
+    TermRow,
+)
+from qwsync.core.bench import Origin
+from qwsync.wordpress.text import StoredText
+
+Literals = Mapping[str, Sequence[bytes]]  # by column name
+
+# What is read of each core table. The plugin's tables are read whole.
+NEEDED_COLUMNS = {
+    "options": ("option_name", "option_value"),
+    "postmeta": ("meta_id", "post_id", "meta_key", "meta_value"),
+    "posts": ("id", "post_type", "post_status", "post_title", "post_content", "guid"),
+    "term_relationships": ("object_id", "term_taxonomy_id"),
+    "term_taxonomy": ("term_taxonomy_id", "term_id", "taxonomy", "parent"),
+    "terms": ("term_id", "name", "slug"),
+}
+_BIT_VALUES = {"\0": "0", "\1": "1"}
+
+
+@dataclass
+class Table:
+    """What the dump has said of one table so far."""
+
+    columns: list[str] | None = None
+    has_rows: bool = False
+    values: dict[str, list[str]] = field(default_factory=dict)  # of a plugin table
+
+
+class SiteCollector:
+    def __init__(self, label: str, keep_all_links: bool) -> None:
+        self.rows = SiteRows(Origin("dump", label))
+        self.tables: dict[str, Table] = {}  # by name without the prefix
+        self.text = StoredText()
+        self.client_charset: str | None = None
+        self.problem: str | None = None
+        self.edited_tables: set[str] = set()
+        # Links of other posts are dropped once the posts have gone by. If a question turns up
+        # after that, the dump has to be read again.
+        self.dropped_links_early = False
+        self._keep_all_links = keep_all_links
+        self._dropped_links = False
+        self._question_ids: set[int] = set()
+        self._taxonomies: dict[int, tuple[int, str, int]] = {}  # term ID, taxonomy, parent
+        self._terms: dict[int, tuple[str, str]] = {}  # name, slug
+
+    def add(self, kind: str, literals: Literals) -> None:
+        match kind:
+            case "options":
+                self._add_options(literals)
+            case "postmeta":
+                self._add_meta(literals)
+            case "posts":
+                self._add_questions(self._where(literals, "post_type", QUESTION_TYPE))
+                self._add_quizzes(self._where(literals, "post_type", QUIZ_TYPE))
+            case "term_relationships":
+                self._add_links(literals)
+            case "term_taxonomy":
+                self._add_taxonomies(literals)
+            case "terms":
+                self._add_terms(literals)
+            case _:
+                self._add_plugin_rows(self.tables[kind], literals)
+
+    def finish(self, prefix: str) -> SiteRows:
+        rows = self.rows
+        rows.origin.prefix = prefix
+        rows.terms = [
+            TermRow(term_id, taxonomy_id, taxonomy, *self._terms[term_id], parent)
+            for taxonomy_id, (term_id, taxonomy, parent) in self._taxonomies.items()
+            if term_id in self._terms
+        ]
+        rows.index = self._plugin_table(prefix, INDEX_TABLE)
+        rows.subject_rows = self._plugin_table(prefix, SUBJECTS_TABLE)
+        return rows
+
+    def _plugin_table(self, prefix: str, kind: str) -> RawTable | None:
+        table = self.tables.get(kind)
+        if table is None:
+            return None
+        raw = RawTable(prefix + kind, table.values or {name: [] for name in table.columns or ()})
+        if table.columns is not None:
+            return raw
+        self.rows.origin.detected.append(
+            f"The dump names no columns of {raw.name}, so they were told from their values."
+        )
+        if kind == INDEX_TABLE:
+            return name_index_columns(raw)
+        subjects = [term for term in self.rows.terms if term.taxonomy == SUBJECT_TAXONOMY]
+        return name_subject_columns(raw, subjects, set(map(str, self._question_ids)))
+
+    def _where(self, literals: Literals, column: str, *wanted: str) -> Literals:
+        keys = {key.encode() for key in wanted}
+        present = set(literals[column])
+        kept = {literal for literal in present if unquote(literal) in keys}
+        if kept == present:
+            return literals
+        chosen = list(map(kept.__contains__, literals[column]))
+        return {name: list(compress(values, chosen)) for name, values in literals.items()}
+
+    def _texts(self, literals: Literals, *columns: str) -> list[list[str]]:
+        return [texts(literals[column], self.text) for column in columns]
+
+    def _add_options(self, literals: Literals) -> None:
+        home = self._where(literals, "option_name", "home")
+        for url in texts(home["option_value"], self.text):
+            self.rows.origin.home_url = url
+
+    def _add_meta(self, literals: Literals) -> None:
+        ours = self._where(literals, "meta_key", *META_KEYS)
+        keys, values = self._texts(ours, "meta_key", "meta_value")
+        rows = zip(ids(ours["meta_id"]), ids(ours["post_id"]), keys, values, strict=True)
+        self.rows.meta.add(rows)
+
+    def _add_questions(self, literals: Literals) -> None:
+        post_ids = ids(literals["id"])
+        statuses, guids = self._texts(literals, "post_status", "guid")
+        # Title and content are mostly equal, and then share one string.
+        stems = texts([*literals["post_title"], *literals["post_content"]], self.text)
+        self.rows.questions += map(
+            PostRow, post_ids, statuses, stems, stems[len(post_ids) :], guids
+        )
+        self._question_ids.update(post_ids)
+        if len(self._question_ids) < len(self.rows.questions):
+            raise BadRowError("a post ID occurs twice, as when two dumps are joined")
+        if post_ids and self._dropped_links:
+            self.dropped_links_early = True
+
+    def _add_quizzes(self, literals: Literals) -> None:
+        statuses = texts(literals["post_status"], self.text)
+        self.rows.quizzes.update(zip(ids(literals["id"]), statuses, strict=True))
+
+    def _add_links(self, literals: Literals) -> None:
+        post_ids = ids(literals["object_id"])
+        links = list(zip(post_ids, ids(literals["term_taxonomy_id"]), strict=True))
+        if self.tables.get("posts", Table()).has_rows and not self._keep_all_links:
+            links = list(compress(links, map(self._question_ids.__contains__, post_ids)))
+            self._dropped_links |= len(links) < len(post_ids)
+        self.rows.links += links
+
+    def _add_taxonomies(self, literals: Literals) -> None:
+        ours = self._where(literals, "taxonomy", DIFFICULTY_TAXONOMY, SUBJECT_TAXONOMY)
+        taxonomies = texts(ours["taxonomy"], self.text)
+        entries = zip(ids(ours["term_id"]), taxonomies, ids(ours["parent"]), strict=True)
+        self._taxonomies.update(zip(ids(ours["term_taxonomy_id"]), entries, strict=True))
+
+    def _add_terms(self, literals: Literals) -> None:
+        names, slugs = self._texts(literals, "name", "slug")
+        entries = zip(names, slugs, strict=True)
+        self._terms.update(zip(ids(literals["term_id"]), entries, strict=True))
+
+    def _add_plugin_rows(self, table: Table, literals: Literals) -> None:
+        if table.values and table.values.keys() != literals.keys():
+            raise BadRowError("its INSERT statements differ in their columns")
+        for name, column in literals.items():
+            values = texts(column, self.text)
+            table.values.setdefault(name, []).extend(map(_BIT_VALUES.get, values, values))

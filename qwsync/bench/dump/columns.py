@@ -20,7 +20,7 @@ _INDEX_VALUES = {
     "difficulty": "easy|normal|hard",
     "type": "multiple|boolean",
     "lang": "[a-z]{2,3}(-[A-Za-z0-9]{2,8})*",
-    "valid": "[01]",
+    "valid": "[01\x00\x01]",
     "question_id": "[0-9]*[1-9][0-9]*",
 }
 

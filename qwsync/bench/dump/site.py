@@ -34,7 +34,6 @@ NEEDED_COLUMNS = {
     "term_taxonomy": ("term_taxonomy_id", "term_id", "taxonomy", "parent"),
     "terms": ("term_id", "name", "slug"),
 }
-_BIT_VALUES = {"\0": "0", "\1": "1"}
 
 
 @dataclass
@@ -172,5 +171,4 @@ class SiteCollector:
         if table.values and table.values.keys() != literals.keys():
             raise BadRowError("its INSERT statements differ in their columns")
         for name, column in literals.items():
-            values = texts(column, self.text)
-            table.values.setdefault(name, []).extend(map(_BIT_VALUES.get, values, values))
+            table.values.setdefault(name, []).extend(texts(column, self.text))

@@ -1,0 +1,165 @@
+"""A bench from a WXR export: one file, or a folder of its numbered files."""
+
+import re
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from qwsync.bench.rows import (
+    DIFFICULTY_TAXONOMY,
+    QUESTION_TYPE,
+    QUIZ_TYPE,
+    SUBJECT_TAXONOMY,
+    PostRow,
+    SiteRows,
+    TermRow,
+)
+from qwsync.core.bench import Origin
+from qwsync.core.errors import QwsyncError
+from qwsync.core.rules import files as rules
+from qwsync.core.words import counted, listed
+from qwsync.storage.chunks import read_chunks
+from qwsync.wordpress.wxr import Dropped, Item, Site, Term, parse_wxr
+
+_TAXONOMIES = (DIFFICULTY_TAXONOMY, SUBJECT_TAXONOMY)
+_EXPORT_NAME = re.compile(r"[^.].*\.(?:xml|wxr)(?:\.gz)?", re.IGNORECASE)
+_PART_NAME = re.compile(r"(?P<export>.+)\.(?P<number>[0-9]{3})\.xml(?:\.gz)?")
+
+
+def read_wxr(path: Path) -> SiteRows:
+    files = _exports_in(path) if path.is_dir() else [path]
+    if not files:
+        raise QwsyncError(
+            f"The folder {path} holds no .xml file. As a bench, a folder is a WXR export; "
+            "name a dump or a snapshot by its file."
+        )
+    export = _Export(path.resolve().name)
+    for file in files:
+        export.read(file)
+    rows = export.finish()
+    if not rows.questions and not rows.origin.has_all_types:
+        raise QwsyncError(
+            f"{path} holds no questions and is limited to other content. Export all content."
+        )
+    if missing := _missing_parts(files):
+        message = f"The export has numbered files that were not read: {listed(missing)}."
+        rows.origin.findings.append(rules.WXR_PART_MISSING.finding(message))
+    return rows
+
+
+def _exports_in(folder: Path) -> list[Path]:
+    try:
+        files = sorted(folder.iterdir())
+    except OSError as error:
+        raise QwsyncError(f"Cannot read {folder}: {error.strerror}.") from None
+    return [file for file in files if _EXPORT_NAME.fullmatch(file.name) and file.is_file()]
+
+
+def _missing_parts(files: list[Path]) -> list[str]:
+    """Gaps in the numbers, and a next file that lies beside the last one."""
+    numbers: dict[str, set[int]] = {}
+    for file in files:
+        if part := _PART_NAME.fullmatch(file.name):
+            numbers.setdefault(part["export"], set()).add(int(part["number"]))
+    missing = []
+    for export, read in numbers.items():
+        missing += [f"{export}.{n:03}.xml" for n in range(max(read)) if n not in read]
+        following = f"{export}.{max(read) + 1:03}.xml"
+        if any(files[0].with_name(following + suffix).exists() for suffix in ("", ".gz")):
+            missing.append(following)
+    return missing
+
+
+class _Export:
+    def __init__(self, label: str) -> None:
+        self._rows = SiteRows(Origin("wxr", label, has_auto_drafts=False))
+        self._lists_terms = False
+        self._listed: dict[tuple[str, str], Term] = {}  # by taxonomy and slug
+        self._used: dict[tuple[str, str], tuple[int, Term]] = {}  # with the number links use
+        self._post_ids: set[int] = set()
+        self._meta_rows = 0
+        self._dropped: list[str] = []
+
+    def read(self, file: Path) -> None:
+        with closing(read_chunks(file)) as chunks:
+            for record in parse_wxr(chunks, str(file)):
+                match record:
+                    case Item() if record.type in (QUESTION_TYPE, QUIZ_TYPE):
+                        self._add_post(record, file)
+                    case Term():
+                        self._lists_terms = True
+                        if record.taxonomy in _TAXONOMIES:
+                            self._listed[record.taxonomy, record.slug] = record
+                    case Dropped():
+                        self._dropped.append(f"{record.reason} ({file.name})")
+                    case Site():
+                        self._add_site(record, file)
+
+    def finish(self) -> SiteRows:
+        rows = self._rows
+        # A full export lists every term; one that is limited to a post type lists none.
+        lists_ours = bool(self._listed) or not self._used
+        rows.origin.has_all_types = self._lists_terms and lists_ours
+        rows.terms = self._term_rows()
+        if self._dropped:
+            left_out = counted(len(self._dropped), "entry", "entries")
+            message = f"{left_out} of the export could not be used: {listed(self._dropped, 5)}."
+            rows.origin.findings.append(rules.WXR_DROPPED.finding(message))
+        return rows
+
+    def _add_site(self, site: Site, file: Path) -> None:
+        origin = self._rows.origin
+        if origin.home_url and site.url and site.url != origin.home_url:
+            raise QwsyncError(
+                f"{file.parent} holds exports of two sites, {origin.home_url} and {site.url}. "
+                "Keep each export in a folder of its own."
+            )
+        origin.home_url = origin.home_url or site.url
+        if site.not_utf8:
+            message = f"Some text in {file.name} is not UTF-8, and was read as latin1."
+            origin.findings.append(rules.FILE_NOT_UTF8.finding(message))
+
+    def _add_post(self, item: Item, file: Path) -> None:
+        if item.id is None or not item.status:
+            self._dropped.append(f"item {item.position} has no post ID or status ({file.name})")
+        elif item.id in self._post_ids:
+            self._dropped.append(f"post {item.id} comes a second time ({file.name})")
+        else:
+            self._post_ids.add(item.id)
+            if item.type == QUIZ_TYPE:
+                self._rows.quizzes[item.id] = item.status
+            else:
+                self._add_question(item.id, item)
+
+    def _add_question(self, post_id: int, item: Item) -> None:
+        rows = self._rows
+        content = item.title if item.content == item.title else item.content  # one string, shared
+        status = sys.intern(item.status)
+        rows.questions.append(PostRow(post_id, status, item.title, content, item.guid))
+        # An export has no meta IDs, but keeps their order.
+        numbered = enumerate(item.meta, self._meta_rows + 1)
+        rows.meta.add((number, post_id, key, value) for number, (key, value) in numbered)
+        self._meta_rows += len(item.meta)
+        numbers = {self._number(term) for term in item.terms if term.taxonomy in _TAXONOMIES}
+        rows.links += [(post_id, number) for number in sorted(numbers)]
+
+    def _number(self, term: Term) -> int:
+        """Stands for the `term_taxonomy_id`, which no export has."""
+        return self._used.setdefault((term.taxonomy, term.slug), (len(self._used) + 1, term))[0]
+
+    def _term_rows(self) -> list[TermRow]:
+        terms = {key: term for key, (_, term) in self._used.items()} | self._listed
+        # A term that only items name has no ID of its own.
+        highest = max((term.id or 0 for term in terms.values()), default=0)
+        ids = {key: term.id or highest + self._number(term) for key, term in terms.items()}
+        return [
+            TermRow(
+                term_id=ids[key],
+                term_taxonomy_id=self._number(term),
+                taxonomy=term.taxonomy,
+                name=term.name,
+                slug=term.slug,
+                parent=ids.get((term.taxonomy, term.parent_slug), 0),
+            )
+            for key, term in terms.items()
+        ]

@@ -1,0 +1,203 @@
+"""A streaming reader of WXR, the format of `wp export` and Tools → Export."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers.expat import ErrorString, ExpatError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import DefusedXMLParser
+
+from qwsync.core.errors import QwsyncError
+from qwsync.wordpress.wxr_text import WellFormed, restore
+
+MAX_ITEM_CHARACTERS = 64 * 1024 * 1024
+
+_PREFIXES = {
+    "wp:": re.compile(r"https?://wordpress\.org/export/[0-9.]+/"),
+    "content:": re.compile(r"https?://purl\.org/rss/1\.0/modules/content/"),
+}
+# Of each element that lists a term: its taxonomy, and the names of its slug, name and parent.
+_TERM_ELEMENTS = {
+    "wp:term": ("", "wp:term_slug", "wp:term_name", "wp:term_parent"),
+    "wp:category": ("category", "wp:category_nicename", "wp:cat_name", "wp:category_parent"),
+    "wp:tag": ("post_tag", "wp:tag_slug", "wp:tag_name", ""),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """Comes last. `not_utf8` is set if some bytes had to be read as latin1."""
+
+    url: str | None
+    not_utf8: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    taxonomy: str
+    slug: str
+    name: str  # as stored, with entities
+    id: int | None = None  # only the export's list of terms has IDs and parents
+    parent_slug: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    position: int  # among the file's items, from 1
+    id: int | None
+    type: str
+    status: str
+    title: str
+    content: str
+    guid: str
+    meta: list[tuple[str, str]]  # in the order stored; a key can repeat
+    terms: list[Term]
+
+
+@dataclass(frozen=True, slots=True)
+class Dropped:
+    reason: str
+
+
+Record = Site | Term | Item | Dropped
+
+
+def parse_wxr(chunks: Iterable[bytes], label: str) -> Iterator[Record]:
+    """Authors and comments are passed over. `label` names the file in errors."""
+    source = WellFormed()
+    header: dict[str, str] = {}
+    position = 0
+    for element in _channel_children(source.pieces(chunks), label):
+        name = _name(element.tag)
+        if name == "item":
+            position += 1
+            yield _item(element, position)
+        elif name in _TERM_ELEMENTS:
+            yield _listed_term(element, name)
+        elif name in ("link", "wp:base_blog_url", "wp:base_site_url", "wp:wxr_version"):
+            header[name] = _text(element).strip()
+    if "wp:wxr_version" not in header:
+        raise _not_wxr(label)
+    url = header.get("wp:base_blog_url") or header.get("link") or header.get("wp:base_site_url")
+    yield Site(url, source.text.met_latin1)
+
+
+def _channel_children(pieces: Iterable[str], label: str) -> Iterator[Element]:
+    """Each child of <channel> once it is whole. It is then forgotten."""
+    builder = TreeBuilder()
+    document = builder.start("document", {})
+    # defusedxml's guards stay on this parser; its slow Python tree building is replaced.
+    expat = DefusedXMLParser(forbid_dtd=True).parser
+    expat.ordered_attributes = False
+    expat.StartElementHandler = builder.start
+    expat.EndElementHandler = builder.end
+    expat.CharacterDataHandler = builder.data
+    expat.DefaultHandlerExpand = expat.CommentHandler = None
+    pending = 0
+    try:
+        for piece in pieces:
+            expat.Parse(piece, False)
+            if len(document) and document[0].tag != "rss":
+                raise _not_wxr(label)
+            whole = _take_children(document, but_last=True)
+            pending = 0 if whole else pending + len(piece)
+            if pending > MAX_ITEM_CHARACTERS:
+                raise QwsyncError(
+                    f"{label} has an item over the limit of {MAX_ITEM_CHARACTERS >> 20} MiB, "
+                    f"near line {expat.CurrentLineNumber:,}. Use a SQL dump instead."
+                )
+            yield from whole
+        expat.Parse("", True)
+    except DefusedXmlException:
+        raise QwsyncError(
+            f"{label} declares a DOCTYPE or entities, which no WordPress export does. "
+            "Export it again."
+        ) from None
+    except ExpatError as error:
+        raise QwsyncError(
+            f"{label} is cut short or is not well-formed XML: {ErrorString(error.code)} at line "
+            f"{error.lineno:,}. Export it again."
+        ) from None
+    yield from _take_children(document, but_last=False)
+
+
+def _take_children(document: Element, but_last: bool) -> list[Element]:
+    children = []
+    for channel in document.iterfind("rss/channel"):
+        whole = slice(-1 if but_last else None)
+        children += channel[whole]
+        del channel[whole]
+    return children
+
+
+def _item(element: Element, position: int) -> Item | Dropped:
+    fields: dict[str, Element] = {}
+    meta, terms = [], []
+    for child in element:
+        name = _name(child.tag)
+        if name == "wp:postmeta":
+            entry = _fields(child)
+            meta.append((entry.get("wp:meta_key", ""), entry.get("wp:meta_value", "")))
+        elif name == "category" and (slug := child.get("nicename")):
+            terms.append(Term(child.get("domain", ""), restore(slug), _text(child)))
+        else:
+            fields[name] = child
+    post_type = _text(fields.get("wp:post_type")).strip()
+    if not post_type:
+        return Dropped(f"item {position} has no post type")
+    return Item(
+        position=position,
+        id=_id(_text(fields.get("wp:post_id"))),
+        type=post_type,
+        status=_text(fields.get("wp:status")).strip(),
+        title=_text(fields.get("title")),
+        content=_text(fields.get("content:encoded")),
+        guid=_text(fields.get("guid")),
+        meta=meta,
+        terms=terms,
+    )
+
+
+def _listed_term(element: Element, kind: str) -> Term | Dropped:
+    taxonomy, slug, name, parent = _TERM_ELEMENTS[kind]
+    fields = _fields(element)
+    term = Term(
+        taxonomy=taxonomy or fields.get("wp:term_taxonomy", "").strip(),
+        slug=fields.get(slug, "").strip(),
+        name=fields.get(name, ""),
+        id=_id(fields.get("wp:term_id", "")),
+        parent_slug=fields.get(parent, "").strip(),
+    )
+    return term if term.taxonomy and term.slug else Dropped("a term has no taxonomy or no slug")
+
+
+def _fields(element: Element) -> dict[str, str]:
+    return {_name(child.tag): _text(child) for child in element}
+
+
+def _text(element: Element | None) -> str:
+    return "" if element is None else restore(element.text or "")
+
+
+def _id(text: str) -> int | None:
+    digits = text.strip()
+    return int(digits) if digits.isdecimal() and len(digits) < 19 else None
+
+
+@lru_cache(maxsize=256)
+def _name(tag: str) -> str:
+    """An element's usual name, whatever the WXR version in its namespace."""
+    namespace, _, local = tag.rpartition("}")
+    for prefix, pattern in _PREFIXES.items():
+        if pattern.fullmatch(namespace):
+            return prefix + local
+    return tag
+
+
+def _not_wxr(label: str) -> QwsyncError:
+    return QwsyncError(
+        f"{label} is not a WordPress export (WXR). Make one with `wp export` or Tools → Export."
+    )

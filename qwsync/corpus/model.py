@@ -54,6 +54,7 @@ class Corpus:
 class Skipped:
     path: str
     reason: str
+    records: int = 0  # of a file in which every record is empty or left out
 
 
 @dataclass

@@ -1,0 +1,157 @@
+"""A record's choices, in whichever shape the file has them."""
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from string import ascii_lowercase
+
+from qwsync.corpus import vocabulary
+from qwsync.corpus.layout import Layout
+from qwsync.corpus.names import compact, meaning_of
+from qwsync.corpus.records import RecordError, text_of
+
+_TEXT_NAMES = ("text", "answer", "option", "choice", "value", "content", "answertext", "optiontext")
+_LABEL_NAMES = ("label", "id", "key", "letter")
+_FLAG_NAMES = ("correct", "iscorrect", "right", "isright", "isanswer", "richtig", "correcta")
+_WHY_NAMES = ("explanation", "feedback", "rationale")
+_LEADING_LABEL = re.compile(r"(\*?)\(?([A-Za-z](?=\))|[A-Za-z1-9](?=[.:)]\s))[.:)]\s*(\S.*)", re.S)
+
+
+@dataclass(slots=True)
+class Choices:
+    """Blank choices still hold their places here, since keys count them."""
+
+    texts: list[str]
+    labels: tuple[str, ...] = ()  # in lower case
+    own_labels: bool = False  # each choice carries its label, as opposed to a column's heading
+    flagged: list[int] | None = None  # None where the file has no flags
+    explanations: Sequence[str] = ()
+
+
+def choices_of(values: Mapping[str, object], layout: Layout) -> Choices:
+    if len(layout.choices) == 1:
+        choices = _from_value(values[layout.choices[0]])
+    else:
+        choices = Choices([text_of(values[name]) for name in layout.choices], layout.labels)
+    if layout.flags:
+        flags = [text_of(values[name]) for name in layout.flags[: len(choices.texts)]]
+        choices.flagged = [at for at, flag in enumerate(flags) if vocabulary.is_set(flag)]
+    if len(layout.choice_explanations) == 1:
+        choices.explanations = _explanations(values[layout.choice_explanations[0]], choices)
+    elif layout.choice_explanations:
+        choices.explanations = _explanation_columns(values, layout.choice_explanations, choices)
+    _drop_running_labels(choices)
+    return choices
+
+
+def items_of(value: object) -> list[object]:
+    """A list, or a cell that holds one: separated by `|` or line breaks, or in brackets."""
+    if isinstance(value, list):
+        return value
+    text = text_of(value)
+    if text.startswith("[") and text.endswith("]") and (items := _bracketed(text)):
+        return items
+    return list(text.split("|" if "|" in text else "\n")) if text else []
+
+
+def _bracketed(text: str) -> list[object] | None:
+    """Data frames write a list into a cell as JSON or as Python."""
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                items = parse(text)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        return items if isinstance(items, list) else None
+    return None
+
+
+def _from_value(value: object) -> Choices:
+    if isinstance(value, dict):
+        return _from_object(value)
+    items = items_of(value)
+    if dict in map(type, items):
+        return _from_objects(items)
+    return Choices([text_of(item) for item in items])
+
+
+def _from_object(value: dict[str, object]) -> Choices:
+    texts, labels = value.get("text"), value.get("label")
+    if isinstance(texts, list) and isinstance(labels, list):
+        if len(texts) != len(labels):
+            raise RecordError("the choices and their labels differ in number")
+        value = dict(zip(map(text_of, labels), texts, strict=True))
+        if len(value) < len(texts):
+            raise RecordError("two choices have the same label")
+    if value and all(isinstance(flag, bool) for flag in value.values()):
+        return _from_objects([{"text": text, "correct": flag} for text, flag in value.items()])
+    choices = _from_objects(list(value.values()))
+    choices.labels, choices.own_labels = tuple(map(_label_in, value)), True
+    return choices
+
+
+def _label_in(name: str) -> str:
+    meaning = meaning_of(name)
+    return meaning.label if meaning and meaning.label else name.strip().lower()
+
+
+def _from_objects(items: list[object]) -> Choices:
+    objects = [_by_plain_names(item) for item in items]
+    if any(item.get("image") or item.get("imageurl") for item in objects):
+        raise RecordError("an image in a choice", "unsupported")
+    texts = [_first(item, (*_TEXT_NAMES, "label", "title", "name")) for item in objects]
+    labels = tuple(_first(item, _LABEL_NAMES).lower() for item in objects)
+    choices = Choices(texts, explanations=[_first(item, _WHY_NAMES) for item in objects])
+    if all(labels):
+        choices.labels, choices.own_labels = labels, True
+    flags = [_first(item, _FLAG_NAMES) for item in objects]
+    if any(flags):
+        choices.flagged = [at for at, flag in enumerate(flags) if vocabulary.is_set(flag)]
+    return choices
+
+
+def _by_plain_names(item: object) -> dict[str, object]:
+    if not isinstance(item, dict):
+        return {"text": item}
+    return {str(name).lower().replace("_", ""): value for name, value in item.items()}
+
+
+def _first(item: dict[str, object], names: tuple[str, ...]) -> str:
+    for name in names:
+        if name in item:
+            return text_of(item[name])
+    return ""
+
+
+def _explanations(value: object, choices: Choices) -> list[str]:
+    if not isinstance(value, dict):
+        return [text_of(item) for item in items_of(value)]
+    by_label = {compact(label): text_of(text) for label, text in value.items()}
+    return [by_label.get(label, "") for label in choices.labels or ascii_lowercase]
+
+
+def _explanation_columns(
+    values: Mapping[str, object], names: list[str], choices: Choices
+) -> list[str]:
+    by_label = {_label_in(name): text_of(values[name]) for name in names}
+    if by_label.keys() <= set(choices.labels):
+        return [by_label.get(label, "") for label in choices.labels]
+    return list(by_label.values())
+
+
+def _drop_running_labels(choices: Choices) -> None:
+    """`A) `, `B) `, … go only if every choice has the label of its place."""
+    bare = []
+    for at, text in enumerate(choices.texts):
+        if not text:
+            bare.append(text)
+            continue
+        match = _LEADING_LABEL.fullmatch(text)
+        if not match or match[2].lower() not in (ascii_lowercase[at : at + 1], str(at + 1)):
+            return
+        bare.append(match[1] + match[3])
+    if sum(map(bool, bare)) > 1:
+        choices.texts = bare

@@ -1,0 +1,76 @@
+"""CSV and TSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import count, islice
+
+from qwsync.corpus.formats.table import Row, header_at, is_headless, records_of, row_of
+from qwsync.corpus.limits import HEADER_WITHIN_ROWS, MAX_CELL_LENGTH
+from qwsync.corpus.records import Part, Source
+from qwsync.settings.corpora import Pinned
+
+_DELIMITERS = ",;\t|"
+_SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', re.I)
+
+
+def read_delimited(source: Source) -> list[Part] | None:
+    text = source.text
+    declared = _SEP_LINE.match(text)
+    lines = list(io.StringIO(text[declared.end() :] if declared else text, newline=""))
+    delimiter = declared[1] if declared else _delimiter(lines, source.pinned)
+    if delimiter is None:
+        return None
+    records = records_of(list(_rows(lines, delimiter)), source.pinned)
+    return None if records is None else [Part("tsv" if delimiter == "\t" else "csv", records)]
+
+
+def _delimiter(lines: list[str], pinned: Pinned) -> str | None:
+    """The one that gives the earliest header, or else a table without a header."""
+    headers, headless = [], []
+    for delimiter in _DELIMITERS:
+        rows = list(islice(_rows(lines, delimiter), HEADER_WITHIN_ROWS))
+        at = header_at(rows, pinned)
+        if at is not None and not _is_markdown_table(rows[at + 1 : at + 2]):
+            headers.append((rows[at].number, -len(rows[at].cells), delimiter))
+        elif is_headless(rows):
+            headless.append(delimiter)
+    return min(headers)[2] if headers else next(iter(headless), None)
+
+
+def _is_markdown_table(below_header: list[Row]) -> bool:
+    return any(
+        "---" in str(row.cells[-1]) and not "".join(map(str, row.cells)).strip("-:")
+        for row in below_header
+    )
+
+
+def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
+    """Every row that is not blank. After a broken row, reading resumes on the next line."""
+    numbers = count(1)
+    start = 0
+    while start < len(lines):
+        rest = map(lines.__getitem__, range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=True)
+        done = 0
+        try:
+            for cells in reader:
+                done = reader.line_num
+                if row := row_of(next(numbers), [cell.strip() for cell in cells]):
+                    yield row
+            return
+        except csv.Error:
+            if row := _loosely_quoted(next(numbers), lines[start + done], delimiter):
+                yield row
+            start += done + 1
+
+
+def _loosely_quoted(number: int, line: str, delimiter: str) -> Row | None:
+    """A line whose quotes are part of its text, as in `"Emma" is by whom?`."""
+    cells = [cell.strip() for cell in line.split(delimiter)]
+    if len(line) > MAX_CELL_LENGTH:
+        return Row(number, [""], f"a value is over the limit of {MAX_CELL_LENGTH:,} characters")
+    if any(cell.count('"') % 2 for cell in cells):
+        return Row(number, [""], "a quotation mark is not closed")
+    return row_of(number, [re.sub(r'^"([^"]*)"$', r"\1", cell) for cell in cells])

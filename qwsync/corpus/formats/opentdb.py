@@ -1,0 +1,66 @@
+"""Open Trivia DB encodes its text in one of three ways, the same throughout a file."""
+
+import base64
+import re
+from collections.abc import Callable
+from urllib.parse import unquote
+
+from qwsync.core.fingerprint import decode_entities
+from qwsync.corpus.records import Record
+
+_ENCODED_FIELDS = (
+    "question",
+    "correct_answer",
+    "incorrect_answers",
+    "category",
+    "type",
+    "difficulty",
+)
+_ENTITY = re.compile(r"&#?\w{1,32};")
+_PERCENT_ENCODED = re.compile(r"(?:[A-Za-z0-9_.~-]|%[0-9A-Fa-f]{2})*+")
+
+
+def decode_opentdb(records: list[Record]) -> None:
+    """Decode, in place, the records that have its shape."""
+    own = [
+        record.values
+        for record in records
+        if "incorrect_answers" in record.values and "correct_answer" in record.values
+    ]
+    stems = [
+        text
+        for values in own
+        for name, text in values.items()
+        if name.partition("_")[0] == "question" and isinstance(text, str) and text
+    ]
+    decode = _decoder(stems)
+    for values in own:
+        for name, value in values.items():
+            if decode is _from_entities or name.startswith(_ENCODED_FIELDS):
+                values[name] = _each(decode, value)
+
+
+def _each(decode: Callable[[str], str], value: object) -> object:
+    if isinstance(value, list):
+        return [decode(item) if isinstance(item, str) else item for item in value]
+    return decode(value) if isinstance(value, str) else value
+
+
+def _decoder(stems: list[str]) -> Callable[[str], str]:
+    """Plain stems have spaces, which neither encoding leaves."""
+    if 2 * sum(_from_base64(stem) != stem for stem in stems) > len(stems):
+        return _from_base64
+    if any("%" in stem for stem in stems) and all(map(_PERCENT_ENCODED.fullmatch, stems)):
+        return unquote
+    return _from_entities
+
+
+def _from_base64(text: str) -> str:
+    try:
+        return base64.b64decode(text, validate=True).decode()
+    except ValueError:
+        return text
+
+
+def _from_entities(text: str) -> str:
+    return _ENTITY.sub(lambda entity: decode_entities(entity[0]), text) if "&" in text else text

@@ -1,0 +1,133 @@
+"""xlsx workbooks.
+
+openpyxl's public read-only rows hide merged ranges, trust the stored dimensions and can't tell an
+uncalculated formula from an empty cell, so sheets go through the parser beneath those rows.
+"""
+
+import io
+import warnings
+import zipfile
+from typing import Any
+
+from openpyxl import load_workbook
+from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.utils.escape import unescape
+from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+
+from qwsync.corpus.formats.displayed import displayed
+from qwsync.corpus.formats.table import (
+    Cell,
+    Row,
+    placeholder_records,
+    records_of,
+    require_few_cells,
+    row_of,
+)
+from qwsync.corpus.limits import MAX_EXPANDED_BYTES, MEGABYTE
+from qwsync.corpus.records import BadCell, BadFileError, NoCorpusError, Part, Source
+
+_UNCALCULATED = BadCell("a formula was never calculated (open the workbook and save it)")
+_ERROR = BadCell("a cell holds an error, such as #REF!")
+_DAMAGED = "the workbook is damaged or cut short; save it again as xlsx"
+
+
+class _Parser(WorkSheetParser):
+    def parse_cell(self, element: Any) -> Any:
+        cell = super().parse_cell(element)
+        # A formula that gave an empty text is stored with the type "str".
+        is_empty = cell["value"] is None and element.get("t") != "str"
+        if is_empty and element.find(FORMULA_TAG) is not None:
+            cell["value"] = _UNCALCULATED
+        return cell
+
+
+def read_workbook(source: Source) -> list[Part] | None:
+    if not source.data.startswith(b"PK\x03\x04"):
+        return None
+    sheets = _sheets(source)
+    parts = []
+    has_table = False
+    for title, rows in sheets.items():
+        records = records_of(rows, source.pinned)
+        has_table = has_table or records is not None
+        if records := records or placeholder_records(rows, source.pinned):
+            parts.append(Part(title, records, sheet=title))
+    if not has_table:
+        raise NoCorpusError("no sheet has a header that names a question with choices or a key")
+    return parts
+
+
+def _sheets(source: Source) -> dict[str, list[Row]]:
+    try:
+        _check_archive(source)
+        with warnings.catch_warnings(action="ignore"):
+            data = io.BytesIO(source.data)
+            book = load_workbook(data, read_only=True, data_only=True, keep_links=False)
+            return {sheet.title: _rows(sheet) for sheet in book.worksheets}
+    except (BadFileError, NoCorpusError):
+        raise
+    except Exception:  # openpyxl lets through whatever zip, XML or type error damage causes
+        raise BadFileError(_DAMAGED) from None
+
+
+def _check_archive(source: Source) -> None:
+    with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
+        members = archive.infolist()
+    if not any(member.filename.startswith("xl/workbook") for member in members):
+        raise NoCorpusError("it is an archive or document, not an xlsx workbook")
+    # zipfile never reads past a member's stated size, so the sum is a true bound.
+    if sum(member.file_size for member in members) > MAX_EXPANDED_BYTES:
+        limit = MAX_EXPANDED_BYTES // MEGABYTE
+        raise BadFileError(f"it unpacks to more than the limit of {limit} MB; split it")
+
+
+def _rows(sheet: Any) -> list[Row]:
+    book = sheet.parent
+    grid: dict[int, list[Cell]] = {}
+    size = 0
+    with sheet._get_source() as xml:
+        parser = _Parser(
+            xml,
+            sheet._shared_strings,
+            data_only=True,
+            epoch=book.epoch,
+            date_formats=book._date_formats,
+            timedelta_formats=book._timedelta_formats,
+        )
+        for number, parsed in parser.parse():
+            filled = [cell for cell in parsed if cell["value"] is not None]
+            if not filled:
+                continue
+            width = max(cell["column"] for cell in filled)
+            require_few_cells(size := size + width)
+            cells = grid[number] = [""] * width
+            for cell in filled:
+                cells[cell["column"] - 1] = _shown(cell, sheet)
+    if parser.merged_cells:
+        _fill_merged(grid, [merged.bounds for merged in parser.merged_cells.mergeCell], size)
+    return [row for number in sorted(grid) if (row := row_of(number, grid[number]))]
+
+
+def _shown(cell: dict[str, Any], sheet: Any) -> Cell:
+    value = cell["value"]
+    if isinstance(value, BadCell):
+        return value
+    if cell["data_type"] == "e":
+        return _ERROR
+    if isinstance(value, str):
+        return (unescape(value) if "_x" in value else value).strip()
+    return displayed(value, ReadOnlyCell(sheet, **cell).number_format)
+
+
+def _fill_merged(grid: dict[int, list[Cell]], ranges: list[tuple[int, ...]], size: int) -> None:
+    """Rows that hold nothing of their own stay blank: a tall merged row is still one row."""
+    last_row = max(grid, default=0)
+    for left, top, right, bottom in ranges:
+        first = grid.get(top, [])
+        if len(first) < left or first[left - 1] == "":
+            continue
+        numbers = range(top, min(bottom, last_row) + 1)
+        require_few_cells(size := size + len(numbers) * right)
+        for cells in filter(None, map(grid.get, numbers)):
+            cells += [""] * (right - len(cells))
+            cells[left - 1 : right] = [first[left - 1]] * (right - left + 1)

@@ -1,0 +1,106 @@
+"""Read every question file under some paths."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from qwsync.core.assumptions import Plugin
+from qwsync.core.errors import QwsyncError
+from qwsync.core.question import DIFFICULTIES
+from qwsync.core.rules.reading import FILE_UNREADABLE, KEY_AMBIGUOUS, NO_QUESTIONS
+from qwsync.corpus import vocabulary
+from qwsync.corpus.assemble import corpus_of
+from qwsync.corpus.files import Found, find_files, load, unpacked
+from qwsync.corpus.model import Assume, Corpus, Library, Skipped
+from qwsync.corpus.records import BadFileError, NoCorpusError, Source
+from qwsync.settings.corpora import CorporaSettings, Pinned
+
+_Originals = dict[tuple[bytes, Pinned], Corpus]  # by content; a copy pinned otherwise is no copy
+
+
+def read_paths(paths: Sequence[Path], settings: CorporaSettings, assume: Assume) -> Library:
+    assume = _checked(assume)
+    files = find_files(paths, settings)
+    originals: _Originals = {}
+    outcomes: dict[str, Corpus | BadFileError | NoCorpusError] = {}
+    # In this order the original of identical files is met first.
+    for file in sorted(files, key=lambda file: file.path):
+        pinned = settings.pinned(file.location.absolute().as_posix())
+        try:
+            outcomes[file.path] = _read_file(file, pinned, assume, originals)
+        except (BadFileError, NoCorpusError) as error:
+            outcomes[file.path] = type(error)(str(error))  # without the frames that hold its data
+    library = Library()
+    for file in files:
+        _shelve(library, file, outcomes[file.path])
+    return library
+
+
+def _checked(assume: Assume) -> Assume:
+    lang = None if assume.lang is None else vocabulary.language(assume.lang)
+    if lang is not None and not Plugin().lang_pattern.fullmatch(lang):
+        raise QwsyncError(f'--assume-lang "{assume.lang}" is no language code such as en or pt-BR.')
+    level = None if assume.difficulty is None else vocabulary.difficulty(assume.difficulty)
+    if level is not None and level not in DIFFICULTIES:
+        raise QwsyncError(f'--assume-difficulty "{assume.difficulty}" is not easy, normal or hard.')
+    return Assume(lang, level)
+
+
+def _read_file(file: Found, pinned: Pinned, assume: Assume, originals: _Originals) -> Corpus:
+    data = load(file)
+    identity = (hashlib.sha256(data).digest(), pinned)
+    if identity in originals:
+        return _copy_of(originals[identity], file)
+    name = file.location.name.removesuffix(".gz")
+    corpus = originals[identity] = corpus_of(file, Source(unpacked(data, file), name, pinned))
+    for question in corpus.questions:
+        question.lang = question.lang or assume.lang
+        question.difficulty = question.difficulty or assume.difficulty
+    return corpus
+
+
+def _copy_of(original: Corpus, file: Found) -> Corpus:
+    def moved(text: str) -> str:
+        return file.path + text.removeprefix(original.path)
+
+    return replace(
+        original,
+        path=file.path,
+        location=file.location,
+        named=file.named,
+        identical_to=original.path,
+        entries=[replace(entry, ref=moved(entry.ref)) for entry in original.entries],
+        findings=[
+            finding.model_copy(
+                update={"message": moved(finding.message), "refs": tuple(map(moved, finding.refs))}
+            )
+            for finding in original.findings
+        ],
+    )
+
+
+def _shelve(library: Library, file: Found, outcome: Corpus | BadFileError | NoCorpusError) -> None:
+    if isinstance(outcome, Corpus) and outcome.questions:
+        library.corpora.append(outcome)
+        return
+    if isinstance(outcome, Corpus):
+        skipped = Skipped(file.path, _why_no_questions(outcome), outcome.records)
+        findings = [] if outcome.identical_to else list(outcome.findings)
+    else:
+        skipped, findings = Skipped(file.path, str(outcome)), []
+    if isinstance(outcome, BadFileError):
+        findings.append(FILE_UNREADABLE.finding(f"{file.path}: {outcome}.", [file.path]))
+    if file.named and not findings:
+        message = f"{file.path} gives no questions: {skipped.reason}."
+        findings.append(NO_QUESTIONS.finding(message, [file.path]))
+    library.skipped.append(skipped)
+    library.file_findings += findings
+
+
+def _why_no_questions(corpus: Corpus) -> str:
+    if any(finding.rule == KEY_AMBIGUOUS.id for finding in corpus.findings):
+        return "its keys are ambiguous"
+    if corpus.entries:
+        return "every record in it is unreadable or unsupported"
+    return "it has headings, but no question is filled in"

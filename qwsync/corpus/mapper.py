@@ -1,0 +1,136 @@
+"""From the records of any format to questions."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from qwsync.core.question import Question
+from qwsync.corpus import keys, vocabulary
+from qwsync.corpus.drafts import NO_KEY, SEVERAL, Draft, Key, draft_of, finish
+from qwsync.corpus.layout import Layout, layout_of
+from qwsync.corpus.model import LeftOut
+from qwsync.corpus.names import compact
+from qwsync.corpus.records import Part, Record, RecordError, text_of
+from qwsync.settings.corpora import KeyReading, Pinned
+
+# These can as well head a worked solution or a record's id.
+_VAGUE_KEYS = {"key", "solution", "losung", "solucion", "clave"}
+
+
+@dataclass
+class Mapped:
+    """What one part of a file holds."""
+
+    entries: list[Question | LeftOut] = field(default_factory=list)
+    empty: int = 0
+    layouts: dict[tuple[str, ...], Layout] = field(default_factory=dict)  # by a record's names
+    readings: dict[str, KeyReading | None] = field(default_factory=dict)  # by key field
+    off_reading: list[str] = field(default_factory=list)  # refs of keys unlike the file's others
+
+
+def map_part(part: Part, path: str, pinned: Pinned) -> Mapped:
+    """Raises AmbiguousKeysError where the keys can be read in two ways."""
+    mapped = Mapped()
+    prefix = f"{path}#{part.sheet}" if part.sheet else path
+    pending = []
+    for record in part.records:
+        names = tuple(record.values)
+        if names not in mapped.layouts:
+            mapped.layouts[names] = layout_of(names, pinned)
+        if entry := _draft(f"{prefix}:{record.number}", record, mapped.layouts[names]):
+            pending.append(entry)
+    mapped.empty = len(part.records) - len(pending)
+    mapped.readings = _readings([entry for entry in pending if isinstance(entry, Draft)], pinned)
+    for entry in pending:
+        mapped.entries.append(_resolve(entry, mapped) if isinstance(entry, Draft) else entry)
+    return mapped
+
+
+def _draft(ref: str, record: Record, layout: Layout) -> Draft | LeftOut | None:
+    stem = None
+    try:
+        stem = text_of(record.values[layout.stem]) if layout.stem else None
+        if record.problem:
+            raise record.problem
+        return draft_of(ref, stem, record.values, layout) if stem else None
+    except RecordError as error:
+        return LeftOut(ref, error.kind, error.reason, stem or None)
+
+
+def _readings(drafts: list[Draft], pinned: Pinned) -> dict[str, KeyReading | None]:
+    votes: dict[str, list[keys.Fits]] = defaultdict(list)
+    first_labels = {draft.choices.labels[0] for draft in drafts if draft.choices.labels}
+    for draft in drafts:
+        for key in draft.keys:
+            votes[key.name].append({} if _is_truth_word(key) else key.fits)
+    first_label = first_labels.pop() if len(first_labels) == 1 else None
+
+    readings: dict[str, KeyReading | None] = {}
+    open_fields = []
+    for name, fits in votes.items():
+        if pinned.key_reading and (len(votes) == 1 or any(pinned.key_reading in f for f in fits)):
+            readings[name] = pinned.key_reading
+            continue
+        try:
+            readings[name] = keys.decide(name, fits, first_label)
+        except keys.AmbiguousKeysError as error:
+            open_fields.append(error)
+    for ambiguous in open_fields:
+        readings[ambiguous.name] = _settle_by_other_keys(ambiguous, drafts, readings)
+    return readings
+
+
+def _is_truth_word(key: Key) -> bool:
+    """`True` is at home among letters and numbers, so it says nothing about them."""
+    return key.fits.keys() == {"text"} and vocabulary.truth(key.text, initials=True) is not None
+
+
+def _settle_by_other_keys(
+    ambiguous: keys.AmbiguousKeysError, drafts: list[Draft], settled: dict[str, KeyReading | None]
+) -> KeyReading:
+    """The one reading that agrees with a second key field, or with flags, wherever there is one."""
+    agreeing = set(keys.DESCRIPTIONS)
+    for draft in drafts:
+        own = next((key.fits for key in draft.keys if key.name == ambiguous.name), None)
+        known = [key.fits.get(way) for key in draft.keys if (way := settled.get(key.name))]
+        right = next((at for at in (draft.marked, *known) if at is not None), None)
+        if own and right in own.values():
+            agreeing &= {reading for reading, at in own.items() if at == right}
+    agreeing &= set(ambiguous.readings)
+    if len(agreeing) != 1:
+        raise ambiguous
+    return agreeing.pop()
+
+
+def _resolve(draft: Draft, mapped: Mapped) -> Question | LeftOut:
+    try:
+        named = [] if draft.marked is None else [draft.marked]
+        for key in draft.keys:
+            is_prose = not key.fits and not mapped.readings[key.name]
+            if is_prose and len(draft.keys) > 1 and compact(key.name) in _VAGUE_KEYS:
+                continue
+            named.append(_choice_named(key, draft, mapped))
+        if not named:
+            raise RecordError(NO_KEY)
+        if len(named) > 1 and len({draft.choices.texts[at] for at in named}) > 1:
+            raise RecordError("two keys contradict each other")
+        return finish(draft, named[0])
+    except RecordError as error:
+        return LeftOut(draft.question.ref, error.kind, error.reason, draft.question.stem)
+
+
+def _choice_named(key: Key, draft: Draft, mapped: Mapped) -> int:
+    reading = mapped.readings[key.name]
+    if reading in key.fits:
+        return key.fits[reading]
+    if _is_truth_word(key):
+        return key.fits["text"]
+    # A key unlike the file's others counts if it has one meaning, and not as a bare position.
+    meanings = set(key.fits.values())
+    if len(meanings) == 1 and key.fits.keys() & {"label", "text"}:
+        mapped.off_reading.append(draft.question.ref)
+        return meanings.pop()
+    if keys.names_several(key.text, draft.choices):
+        raise RecordError(SEVERAL, "unsupported")
+    if key.fits and reading:
+        raise RecordError(f"the key names no choice as {keys.DESCRIPTIONS[reading]}")
+    raise RecordError("the key names no choice")

@@ -1,0 +1,139 @@
+"""What a heading or JSON key means, in English, German, French and Spanish."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+_CHOICE = (
+    "(?:answer(?:option|choice)|antwort(?:option|moglichkeit)|option|opt|choice|answer|ans"
+    "|alternative|response|antwort|auswahl|reponse|choix|proposition|opcion|respuesta|alternativa)"
+)
+_LABEL = "(?P<label>[a-j]|[0-9]{1,2})"
+_WHY = "(?:explanation|feedback|rationale|erklarung|explication|explicacion)"
+_WRONG = (
+    "(?:(?:wrong|incorrect|false)(?:answer|option|choice)s?|wrong|incorrect|distractors?"
+    "|falsche?(?:antwort(?:en)?)?|distraktor(?:en)?|(?:mauvaise|fausse)s?reponses?|distracteurs?"
+    "|reponses?(?:fausse|incorrecte)s?|(?:respuestas?|opcion(?:es)?)?incorrectas?|distractores)"
+)
+
+# Patterns for a name without case, accents and spaces. Within a role, the best comes first.
+_ROLES = {
+    "stem": (
+        "(?:question|item)?stem",
+        "questiontext|textofthequestion|fragetext|fragentext|fragestellung|enonce|enunciado"
+        "|(?:texte|intitule|libelle)dela?question|textodelapregunta",
+        "(?:quiz)?(?:question|frage)|pregunta",
+        "questions|fragen|preguntas|q|prompt|prompttext|question(?:title|body)|intitule",
+    ),
+    "vague_stem": ("text|texte|texto", "title|titel|titre|titulo|query|statement|aufgabe"),
+    "choices": (
+        "(?:answer|possible)?(?:choices|options)|opts|alternatives|possibleanswers|optionen"
+        "|antwort(?:moglichkeiten|optionen)|propositions|opciones|alternativas",
+        "answers|responses|antworten|reponses|respuestas",
+        "option|choice|choix|opcion|auswahl|proposition|alternativa|antwortmoglichkeit",
+    ),
+    "choice": (f"{_CHOICE}(?:s|en|es)?(?:no)?{_LABEL}(?:text)?", f"a?{_LABEL}"),
+    "wrong": (f"{_WRONG}{_LABEL}?",),
+    "flag": (f"{_CHOICE}?{_LABEL}(?:is)?correct", f"(?:is)?correct{_LABEL}"),
+    "key": (
+        f"(?:qw)?(?:correct|right){_CHOICE}?s?(?:idx|index|position|no|number|letter|label|id|key|text)?"
+        "|answer(?:idx|index|position|no|number|letter|label|id|key|text|correct)"
+        "|(?:richtige?|korrekte?)(?:antwort(?:en)?|option|losung)?|bonnes?reponses?|corrige"
+        "|(?:reponse|option|choix)?correcte?|reponse(?:juste|exacte)|(?:respuesta|opcion)?correcta",
+        "answer|ans|antwort|reponse|respuesta",
+        "key|solution|losung|solucion|clave",
+    ),
+    "choice_explanations": (
+        f"{_WHY}{_CHOICE}?{_LABEL}",
+        f"{_CHOICE}?{_LABEL}{_WHY}",
+        f"(?:choice|option){_WHY}s?|{_WHY}s",
+    ),
+    "explanation": (
+        "(?:answer)?explanation(?:text)?|erklarung|erlauterung|explication|explicacion",
+        "(?:general)?feedback|rationale|explain|begrundung|justification|justificacion",
+    ),
+    "type": ("(?:question|q)?type|(?:frage|fragen)?typ|tipo|typedequestion|tipodepregunta",),
+    "lang": ("lang|language(?:code)?|locale|sprache|langue|idioma",),
+    "difficulty": (
+        "difficulty(?:level)?|schwierigkeit(?:sgrad)?|difficulte|dificultad",
+        "level|niveau|nivel",
+    ),
+    "subjects": (
+        "subjects?(?:name|slug)?|fach|matiere|sujet|materia|asignatura",
+        "categor(?:y|ies|ie|ia|ias)(?:name|slug)?|kategorien?",
+        "topics?|thema|themen|themes?|temas?",
+        "tags",
+    ),
+    "source": ("source(?:name|url)?|quelle|fuente",),
+    "id": ("(?:question|q|item|source|opentdb)?id|uuid|uid", "(?:question)?(?:no|nr|number)"),
+    "passage": ("(?:reading)?passage(?:text)?|context|stimulus|lesetext|pasaje",),
+    "grade": ("grade(?:level)?|klasse|klassenstufe|classe|grado",),
+    "standard": ("standard(?:code|id)?|estandar",),
+    "image": ("(?:question)?(?:image|img|picture)(?:url|link|file)?|bild|imagen",),
+}
+_PATTERNS = [
+    (role, rank, re.compile(pattern))
+    for role, patterns in _ROLES.items()
+    for rank, pattern in enumerate(patterns)
+]
+_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_HINT = re.compile(r"\s[-–—]\s|[\r\n:,(]")
+_LANGUAGE = re.compile(r"(.+?)[\s_.(-]+(en|de|fr|es|it|pt|nl|pl|ru|tr|zh|ja|ko|ar|hi)\)?", re.I)
+_REPEAT = re.compile(r" \[\d+\]$")
+_LONGEST_NAME = 300
+
+
+@dataclass(frozen=True)
+class Meaning:
+    role: str
+    rank: int = 0
+    label: str | None = None  # the `b` of `Option B`
+    lang: str | None = None  # the `en` of `question_en`
+
+
+def compact(name: str) -> str:
+    """Only the letters and digits of a name, without case and accents."""
+    decomposed = unicodedata.normalize("NFKD", name.replace("#", "no").casefold())
+    return "".join(filter(str.isalnum, decomposed))
+
+
+def repeated(name: str, occurrence: int) -> str:
+    """The name of a column whose heading an earlier column has too."""
+    return f"{name} [{occurrence}]"
+
+
+def unrepeated(name: str) -> str:
+    return _REPEAT.sub("", name)
+
+
+@lru_cache(maxsize=4096)
+def meaning_of(name: str) -> Meaning | None:
+    """The meaning of a heading or dotted JSON path; the longest tail that has one decides."""
+    if len(name) > _LONGEST_NAME:
+        return None
+    name = unrepeated(name).strip()
+    steps = [name] if " " in name else name.split(".")
+    for depth in range(len(steps)):
+        found = _with_language(".".join(steps[depth:]))
+        if found and depth and found.role == "vague_stem":
+            return None
+        if found:
+            return replace(found, rank=found.rank + 10 * depth)
+    return None
+
+
+def _with_language(name: str) -> Meaning | None:
+    suffixed = _LANGUAGE.fullmatch(name)
+    if suffixed and (found := _without_hints(suffixed[1])):
+        return replace(found, lang=suffixed[2].lower())
+    return _without_hints(name)
+
+
+def _without_hints(name: str) -> Meaning | None:
+    for wording in (name, _BRACKETS.sub("", name), _HINT.split(name)[0]):
+        word = compact(wording)
+        for role, rank, pattern in _PATTERNS:
+            if match := pattern.fullmatch(word):
+                return Meaning(role, rank, match.groupdict().get("label"))
+    return None

@@ -1,0 +1,118 @@
+"""The reference corpora, the hazards and the large public sets."""
+
+import csv
+import gzip
+import json
+
+import pytest
+
+from qwsync import api
+from qwsync.core.fingerprint import fingerprint
+from qwsync.corpus.library import read_paths
+from qwsync.corpus.model import Assume
+from qwsync.settings.corpora import CorporaSettings
+from tests.support.needs import SHARED_DATA, shared_data
+
+OTHER_FORMATS = ("gift", "aiken", "moodle", "wxr")
+HAZARDS = sorted(
+    path.parent.name
+    for path in SHARED_DATA.glob("hazards/*/expected.json")
+    if not path.parent.name.startswith(OTHER_FORMATS)
+)
+
+
+def library_of(relative):
+    return read_paths([shared_data(relative)], CorporaSettings(), Assume())
+
+
+@pytest.fixture(scope="module")
+def reference():
+    return library_of("reference/corpora")
+
+
+def test_reference_files_have_their_figures(reference):
+    expected = json.loads(shared_data("reference/expected.json").read_text())["files"]
+    for row in expected:
+        del row["on_bench"], row["share_pct"]
+    assert expected == [
+        {
+            "path": corpus.path,
+            "node": corpus.node,
+            "stem_field": corpus.stem_field,
+            "records": corpus.records,
+            "non_empty": len(corpus.questions),
+            "unique": len({fingerprint(question.stem) for question in corpus.questions}),
+            "identical_to": corpus.identical_to,
+        }
+        for corpus in reference.corpora
+    ]
+    assert len(reference.skipped) == 2
+    assert [(f.rule, f.refs) for f in reference.findings] == [
+        ("json_backslash_repaired", ("04 QUESTIONS/Qs.json:287",))
+    ]
+
+
+def test_reference_keys_agree_with_their_explanations(reference):
+    checked = 0
+    for question in (question for corpus in reference.corpora for question in corpus.questions):
+        if (question.explanation or "").startswith("The correct answer is "):
+            assert question.answer.rstrip(".") in question.explanation, question.ref
+            checked += 1
+    assert checked > 3000
+
+
+def test_reference_details(reference):
+    for corpus in reference.corpora:
+        languages = {question.lang for question in corpus.questions}
+        if corpus.path.endswith("/questions.json"):
+            assert languages == {"en", "de", "fr", "es"}
+        else:
+            has_lang = corpus.path.endswith(("items.jsonl", "opentdb-local.json"))
+            assert languages == {"en" if has_lang else None}, corpus.path
+        if "rejections" not in corpus.path:
+            for question in corpus.questions:
+                assert question.ref.startswith(corpus.path)
+                assert question.difficulty in ("easy", "normal", "hard"), question.ref
+                assert question.subjects and question.source_id, question.ref
+
+
+@pytest.mark.parametrize("case", HAZARDS or ["missing"])
+def test_hazard(case):
+    folder = shared_data(f"hazards/{case}")
+    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    flags = [flag.removeprefix("--").replace("-", "_") for flag in expected["args"][::2]]
+    report = api.read(
+        folder / expected["file"], **dict(zip(flags, expected["args"][1::2], strict=True))
+    )
+    if "refuses" in expected:
+        assert not report.questions and report.fails()
+        assert any(word in f.message for word in expected["refuses"] for f in report.findings)
+        return
+    questions = json.loads(api.render(report, "json"))["questions"]
+    for got, wanted in zip(questions, expected["questions"], strict=True):
+        if "correct" in wanted:
+            got["correct"] = got["choices"][got["correct_idx"]]
+            got["choices"].sort()
+            wanted["choices"].sort()
+        assert {name: got[name] for name in wanted} == wanted
+    assert report.metrics["read.records"] == expected.get("records", report.metrics["read.records"])
+    assert report.findings or not expected.get("warns")
+
+
+def test_trivia_is_read_as_written():
+    (corpus,) = library_of("trivia/opentriviaqa.jsonl.gz").corpora
+    with gzip.open(corpus.location) as lines:
+        rows = [json.loads(line) for line in lines]
+    assert [(q.stem, list(q.choices), q.correct_idx) for q in corpus.questions] == [
+        (row["stem"], row["choices"], row["correct_idx"]) for row in rows
+    ]
+
+
+@pytest.mark.parametrize("name", ["mmlu-test", "arc-challenge-test"])
+def test_exams_are_read_as_written(name):
+    (corpus,) = library_of(f"exams/{name}.csv.gz").corpora
+    with gzip.open(corpus.location, "rt", encoding="utf-8") as lines:
+        rows = list(csv.DictReader(lines))
+    assert [(q.stem, q.answer) for q in corpus.questions] == [
+        (row["stem"].strip(), row[row["answer"]].strip()) for row in rows
+    ]

@@ -1,6 +1,6 @@
 """A site's question bank, as one consistent picture."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -43,6 +43,10 @@ class Subject:
     slug: str  # as stored, so percent-encoded for other scripts
     name: str  # with entities decoded
     parent: int = 0
+
+
+def in_name_order(subjects: Iterable[Subject]) -> list[Subject]:
+    return sorted(subjects, key=lambda subject: (subject.name.casefold(), subject.id))
 
 
 class IndexRow(NamedTuple):

@@ -26,6 +26,13 @@ class Finding(Value):
     refs: tuple[str, ...] = ()
 
 
+def all_refs(findings: Iterable[Finding]) -> tuple[str, ...]:
+    """Each ref once: post IDs in ascending order, then places in files as they come."""
+    refs = dict.fromkeys(ref for finding in findings for ref in finding.refs)
+    post_ids = sorted(filter(str.isdecimal, refs), key=int)
+    return (*post_ids, *(ref for ref in refs if not ref.isdecimal()))
+
+
 @dataclass(frozen=True)
 class NotEvaluated:
     reason: str
@@ -47,6 +54,12 @@ class Results:
         else:
             self.not_evaluated.pop(key, None)
             self.metrics[key] = value
+
+    def count(self, key: str) -> int:
+        """A whole number that was measured earlier."""
+        value = self.metrics[key]
+        assert isinstance(value, int), key
+        return value
 
     def skip(self, keys: Iterable[str], why: NotEvaluated) -> None:
         for key in keys:

@@ -11,7 +11,7 @@ _MARKDOWN = re.compile(
     r"[\\`*\[\]<>|~$@]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\."
     r"|^[#+=-](?![\d.])"
 )
-_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= )")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
 class Markdown(str):
@@ -37,3 +37,8 @@ def code(value: object) -> Markdown:
     if "|" in text or "`" in text or not text.strip():
         return markdown(text)
     return Markdown(f"`{text}`")
+
+
+def verbatim(value: object) -> Markdown:
+    """For a line of an indented code block, where Markdown means nothing."""
+    return Markdown(terminal(value))

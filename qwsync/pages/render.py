@@ -6,9 +6,8 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from qwsync.core.report import Metric, Report
-from qwsync.core.rules import all_rules
-from qwsync.core.words import counted, excerpt, listed
 from qwsync.pages import escape
+from qwsync.pages.filters import FILTERS, GLOBALS
 
 
 def render(report: Report, form: str) -> str:
@@ -38,24 +37,9 @@ def _environment(is_markdown: bool) -> Environment:
         keep_trailing_newline=True,
         finalize=escape.markdown if is_markdown else escape.terminal,
     )
-    environment.filters.update(
-        code=escape.code, counted=counted, excerpt=excerpt, listed=listed, figure=figure
-    )
-    environment.globals["rules"] = all_rules()
+    environment.filters.update(FILTERS)
+    environment.globals.update(GLOBALS)
     return environment
-
-
-def figure(value: object) -> str:
-    """A metric as people read it."""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int):
-        return f"{value:,}"
-    if isinstance(value, list):
-        return (
-            listed([" ".join(map(str, v)) if isinstance(v, list) else v for v in value]) or "none"
-        )
-    return str(value)
 
 
 def _keys(report: Report) -> str:

@@ -8,9 +8,15 @@ from qwsync.core.rules.rule import Rule
 
 
 @cache
-def all_rules() -> dict[str, Rule]:
-    rules: dict[str, Rule] = {}
+def rules_by_area() -> dict[str, dict[str, Rule]]:
+    """Rules by the name of their module, then by id."""
+    areas = {}
     for found in pkgutil.iter_modules(__path__):
-        module = importlib.import_module(f"{__name__}.{found.name}")
-        rules |= {value.id: value for value in vars(module).values() if isinstance(value, Rule)}
-    return rules
+        values = vars(importlib.import_module(f"{__name__}.{found.name}")).values()
+        areas[found.name] = {value.id: value for value in values if isinstance(value, Rule)}
+    return areas
+
+
+@cache
+def all_rules() -> dict[str, Rule]:
+    return {rule.id: rule for area in rules_by_area().values() for rule in area.values()}

@@ -1,0 +1,54 @@
+"""`audit` and `inventory`."""
+
+from qwsync.api._command_line import audit_command_line
+from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target, read_library
+from qwsync.audit.inventory import InventoryReport
+from qwsync.audit.report import AuditReport
+from qwsync.audit.run import run_audit, run_inventory
+from qwsync.bench.load import load_bench
+from qwsync.corpus.model import Assume
+from qwsync.settings.config import load_config
+
+
+def audit(
+    paths: PathsArg = (),
+    *,
+    bench: BenchArg = None,
+    lang: str | None = None,
+    count: int | None = None,
+    difficulty: str = "prog",
+    type: str = "mixed",
+    plugin_checks: bool = True,
+    assume_lang: str | None = None,
+    assume_difficulty: str | None = None,
+    config: PathArg | None = None,
+) -> AuditReport:
+    """Audit a bench, and compare the corpora under `paths` with it. Nothing is written."""
+    settings = load_config(config)
+    request = settings.request(lang, count, difficulty, type)
+    target, files, assume = (
+        as_target(bench),
+        as_paths(paths),
+        Assume(assume_lang, assume_difficulty),
+    )
+    source = settings.bench(target)
+    library = read_library(files, settings, assume) if files else None
+    site = load_bench(source, settings, ask_plugin=request if plugin_checks else None)
+    skipped = [] if plugin_checks else ["--no-plugin-checks"]
+    command_line = audit_command_line(files, target, request, assume, settings, skipped)
+    return run_audit(site, library, request, settings, command_line)
+
+
+def inventory(
+    paths: PathsArg,
+    *,
+    bench: BenchArg = None,
+    assume_lang: str | None = None,
+    assume_difficulty: str | None = None,
+    config: PathArg | None = None,
+) -> InventoryReport:
+    """List the corpora under `paths`, with their overlap with each other and with any bench."""
+    settings = load_config(config)
+    source = settings.optional_bench(as_target(bench))
+    library = read_library(paths, settings, Assume(assume_lang, assume_difficulty))
+    return run_inventory(library, load_bench(source, settings) if source else None, settings)

@@ -1,0 +1,61 @@
+"""`demo`, `init` and `explain`."""
+
+import difflib
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from qwsync.api._command_line import without_password
+from qwsync.api._inputs import BenchArg, PathArg, as_target
+from qwsync.core.errors import QwsyncError
+from qwsync.core.rules import all_rules
+from qwsync.core.rules.rule import Rule
+from qwsync.settings.config import BenchSettings, Config, config_path
+from qwsync.settings.starter import starter_config
+from qwsync.storage.atomic import write_text
+from qwsync.wordpress.redact import redact
+
+if TYPE_CHECKING:
+    from qwsync.demo.run import DemoRun
+
+
+def demo(folder: PathArg = "qwsync-demo") -> "DemoRun":
+    """Write the sample bench and corpora to a folder, and every page that qwsync makes of them."""
+    from qwsync.demo.run import run_demo
+
+    return run_demo(Path(folder))
+
+
+def init(bench: BenchArg = None, *, config: PathArg | None = None) -> Path:
+    """Write a new config file and return its path. An existing one is never replaced."""
+    path = config_path(config)
+    if path.exists():
+        raise QwsyncError(f"{path} exists already. Edit it, or move it away first.")
+    given = Config().optional_bench(as_target(bench))
+    write_text(path, starter_config(given and _without_secrets(given), path.parent))
+    return path
+
+
+def _without_secrets(bench: BenchSettings) -> BenchSettings:
+    if bench.url:
+        from qwsync.bench.mysql.address import parse_address
+
+        parse_address(bench)  # refuses a malformed URL, where a password could be anywhere
+        return bench.model_copy(update={"url": without_password(bench.url)})
+    literal_words = re.sub(r"\S*\$\S+", "", bench.wp or "")
+    if redact(literal_words) != literal_words:
+        raise QwsyncError(
+            "The --wp command seems to hold a secret, which must not go into a file. "
+            "Write it as an environment variable, such as $DB_PASSWORD."
+        )
+    return bench
+
+
+def explain(rule: str) -> Rule:
+    """A rule by its id, or by the metric key that counts it."""
+    rules = all_rules()
+    for name in (rule, rule.rpartition(".")[2]):
+        if name in rules:
+            return rules[name]
+    close = difflib.get_close_matches(rule, rules) or sorted(rules)
+    raise QwsyncError(f"There is no rule {rule!r}. Try one of: {', '.join(close)}.")

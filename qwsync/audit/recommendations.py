@@ -1,0 +1,124 @@
+"""What to do about an audit's results, most urgent first."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from qwsync.audit.inventory import Inventory
+from qwsync.audit.sufficiency import SubjectStanding, nearest_to_playable, shortfall_in_words
+from qwsync.core.capacity import PROGRESSIVE, Request
+from qwsync.core.report import Finding, Value, all_refs
+from qwsync.core.rules import all_rules
+from qwsync.core.words import counted, listed
+
+# The word alone or before a random tail, so that `space-probe` and `test-cricket` pass.
+_SCRATCH_WORD = "(probe|test|tmp|temp|dummy)"
+_PROBE = re.compile(
+    rf"^(qw-.*)?{_SCRATCH_WORD}(-|\d*$)(?![a-z-]+$)|-{_SCRATCH_WORD}-[a-z]*\d\w{{3}}"
+)
+# Findings of these rules are separate decisions; those of any other rule are one job.
+_PAIR_ADVICE = {
+    "duplicate": "Merge posts {posts}: keep one, and move the rest to draft.",
+    "same_fingerprint": "Check whether posts {posts} ask different things.",
+}
+_ADVISED_BY_SUBJECT = ("thin_pool", "no_quiz_possible")
+
+
+class Recommendation(Value):
+    id: str  # QC-01 and so on
+    key: str  # what it is about, which stays the same from run to run
+    status: str = "open"
+    text: str
+    refs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Advice:
+    key: str
+    text: str
+    refs: tuple[str, ...] = ()
+
+
+def recommend(
+    findings: list[Finding],
+    subjects: list[SubjectStanding],
+    request: Request,
+    inventory: Inventory,
+) -> list[Recommendation]:
+    errors = [finding for finding in findings if finding.severity == "error"]
+    warnings = [finding for finding in findings if finding.severity != "error"]
+    advice = [
+        *_about_findings(errors + warnings),
+        *_about_subjects(subjects, request),
+        *_about_files(inventory),
+    ]
+    return [
+        Recommendation(id=f"QC-{number:02}", key=one.key, text=one.text, refs=one.refs)
+        for number, one in enumerate(advice, start=1)
+    ]
+
+
+def _about_findings(findings: list[Finding]) -> Iterator[_Advice]:
+    jobs: dict[str, list[Finding]] = {}
+    for finding in findings:
+        if finding.rule in _PAIR_ADVICE:
+            jobs[f"{finding.rule}:{','.join(finding.refs)}"] = [finding]
+        elif finding.rule not in _ADVISED_BY_SUBJECT:
+            jobs.setdefault(finding.rule, []).append(finding)
+    for key, group in jobs.items():
+        refs = all_refs(group)
+        yield _Advice(key, _job_in_words(group[0], refs), refs)
+
+
+def _job_in_words(first: Finding, refs: tuple[str, ...]) -> str:
+    rule = all_rules()[first.rule]
+    if rule.id in _PAIR_ADVICE:
+        return _PAIR_ADVICE[rule.id].format(posts=listed(refs))
+    if not refs:
+        return f"{first.message} {rule.fix}"
+    places = listed(refs, 5)
+    if all(map(str.isdigit, refs)):
+        places = f"post {places}" if len(refs) == 1 else f"posts {places}"
+    if rule.id == "empty_explanation":
+        return f"Fill {counted(len(refs), 'empty explanation')}: {places}."
+    return f"{rule.what.removesuffix('.')}: {places}. {rule.fix}"
+
+
+def _about_subjects(subjects: list[SubjectStanding], request: Request) -> Iterator[_Advice]:
+    nearest = nearest_to_playable(subjects)
+    playable = sum(subject.playable for subject in subjects)
+    if nearest:
+        steps = [
+            f"{subject.slug} ({shortfall_in_words(subject.shortfall, request)})"
+            for subject in nearest[:3]
+        ]
+        level = "progressive" if request.difficulty == PROGRESSIVE else request.difficulty
+        lead = f"The {level} pool in {request.lang} is the bottleneck: only "
+        text = (
+            f"{lead if playable < len(nearest) else ''}{playable:,} of "
+            f"{counted(len(subjects), 'subject')} can fill a quiz of {request.count}. "
+            f"Add questions first to {listed(steps)}."
+        )
+        yield _Advice("thin_pool", text)
+    for subject in subjects:
+        if subject.pool == 0 and _PROBE.search(subject.slug):
+            text = f"The empty subject {subject.slug} looks like a leftover probe: delete it."
+            yield _Advice(f"probe_subject:{subject.slug}", text)
+
+
+def _about_files(inventory: Inventory) -> Iterator[_Advice]:
+    for relation in inventory.relations:
+        if relation.kind == "same_questions":
+            key = f"same_questions:{'|'.join(relation.files)}"
+            yield _Advice(key, f"{relation.text} Keep one as the master.")
+    copies = [row.path for row in inventory.files if row.identical_to]
+    if copies:
+        how_many = counted(len(copies), "byte-identical copy", "byte-identical copies")
+        yield _Advice("identical_copies", f"Drop {how_many}: {listed(copies, 5)}.")
+    skipped = [file.path for file in inventory.skipped]
+    if skipped:
+        text = (
+            f"{counted(len(skipped), 'file gives', 'files give')} no questions: "
+            f"{listed(skipped, 5)}. Move out what is no corpus, or list it in corpora.exclude."
+        )
+        yield _Advice("not_corpora", text)

@@ -1,0 +1,115 @@
+"""How corpora relate to each other, by their fingerprints."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
+
+from qwsync.core.report import Value
+from qwsync.core.words import counted, listed
+
+NEAR_SUBSET_SHARE = 0.95
+
+Kind = Literal["same_questions", "subset_chain", "near_subset", "overlap", "internal_duplicates"]
+
+
+@dataclass(frozen=True, eq=False)
+class StemSet:
+    path: str
+    fingerprints: frozenset[str]
+    repeats: int  # records whose fingerprint an earlier record of the file has
+
+    def __len__(self) -> int:
+        return len(self.fingerprints)
+
+    def __str__(self) -> str:
+        return f"{self.path} ({len(self):,})"
+
+
+class Relation(Value):
+    kind: Kind
+    files: tuple[str, ...]
+    shared: int  # stems in all of the files; for internal duplicates, the repeats
+    text: str
+
+
+def find_relations(sets: list[StemSet]) -> list[Relation]:
+    """Files with equal stems are compared with the others once, as the first of them."""
+    alike: dict[frozenset[str], list[StemSet]] = defaultdict(list)
+    for one in sets:
+        if one.fingerprints:
+            alike[one.fingerprints].append(one)
+    relations = [_same_questions(group) for group in alike.values() if len(group) > 1]
+
+    distinct = sorted((group[0] for group in alike.values()), key=len)
+    shared = _shared_stems(distinct)
+    inside = {pair for pair, count in shared.items() if count == len(pair[0])}
+    relations += [_subset_chain(chain) for chain in _chains(distinct, inside)]
+    relations += _overlaps({pair: count for pair, count in shared.items() if pair not in inside})
+    for one in sets:
+        if one.repeats:
+            text = f"{one.path} has {counted(one.repeats, 'record')} with an earlier one's stem."
+            relations.append(_relation("internal_duplicates", [one], one.repeats, text))
+    return relations
+
+
+def _relation(kind: Kind, sets: list[StemSet], shared: int, text: str) -> Relation:
+    return Relation(kind=kind, files=tuple(one.path for one in sets), shared=shared, text=text)
+
+
+def _same_questions(group: list[StemSet]) -> Relation:
+    size = len(group[0])
+    paths = listed([one.path for one in group])
+    text = f"{paths} hold the same {counted(size, 'question')} in different bytes."
+    return _relation("same_questions", group, size, text)
+
+
+def _subset_chain(chain: list[StemSet]) -> Relation:
+    text = f"All of {chain[0]} is in {', and all of that in '.join(map(str, chain[1:]))}."
+    return _relation("subset_chain", chain, len(chain[0]), text)
+
+
+def _shared_stems(by_size: list[StemSet]) -> Counter[tuple[StemSet, StemSet]]:
+    """Stems in common, for each pair (smaller, larger) that has any."""
+    holders: dict[str, list[StemSet]] = defaultdict(list)
+    for one in by_size:
+        for key in one.fingerprints:
+            holders[key].append(one)
+    shared: Counter[tuple[StemSet, StemSet]] = Counter()
+    for group, stems in Counter(map(tuple, holders.values())).items():
+        for pair in combinations(group, 2):
+            shared[pair] += stems
+    return shared
+
+
+def _chains(by_size: list[StemSet], inside: set[tuple[StemSet, StemSet]]) -> list[list[StemSet]]:
+    """Chains that between them name each step from a file to a next larger one that holds it."""
+    holders = {one: [other for other in by_size if (one, other) in inside] for one in by_size}
+    steps = {
+        one: [big for big in larger if not any((between, big) in inside for between in larger)]
+        for one, larger in holders.items()
+    }
+    chains = []
+    for start in by_size:
+        while steps[start]:
+            chain = [start]
+            while steps[chain[-1]]:
+                chain.append(steps[chain[-1]].pop(0))
+            chains.append(chain)
+    return chains
+
+
+def _overlaps(shared: dict[tuple[StemSet, StemSet], int]) -> list[Relation]:
+    """Near-subsets, then other overlaps. A file is called a near-subset once, of the smallest."""
+    near: dict[StemSet, Relation] = {}
+    others = []
+    ranked = sorted(shared, key=lambda p: (-shared[p], len(p[1]), p[0].path, p[1].path))
+    for small, large in ranked:
+        count = shared[small, large]
+        if count >= NEAR_SUBSET_SHARE * len(small) and small not in near:
+            text = f"{count:,} of the {len(small):,} stems of {small.path} are in {large}."
+            near[small] = _relation("near_subset", [small, large], count, text)
+        else:
+            text = f"{small} and {large} share {counted(count, 'stem')}."
+            others.append(_relation("overlap", [small, large], count, text))
+    return [*near.values(), *others]

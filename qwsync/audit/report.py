@@ -1,0 +1,38 @@
+"""The audit's report."""
+
+from qwsync.audit.inventory import FileRow
+from qwsync.audit.recommendations import Recommendation
+from qwsync.audit.relations import Relation
+from qwsync.audit.sufficiency import SubjectStanding
+from qwsync.core.assumptions import Assumption
+from qwsync.core.bench import Recount
+from qwsync.core.capacity import Request
+from qwsync.core.report import Report, Value
+from qwsync.corpus.model import Skipped
+
+
+class Method(Value):
+    """How the figures were obtained. Nothing here holds a secret."""
+
+    source: str
+    bench: str
+    home_url: str | None
+    prefix: str | None
+    version: str
+    command_line: str
+    request: Request
+    fingerprint: str
+    recount: Recount | None
+    detected: list[str]
+    assumptions: list[Assumption]
+
+
+class AuditReport(Report):
+    command: str = "audit"
+    summary: str
+    method: Method
+    subjects: list[SubjectStanding]
+    files: list[FileRow]
+    skipped: list[Skipped]
+    relations: list[Relation]
+    recommendations: list[Recommendation]

@@ -1,0 +1,75 @@
+"""`audit` and `inventory`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Option
+
+from qwsync import api
+from qwsync.cli import options as o
+from qwsync.cli.output import finish, working
+
+
+class AuditFormat(StrEnum):
+    TEXT = "text"
+    MD = "md"
+    JSON = "json"
+    KEYS = "keys"
+
+
+def audit(
+    paths: o.OptionalPaths = None,
+    bench: o.Bench = None,
+    wp: o.Wp = None,
+    ssh: o.Ssh = None,
+    prefix: o.Prefix = None,
+    lang: o.Lang = None,
+    count: o.Count = None,
+    difficulty: o.Difficulty = "prog",
+    type_: o.Type = "mixed",
+    no_plugin_checks: Annotated[
+        bool, Option("--no-plugin-checks", help="Don't ask the plugin's validator and selector.")
+    ] = False,
+    assume_lang: o.AssumeLang = None,
+    assume_difficulty: o.AssumeDifficulty = None,
+    form: Annotated[AuditFormat, Option("--format", help="The form of the result.")] = (
+        AuditFormat.TEXT
+    ),
+    fail_on: o.FailOn = o.Threshold.ERROR,
+) -> None:
+    """Say what is broken on a bench, and which subjects can fill a quiz."""
+    with working("Auditing"):
+        report = api.audit(
+            paths or (),
+            bench=api.Target(bench, wp, ssh, prefix),
+            lang=lang,
+            count=count,
+            difficulty=difficulty,
+            type=type_,
+            plugin_checks=not no_plugin_checks,
+            assume_lang=assume_lang,
+            assume_difficulty=assume_difficulty,
+        )
+    finish(report, form, fail_on)
+
+
+def inventory(
+    paths: o.Paths,
+    bench: o.Bench = None,
+    wp: o.Wp = None,
+    ssh: o.Ssh = None,
+    prefix: o.Prefix = None,
+    assume_lang: o.AssumeLang = None,
+    assume_difficulty: o.AssumeDifficulty = None,
+    form: o.Form = o.Format.TEXT,
+    fail_on: o.FailOn = o.Threshold.ERROR,
+) -> None:
+    """List question files, and how they overlap each other and the bench."""
+    with working("Reading"):
+        report = api.inventory(
+            paths,
+            bench=api.Target(bench, wp, ssh, prefix),
+            assume_lang=assume_lang,
+            assume_difficulty=assume_difficulty,
+        )
+    finish(report, form, fail_on)

@@ -1,0 +1,1 @@
+"""A small bench and corpora, with faults worth finding."""

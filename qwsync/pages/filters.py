@@ -1,0 +1,64 @@
+"""Filters and functions that templates use."""
+
+import textwrap
+from collections.abc import Callable, Mapping
+
+from qwsync.audit.sufficiency import nearest_to_playable, shortfall_in_words
+from qwsync.core.report import Report, all_refs
+from qwsync.core.rules import all_rules, rules_by_area
+from qwsync.core.words import counted, excerpt, listed
+from qwsync.pages import escape
+
+
+def figure(value: object) -> str:
+    """A metric as people read it."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, list):
+        items = [" ".join(map(str, item)) if isinstance(item, list) else item for item in value]
+        return listed(items) or "none"
+    return str(value)
+
+
+def under(values: Mapping[str, object], prefix: str) -> list[tuple[str, str]]:
+    """Each key that starts with the prefix, as (the rest of the key, the key)."""
+    return [(key.removeprefix(prefix), key) for key in values if key.startswith(prefix)]
+
+
+def of(key: str, values: Mapping[str, object]) -> object:
+    return values[key]
+
+
+def refs_of(report: Report, rule_id: str) -> tuple[str, ...]:
+    return all_refs(finding for finding in report.findings if finding.rule == rule_id)
+
+
+def wrapped(text: str, width: int, most_lines: int | None = None) -> list[str]:
+    return textwrap.wrap(
+        text, width, max_lines=most_lines, placeholder=" …", break_on_hyphens=False
+    )
+
+
+FILTERS: dict[str, Callable[..., object]] = {
+    function.__name__: function
+    for function in (
+        counted,
+        escape.code,
+        escape.verbatim,
+        excerpt,
+        figure,
+        listed,
+        of,
+        refs_of,
+        under,
+        wrapped,
+    )
+}
+GLOBALS: dict[str, object] = {
+    "nearest_to_playable": nearest_to_playable,
+    "rules": all_rules(),
+    "rules_by_area": rules_by_area(),
+    "shortfall_in_words": shortfall_in_words,
+}

@@ -41,9 +41,8 @@ class Database:
         return {name.removeprefix(f"{self.database}."): checksum for name, checksum in rows}
 
     def mysql_url(self, socket=False):
-        if socket:
-            return f"mysql://reader@localhost/{self.database}?unix_socket={self.server.socket}"
-        return f"mysql://reader@127.0.0.1:{self.server.port}/{self.database}"
+        url = f"mysql://reader@127.0.0.1:{self.server.port}/{self.database}"
+        return f"{url}?unix_socket={self.server.socket}" if socket else url
 
     def run_script(self, script):
         """Feed bytes to the command-line client, and return its tab-separated rows."""

@@ -1,0 +1,41 @@
+# Each target sets up what it needs. PYTHON must be 3.11 or newer.
+PYTHON ?= python3
+VENV ?= .venv
+# EXTRAS=dev,lm also runs the tests that need a language model.
+EXTRAS ?= dev
+UV ?= uv
+
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.lock
+
+.PHONY: demo test lint lock
+
+demo: $(VENV)/installed
+	$(BIN)/qwsync demo
+
+test: $(VENV)/installed-$(EXTRAS)
+	$(BIN)/pytest -n 2
+
+lint: $(VENV)/installed-$(EXTRAS)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Keeps the versions already locked. To move one: make lock UPGRADE="--upgrade-package NAME"
+lock:
+	$(UV) pip compile pyproject.toml --quiet --universal --all-extras --python-version 3.11 \
+		--no-annotate --custom-compile-command "make lock" -o requirements.lock $(UPGRADE)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "qwsync needs Python 3.11 or newer. Name one: make PYTHON=python3.12" >&2; exit 1; }
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) -e .
+	@touch $@
+
+$(VENV)/installed-$(EXTRAS): pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) -e '.[$(EXTRAS)]'
+	@touch $@

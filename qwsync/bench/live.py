@@ -1,0 +1,154 @@
+"""What the two live sources share: which rows to select, and how to take them in.
+
+Rows travel packed, because Python would pay for each one: every value is UTF-8 followed by the
+byte 0xFF, which UTF-8 never holds.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from qwsync.bench import rows as stored
+from qwsync.bench.rows import PostRow, RawTable, SiteRows, TermRow
+from qwsync.core.bench import Origin
+from qwsync.core.rules.live import NO_SNAPSHOT
+from qwsync.core.words import listed
+
+END_OF_VALUE = b"\xff"
+TABLES = (*stored.CORE_TABLES, stored.INDEX_TABLE, stored.SUBJECTS_TABLE)
+
+# Under READ COMMITTED, a server ignores WITH CONSISTENT SNAPSHOT.
+BEGIN_SNAPSHOT = (
+    "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+    "START TRANSACTION READ ONLY, WITH CONSISTENT SNAPSHOT",
+)
+CATALOG_QUERY = (
+    "SELECT t.table_name, t.engine, t.table_collation, e.transactions"
+    " FROM information_schema.tables t"
+    " LEFT JOIN information_schema.engines e ON e.engine = t.engine"
+    " WHERE t.table_schema = DATABASE()"
+)
+
+Block = dict[str, list[str]]  # values by column
+
+
+class CatalogRow(NamedTuple):
+    """A view has only its name."""
+
+    name: str
+    engine: str | None
+    collation: str | None
+    transactions: str | None
+
+
+@dataclass(frozen=True)
+class Selection:
+    table: str  # without the prefix
+    columns: tuple[str, ...] = ()  # none: all columns of a table that need not exist
+    where: str | None = None  # a column, whose value must be `among` these
+    among: tuple[str, ...] = ()
+
+
+_POST_COLUMNS = ("ID", "post_status", "post_title", "post_content", "guid")
+# Taxonomies come before the terms and links that are sifted by them.
+SELECTIONS = {
+    "home": Selection("options", ("option_value",), "option_name", ("home",)),
+    "questions": Selection("posts", _POST_COLUMNS, "post_type", (stored.QUESTION_TYPE,)),
+    "quizzes": Selection("posts", ("ID", "post_status"), "post_type", (stored.QUIZ_TYPE,)),
+    "meta": Selection(
+        "postmeta", ("meta_id", "post_id", "meta_key", "meta_value"), "meta_key", stored.META_KEYS
+    ),
+    "taxonomies": Selection(
+        "term_taxonomy",
+        ("term_id", "term_taxonomy_id", "taxonomy", "parent"),
+        "taxonomy",
+        (stored.DIFFICULTY_TAXONOMY, stored.SUBJECT_TAXONOMY),
+    ),
+    "terms": Selection("terms", ("term_id", "name", "slug")),
+    "links": Selection("term_relationships", ("object_id", "term_taxonomy_id")),
+    "index": Selection(stored.INDEX_TABLE),
+    "subject_rows": Selection(stored.SUBJECTS_TABLE),
+}
+
+
+def unpack(packed: bytes, columns: Sequence[str], count: int) -> Block | None:
+    """The values of `count` rows, or None if any of them is missing or cut short."""
+    if b"\x1f" in packed:
+        values = [value.decode(errors="replace") for value in packed.split(END_OF_VALUE)]
+    else:  # One decoding for the block is much quicker than one for each value.
+        values = packed.replace(END_OF_VALUE, b"\x1f").decode(errors="replace").split("\x1f")
+    if values.pop() or len(values) != count * len(columns):
+        return None
+    return {name: values[at :: len(columns)] for at, name in enumerate(columns)}
+
+
+class Collector:
+    """Builds `rows` from blocks, which come in the order of SELECTIONS."""
+
+    def __init__(self, origin: Origin) -> None:
+        self.rows = SiteRows(origin)
+        self._taxonomies: dict[str, list[tuple[int, str, int]]] = {}
+
+    def describe(self, prefix: str, catalog: Iterable[CatalogRow]) -> None:
+        self.rows.origin.prefix = prefix
+        by_name = {table.name: table for table in catalog}
+        ours = {name: by_name[prefix + name] for name in TABLES if prefix + name in by_name}
+        for name, table in ours.items():
+            if table.collation:
+                self.rows.charsets[name] = table.collation.partition("_")[0]
+        unsafe = [f"{t.name} ({t.engine})" for t in ours.values() if t.transactions == "NO"]
+        if unsafe:
+            message = f"An edit during the read can show as drift: {listed(unsafe)} can't be read "
+            self.rows.origin.findings.append(NO_SNAPSHOT.finding(message + "in one snapshot."))
+
+    def add(self, selection: str, block: Block) -> None:
+        rows = self.rows
+        columns = list(block.values())
+        match selection:
+            case "home":
+                rows.origin.home_url = next(iter(columns[0]), rows.origin.home_url)
+            case "questions":
+                ids, statuses, *texts = columns
+                rows.questions += map(PostRow, map(int, ids), self._share(statuses), *texts)
+            case "quizzes":
+                rows.quizzes.update(zip(map(int, columns[0]), columns[1], strict=True))
+            case "meta":
+                meta_ids, post_ids, keys, values = columns
+                rows.meta.add(zip(map(int, meta_ids), map(int, post_ids), keys, values, strict=True))
+            case "taxonomies":
+                for term_id, own_id, taxonomy, parent in zip(*columns, strict=True):
+                    uses = self._taxonomies.setdefault(term_id, [])
+                    uses.append((int(own_id), taxonomy, int(parent)))
+            case "terms":
+                self._add_terms(columns)
+            case "links":
+                self._add_links(*columns)
+            case "index":
+                rows.index = self._extended(rows.index, stored.INDEX_TABLE, block)
+            case "subject_rows":
+                rows.subject_rows = self._extended(rows.subject_rows, stored.SUBJECTS_TABLE, block)
+
+    def _add_terms(self, columns: list[list[str]]) -> None:
+        for term_id, name, slug in zip(*columns, strict=True):
+            for own_id, taxonomy, parent in self._taxonomies.get(term_id, ()):
+                self.rows.terms.append(TermRow(int(term_id), own_id, taxonomy, name, slug, parent))
+
+    def _add_links(self, post_ids: list[str], taxonomy_ids: list[str]) -> None:
+        ours = {str(term.term_taxonomy_id): term.term_taxonomy_id for term in self.rows.terms}
+        self.rows.links += [
+            (int(post_id), ours[taxonomy_id])
+            for post_id, taxonomy_id in zip(post_ids, taxonomy_ids, strict=True)
+            if taxonomy_id in ours
+        ]
+
+    def _extended(self, table: RawTable | None, name: str, block: Block) -> RawTable:
+        table = table or RawTable(f"{self.rows.origin.prefix}{name}", {key: [] for key in block})
+        for column, values in block.items():
+            table.columns[column] += self._share(values)
+        return table
+
+    @staticmethod
+    def _share(values: list[str]) -> Iterable[str]:
+        """The same values, with equal ones held once."""
+        seen: dict[str, str] = {}
+        return map(seen.setdefault, values, values)

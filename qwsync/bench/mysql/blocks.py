@@ -1,0 +1,119 @@
+"""Read a table block by block, with each block's rows packed into one value by the server."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    cast,
+    column,
+    func,
+    literal_column,
+    select,
+    table,
+    text,
+)
+from sqlalchemy.dialects.mysql import BINARY, CHAR
+
+from qwsync.bench.live import END_OF_VALUE, Block, Selection, unpack
+from qwsync.core.errors import QwsyncError
+
+BLOCK_ROWS = 20_000
+_FEWEST_BLOCK_ROWS = 200
+_MOST_BLOCK_BYTES = 32 << 20
+
+_COLUMNS = text(
+    "SELECT column_name, data_type, character_set_name FROM information_schema.columns"
+    " WHERE table_schema = DATABASE() AND table_name = :name ORDER BY ordinal_position"
+)
+_PRIMARY_KEY = text(
+    "SELECT column_name FROM information_schema.statistics WHERE table_schema = DATABASE()"
+    " AND table_name = :name AND index_name = 'PRIMARY' AND seq_in_index = 1"
+)
+
+
+class _Column(NamedTuple):
+    name: str
+    type: str
+    charset: str | None
+
+    @property
+    def is_integer(self) -> bool:
+        return self.type in ("tinyint", "smallint", "mediumint", "int", "bigint")
+
+    def as_utf8(self) -> ColumnElement[Any]:
+        value: ColumnElement[Any] = column(self.name)
+        if self.type == "bit":
+            value = value.op("+")(0)
+        elif not self.is_integer and self.charset != "utf8mb4":
+            value = cast(value, CHAR(charset="utf8mb4"))
+        return func.ifnull(value, "")
+
+
+def read_blocks(connection: Connection, prefix: str, selection: Selection) -> Iterator[Block]:
+    """At least one block. Its bounds are keys that exist, so gaps between IDs cost nothing."""
+    name = prefix + selection.table
+    columns = [_Column(*row) for row in connection.execute(_COLUMNS, {"name": name})]
+    values = _values(name, columns, selection)
+    key_name = connection.scalar(_PRIMARY_KEY, {"name": name})
+    has_key = any(found.name == key_name and found.is_integer for found in columns)
+    connection.exec_driver_sql(
+        f"SET group_concat_max_len = LEAST(@@max_allowed_packet - 1024, {_MOST_BLOCK_BYTES})"
+    )
+
+    source = table(name)
+    remaining: Select[Any] = select().select_from(source)
+    wanted = [column(selection.where).in_(selection.among)] if selection.where else []
+    if not has_key:
+        everything = remaining.where(*wanted)
+        yield _packed(connection, everything, values) or _plain(connection, everything, values)
+        return
+
+    # By another index, each block would visit the rows of all the others.
+    rows = remaining = remaining.with_hint(source, "FORCE INDEX (PRIMARY)")
+    key, size = column(key_name), BLOCK_ROWS
+    while True:
+        last = connection.scalar(remaining.add_columns(key).order_by(key).offset(size).limit(1))
+        query = remaining.where(*wanted) if last is None else remaining.where(key <= last, *wanted)
+        block = _packed(connection, query, values)
+        if block is None:
+            block = _plain(connection, query, values)
+            size = max(size // 2, _FEWEST_BLOCK_ROWS)
+        yield block
+        if last is None:
+            return
+        remaining = rows.where(key > last)
+
+
+def _values(
+    name: str, columns: list[_Column], selection: Selection
+) -> dict[str, ColumnElement[Any]]:
+    by_name = {found.name.lower(): found for found in columns}
+    wanted = selection.columns or [found.name for found in columns]
+    for column_name in wanted:
+        if column_name.lower() not in by_name:
+            raise QwsyncError(f"{name} has no column {column_name}. Is it WordPress's table?")
+    return {column_name: by_name[column_name.lower()].as_utf8() for column_name in wanted}
+
+
+def _packed(
+    connection: Connection, rows: Select[Any], values: dict[str, ColumnElement[Any]]
+) -> Block | None:
+    """None if the server cut the block short, which it does with no more than a warning."""
+    end: ColumnElement[Any] = literal_column(f"_binary X'{END_OF_VALUE.hex()}'")
+    row = func.concat_ws(end, *values.values(), "")
+    packing = func.group_concat(row.op("SEPARATOR")(literal_column("''")))
+    count, packed = connection.execute(rows.add_columns(func.count(), packing)).one()
+    return unpack(packed or b"", list(values), count)
+
+
+def _plain(
+    connection: Connection, rows: Select[Any], values: dict[str, ColumnElement[Any]]
+) -> Block:
+    query = rows.add_columns(*(cast(value, BINARY) for value in values.values()))
+    found = connection.execute(query).all()
+    return {
+        name: [row[at].decode(errors="replace") for row in found] for at, name in enumerate(values)
+    }

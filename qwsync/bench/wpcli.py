@@ -1,0 +1,96 @@
+"""Read a site in one WP-CLI call. The far end is wordpress/php/read.php."""
+
+import base64
+from contextlib import closing
+from dataclasses import asdict
+from typing import Any
+
+from qwsync.bench import live
+from qwsync.bench.prefix import choose_prefix
+from qwsync.bench.rows import SiteRows
+from qwsync.core.assumptions import Plugin
+from qwsync.core.bench import Capacities, Origin, PluginAnswers, Recount
+from qwsync.core.capacity import Request
+from qwsync.core.errors import QwsyncError
+from qwsync.core.report import NotEvaluated
+from qwsync.core.words import excerpt
+from qwsync.settings.config import BenchSettings, Config
+from qwsync.wordpress.redact import redact
+from qwsync.wordpress.runner import Record, WpCli, php_source
+
+_PHP_FILES = ("site", "guard", "tables", "questions", "plugin", "read")
+_NOT_ASKED = NotEvaluated("the plugin's own code was not asked (--no-plugin-checks)")
+
+
+def read_wpcli(bench: BenchSettings, config: Config, ask_plugin: Request | None) -> SiteRows:
+    assert bench.wp is not None
+    wp = WpCli(bench.wp, bench.ssh, config.timeout)
+    collector = live.Collector(Origin("wp-cli", wp.label))
+    answers: list[Record] = []
+    payload = {
+        "prefix": bench.prefix,
+        "begin_snapshot": live.BEGIN_SNAPSHOT,
+        "catalog_query": live.CATALOG_QUERY,
+        "selections": {name: asdict(selection) for name, selection in live.SELECTIONS.items()},
+        "ask_plugin": ask_plugin and _questions_for(config.plugin, ask_plugin),
+    }
+    with closing(wp.run_php([php_source(name) for name in _PHP_FILES], payload)) as records:
+        for record in records:
+            if record.kind == "catalog":
+                _take_catalog(collector, **record.data)
+            elif record.kind == "rows":
+                _take_rows(collector, **record.data)
+            elif record.kind == "recount":
+                collector.rows.origin.recount = Recount("WordPress's own WP_Query", record.data)
+            else:
+                answers.append(record)
+    rows = collector.rows
+    rows.plugin = _answers(answers) if ask_plugin else PluginAnswers(_NOT_ASKED, _NOT_ASKED)
+    return rows
+
+
+def _questions_for(plugin: Plugin, request: Request) -> dict[str, object]:
+    settings = plugin.model_dump(include={"namespace", "subjects_criterion", "json_choices"})
+    return {**settings, "request": asdict(request)}
+
+
+def _take_catalog(
+    collector: live.Collector, prefix: str, tables: list[list[Any]], multisite: bool
+) -> None:
+    catalog = [live.CatalogRow(*table) for table in tables]
+    choose_prefix({table.name for table in catalog}, prefix, "The site's database")
+    collector.describe(prefix, catalog)
+    if multisite:
+        collector.rows.origin.detected.append(
+            f"This is the site of a network whose prefix is {prefix}; --prefix chooses another."
+        )
+
+
+def _take_rows(
+    collector: live.Collector, selection: str, columns: list[str], count: int, packed: str
+) -> None:
+    block = live.unpack(base64.b64decode(packed), columns, count)
+    if block is None:
+        table = f"{collector.rows.origin.prefix}{live.SELECTIONS[selection].table}"
+        raise QwsyncError(f"{table} holds bytes that are not text. Audit a dump of the site.")
+    collector.add(selection, block)
+
+
+def _answers(records: list[Record]) -> PluginAnswers:
+    rejected: dict[int, str] = {}
+    capacities: dict[str | None, int] = {}
+    unanswered: dict[str, NotEvaluated] = {}
+    for kind, data in records:
+        if kind == "rejected":
+            rejected.update(data)
+        elif kind == "capacity":
+            slug, capacity = data
+            capacities[slug] = capacity
+        elif kind == "unanswered":
+            check, reason = data
+            unanswered[check] = NotEvaluated(excerpt(redact(reason), 300))
+    by_slug = {slug: capacity for slug, capacity in capacities.items() if slug is not None}
+    return PluginAnswers(
+        rejected=unanswered.get("rejected", rejected),
+        capacities=unanswered.get("capacities") or Capacities(capacities[None], by_slug),
+    )

@@ -114,7 +114,9 @@ class Collector:
                 rows.quizzes.update(zip(map(int, columns[0]), columns[1], strict=True))
             case "meta":
                 meta_ids, post_ids, keys, values = columns
-                rows.meta.add(zip(map(int, meta_ids), map(int, post_ids), keys, values, strict=True))
+                rows.meta.add(
+                    zip(map(int, meta_ids), map(int, post_ids), keys, values, strict=True)
+                )
             case "taxonomies":
                 for term_id, own_id, taxonomy, parent in zip(*columns, strict=True):
                     uses = self._taxonomies.setdefault(term_id, [])

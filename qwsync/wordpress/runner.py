@@ -51,7 +51,9 @@ class WpCli:
     def label(self) -> str:
         return describe(self.command, self.ssh)
 
-    def run_php(self, sources: Sequence[str], payload: Mapping[str, object]) -> Generator[Record, None, None]:
+    def run_php(
+        self, sources: Sequence[str], payload: Mapping[str, object]
+    ) -> Generator[Record, None, None]:
         """Run PHP files as one script, which gets `$payload` and boots WordPress itself.
 
         It must end with `qwsync_close()`. Close the generator to stop it early.
@@ -89,7 +91,10 @@ class WpCli:
         if hints:
             fix = hints[0]
         elif stream.count:
-            fix = "PHP exited early, or the connection was lost. Check that `wp option get home` works."
+            fix = (
+                "PHP exited early, or the connection was lost. "
+                "Check that `wp option get home` works."
+            )
         elif process.exit_status == 127:
             fix = "A command was not found. Install WP-CLI, or give its full path in --wp."
         elif process.exit_status == 255 and self.ssh:
@@ -101,7 +106,8 @@ class WpCli:
             )
         said = _last_words(printed, self.command)
         return QwsyncError(
-            f"`{self.label}` ended (exit {process.exit_status}) before the job was done. {fix}{said}"
+            f"`{self.label}` ended (exit {process.exit_status}) before the job was done. "
+            f"{fix}{said}"
         )
 
 

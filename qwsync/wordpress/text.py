@@ -17,4 +17,4 @@ class StoredText:
             return data.decode()
         except UnicodeDecodeError:
             self.met_latin1 = True
-            return codecs.charmap_decode(data, "strict", _LATIN1)[0]  # type: ignore[arg-type]
+            return codecs.charmap_decode(data, "strict", _LATIN1)[0]

@@ -49,7 +49,8 @@ class _Column(NamedTuple):
             value = value.op("+")(0)
         elif not self.is_integer and self.charset != "utf8mb4":
             value = cast(value, CHAR(charset="utf8mb4"))
-        return func.ifnull(value, "")
+        # As bytes, or the server would try to read END_OF_VALUE as text.
+        return cast(func.ifnull(value, ""), BINARY)
 
 
 def read_blocks(connection: Connection, prefix: str, selection: Selection) -> Iterator[Block]:
@@ -73,7 +74,8 @@ def read_blocks(connection: Connection, prefix: str, selection: Selection) -> It
 
     # By another index, each block would visit the rows of all the others.
     rows = remaining = remaining.with_hint(source, "FORCE INDEX (PRIMARY)")
-    key, size = column(key_name), BLOCK_ROWS
+    key: ColumnElement[int] = column(key_name)
+    size = BLOCK_ROWS
     while True:
         last = connection.scalar(remaining.add_columns(key).order_by(key).offset(size).limit(1))
         query = remaining.where(*wanted) if last is None else remaining.where(key <= last, *wanted)
@@ -112,8 +114,7 @@ def _packed(
 def _plain(
     connection: Connection, rows: Select[Any], values: dict[str, ColumnElement[Any]]
 ) -> Block:
-    query = rows.add_columns(*(cast(value, BINARY) for value in values.values()))
-    found = connection.execute(query).all()
+    found = connection.execute(rows.add_columns(*values.values())).all()
     return {
         name: [row[at].decode(errors="replace") for row in found] for at, name in enumerate(values)
     }

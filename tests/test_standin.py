@@ -173,6 +173,8 @@ def test_a_site_with_another_prefix_and_charset(make_site, db_charset, stored):
 
 
 def test_a_boot_writes_only_once_transients_have_expired(site):
+    site.php("")  # the first boots of a site also schedule its cron events
+    site.php("")
     before = site.checksums()
     site.php("")
     assert site.checksums() == before

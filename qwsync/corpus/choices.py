@@ -144,7 +144,7 @@ def _explanation_columns(
 
 def _drop_running_labels(choices: Choices) -> None:
     """`A) `, `B) `, … go only if every choice has the label of its place."""
-    bare = []
+    bare: list[str] = []
     for at, text in enumerate(choices.texts):
         if not text:
             bare.append(text)

@@ -92,7 +92,8 @@ def load(file: Found) -> bytes:
 def unpacked(data: bytes, file: Found) -> bytes:
     if not data.startswith(_GZIP):
         return data
-    chunks, size = [], 0
+    chunks: list[bytes] = []
+    size = 0
     try:
         with gzip.open(io.BytesIO(data)) as stream:
             while chunk := stream.read(MEGABYTE):

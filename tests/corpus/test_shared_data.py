@@ -113,6 +113,8 @@ def test_exams_are_read_as_written(name):
     (corpus,) = library_of(f"exams/{name}.csv.gz").corpora
     with gzip.open(corpus.location, "rt", encoding="utf-8") as lines:
         rows = list(csv.DictReader(lines))
-    assert [(q.stem, q.answer) for q in corpus.questions] == [
-        (row["stem"].strip(), row[row["answer"]].strip()) for row in rows
-    ]
+    for question, row in zip(corpus.questions, rows, strict=True):
+        assert question.stem == row["stem"].strip()
+        # A few questions label all their choices, and such labels are dropped.
+        label = row[row["answer"]].strip().removesuffix(question.answer).strip()
+        assert label.strip("().").lower() in ("", row["answer"])

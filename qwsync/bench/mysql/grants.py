@@ -15,6 +15,10 @@ from qwsync.core.errors import QwsyncError
 from qwsync.core.words import listed
 
 _DENIED = (ER.TABLEACCESS_DENIED_ERROR, ER.COLUMNACCESS_DENIED_ERROR)
+_GRANT = re.compile(
+    r"GRANT (?P<rights>.+?) ON (?:(?:PROCEDURE|FUNCTION) )?"
+    r"(?:\*|(?P<quote>[`\"])(?P<database>.+?)(?P=quote))\."
+)
 
 
 class MissingGrantError(QwsyncError):
@@ -44,26 +48,39 @@ def readable_site(
     except QwsyncError:
         # A server hides the tables that a user may not read: they may not be missing at all.
         seen = Counter(t.removesuffix(n) for t in visible for n in TABLES if t.endswith(n))
-        if seen and (given is None or given in seen):
-            _present(connection, address, given or seen.most_common(1)[0][0], visible)
+        if given is None and seen:
+            _present(connection, address, seen.most_common(1)[0][0], visible)
+        elif given is not None and (given in seen or not seen):
+            _present(connection, address, given, visible)
         raise
     return prefix, _present(connection, address, prefix, visible)
 
 
 def rights_beyond_select(connection: Connection) -> list[str]:
+    """The account's other rights on the whole server or in this database."""
     rights: set[str] = set()
     # These lines can hold a password's hash, so only the names of rights are kept.
-    for grant in connection.exec_driver_sql("SHOW GRANTS").scalars():
-        if found := re.match(r"GRANT (.+?) ON ", grant):
-            rights.update(re.sub(r" \(.*?\)", "", found[1]).replace(", ", ",").split(","))
-        if "WITH GRANT OPTION" in grant:
-            rights.add("GRANT OPTION")
+    for grant in connection.exec_driver_sql("SHOW GRANTS").scalars().all():
+        found = _GRANT.match(grant)
+        if found and _covers_this_database(connection, found["database"]):
+            without_columns = re.sub(r" \(.*?\)", "", found["rights"])
+            rights.update(right.strip() for right in without_columns.split(","))
+            if "WITH GRANT OPTION" in grant:
+                rights.add("GRANT OPTION")
     return sorted(rights - {"SELECT", "USAGE"})
 
 
 def error_code(error: Exception) -> object:
     cause = error.orig if isinstance(error, DBAPIError) else error
     return cause.args[0] if cause and cause.args else None
+
+
+def _covers_this_database(connection: Connection, pattern: str | None) -> bool:
+    """A grant names its databases by a LIKE pattern, or has none and covers them all."""
+    if pattern is None:
+        return True
+    matches = text("SELECT DATABASE() LIKE :pattern")
+    return bool(connection.scalar(matches, {"pattern": pattern.replace("``", "`")}))
 
 
 def _present(

@@ -31,13 +31,6 @@ COLUMN_UNKNOWN = Rule(
     why="A guess would give wrong pools and drift, so the audit stops.",
     fix="Name the column under [plugin.columns] in qwsync.toml.",
 )
-TABLES_ABSENT = Rule(
-    "plugin_tables_absent",
-    "warning",
-    what="The bench has no index table and no subjects table.",
-    why="Drift can't be checked, and pools come from terms, which the site's quizzes don't use.",
-    fix="Check the prefix and that the plugin was activated. Include both tables in a dump.",
-)
 CODE_UNREACHABLE = Rule(
     "plugin_code_unreachable",
     "warning",

@@ -24,6 +24,9 @@ _SHOWN_LINES, _SHOWN_CHARACTERS = 4, 500
 _HINTS = {
     "--allow-root": "Add --allow-root to the --wp command.",
     "not seem to be a WordPress install": "Add --path=FOLDER to the --wp command.",
+    "establishing a database connection": (
+        "Check that the database runs, and DB_HOST, DB_USER and DB_PASSWORD in wp-config.php."
+    ),
     "not a TTY": "Use `docker compose run -T` or `docker exec -i`, without -t.",
     "a terminal is required": "Let sudo run this command without a password.",
 }

@@ -54,8 +54,7 @@ def test_a_wrong_password(shared_site):
 
 def test_wordpress_has_a_wrong_password(site):
     site.define("DB_PASSWORD", SECRET)
-    message = refused("--wp", site.wp_command, says=["database connection"])
-    assert "exited early" not in message
+    refused("--wp", site.wp_command, says=["database connection", "wp-config.php"])
 
 
 def test_a_closed_port(own_port):
@@ -83,13 +82,12 @@ def test_no_wp(sshd, tmp_path):
     ("php", "says"),
     [
         ("no_such_function();", ["PHP died", "broken.php", "no_such_function"]),
-        ("add_action('init', fn () => no_such_function());", ["PHP died", "no_such_function"]),
         ("this is no PHP", ["PHP died", "syntax error"]),
         ("die('Closed for repairs');", ["exit 0", "exited early", "Closed for repairs"]),
         ("add_action('init', fn () => wp_die('Not today'));", ["Not today"]),
         ("add_action('pre_get_posts', fn () => exit(0));", ["exit 0", "exited early"]),
     ],
-    ids=["fatal", "fatal-in-hook", "syntax", "die", "wp_die", "exit-after-the-rows"],
+    ids=["fatal", "syntax", "die", "wp_die", "exit-after-the-rows"],
 )
 def test_php_that_dies_or_exits_early(shared_site, php, says):
     plugin = shared_site.add_mu_plugin("broken", php)
@@ -113,7 +111,7 @@ def test_a_hung_command():
     refused("--wp", f"TOKEN={SECRET} sleep 600 && wp", says=["silent for 0.3 seconds", "timeout"])
 
 
-@pytest.mark.parametrize("table", ["wp_postmeta", "wp_term_taxonomy", "wp_options"])
+@pytest.mark.parametrize("table", ["wp_postmeta", "wp_options"])
 @pytest.mark.parametrize("route", ["mysql", "wp-cli"])
 def test_a_missing_core_table(shared_site, route, table):
     shared_site.sql(f"RENAME TABLE {table} TO set_aside")

@@ -11,6 +11,10 @@ register_shutdown_function(function () {
     update_option('last_shutdown', uniqid());
 });
 update_option('last_boot', uniqid());
+add_filter('pre_get_ready_cron_jobs', function () {
+    touch(ABSPATH . 'cron-ran');
+    return [];
+});
 add_action('init', function () {
     global $wpdb;
     set_transient('seen', uniqid(), 60);
@@ -45,9 +49,11 @@ def test_an_audit_is_one_call_and_changes_no_table(site, tmp_path):
     assert (metrics["index.rows"], metrics["conformance.validator_failures"]) == (1, 0)
     assert calls.read_text() == "call\n"
     assert site.checksums() == before
+    assert not (site.path / "cron-ran").exists()
     site.php("")  # Without the guard, the same boot writes.
     changed = {table for table, total in site.checksums().items() if before.get(table) != total}
     assert changed >= {"wp_options", "wp_posts", "wp_log"}
+    assert (site.path / "cron-ran").exists()
 
 
 def test_a_plugin_that_disagrees_on_a_rule_and_on_capacity(site):

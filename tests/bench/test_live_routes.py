@@ -1,11 +1,12 @@
 """Loaded into a real site, each shared bench gives its dump's figures by every live route."""
 
+import json
 import shlex
 from dataclasses import dataclass
 
 import pytest
 
-import qwsync as api
+from qwsync import api
 from qwsync.bench.mysql import blocks
 from tests.support.cli import qwsync
 from tests.support.needs import shared_data
@@ -22,8 +23,8 @@ class Loaded:
     report: dict
 
 
-def audit(*args, env=None):
-    return qwsync("audit", *args, "--format", "json", env=env).json
+def audit(bench, **options):
+    return json.loads(api.render(api.audit(bench=bench, **options), "json"))
 
 
 @pytest.fixture(scope="module", params=["reference", "damaged"])
@@ -31,7 +32,7 @@ def loaded(request, site_host):
     dump = shared_data(f"{request.param}/bench.sql.gz")
     site = site_host.site()
     site.load_bench(dump)
-    yield Loaded(request.param, site, dump, audit("--bench", dump))
+    yield Loaded(request.param, site, dump, audit(dump))
     site.remove()
 
 
@@ -45,18 +46,18 @@ def assert_same(report, loaded):
 
 
 @pytest.mark.parametrize("socket", [False, True], ids=["tcp", "socket"])
-def test_mysql_with_a_select_only_user(loaded, socket):
-    env = {"QWSYNC_DB_PASSWORD": loaded.site.reader_password}
-    report = audit("--bench", loaded.site.mysql_url(socket), env=env)
+def test_mysql_with_a_select_only_user(loaded, socket, monkeypatch):
+    monkeypatch.setenv("QWSYNC_DB_PASSWORD", loaded.site.reader_password)
+    report = audit(loaded.site.mysql_url(socket))
     assert_same(report, loaded)
-    assert PLUGIN_KEYS <= report["not_evaluated"].keys()
+    assert report["not_evaluated"].keys() >= PLUGIN_KEYS
 
 
-def test_mysql_itself(loaded, mysql_server):
+def test_mysql_itself(loaded, mysql_server, monkeypatch):
     database = mysql_server.database()
     database.load_dump(loaded.dump)
-    env = {"QWSYNC_DB_PASSWORD": database.reader_password}
-    assert_same(audit("--bench", database.mysql_url(), env=env), loaded)
+    monkeypatch.setenv("QWSYNC_DB_PASSWORD", database.reader_password)
+    assert_same(audit(database.mysql_url()), loaded)
 
 
 @pytest.mark.parametrize(("rows", "size"), [(97, 1 << 20), (2000, 4096)], ids=["small", "cut"])
@@ -64,12 +65,11 @@ def test_mysql_in_many_blocks(loaded, monkeypatch, rows, size):
     monkeypatch.setenv("QWSYNC_DB_PASSWORD", loaded.site.reader_password)
     monkeypatch.setattr(blocks, "BLOCK_ROWS", rows)
     monkeypatch.setattr(blocks, "_MOST_BLOCK_BYTES", size)
-    report = api.audit(bench=loaded.site.mysql_url())
-    assert report.metrics == api.audit(bench=loaded.dump).metrics
+    assert_same(audit(loaded.site.mysql_url()), loaded)
 
 
 def test_wp_cli_with_the_plugins_own_checks(loaded):
-    report = audit("--wp", loaded.site.wp_command)
+    report = audit(api.Target(wp=loaded.site.wp_command))
     assert_same(report, loaded)
     metrics = report["metrics"]
     assert metrics["conformance.validator_failures"] == metrics["conformance.invalid_questions"]
@@ -79,9 +79,9 @@ def test_wp_cli_with_the_plugins_own_checks(loaded):
         assert "term_id" in report["not_evaluated"]["suff.capacity_disagreements"]
 
 
-def test_wp_cli_over_ssh(loaded, sshd):
-    command = loaded.site.wp_command
-    report = audit("--ssh", sshd.destination, "--wp", command, "--no-plugin-checks", env=sshd.env)
+def test_wp_cli_over_ssh(loaded, sshd, monkeypatch):
+    monkeypatch.setenv("PATH", sshd.env["PATH"])
+    report = audit(api.Target(wp=loaded.site.wp_command, ssh=sshd.destination), plugin_checks=False)
     assert_same(report, loaded)
     assert all("--no-plugin-checks" in report["not_evaluated"][key] for key in PLUGIN_KEYS)
 
@@ -89,6 +89,7 @@ def test_wp_cli_over_ssh(loaded, sshd):
 def test_wp_cli_over_ssh_behind_a_command_prefix(loaded, sshd):
     words = [word for word in shlex.split(loaded.site.wp_command) if "--path=" not in word]
     command = f"printf 'Welcome!' && cd {loaded.site.path} && env A='b c' {shlex.join(words)}"
-    report = audit("--ssh", sshd.destination, "--wp", command, env=sshd.env)
+    route = ("--ssh", sshd.destination, "--wp", command)
+    report = qwsync("audit", *route, "--format", "json", env=sshd.env).json
     assert_same(report, loaded)
-    assert VALIDATOR_KEYS <= report["metrics"].keys()
+    assert report["metrics"].keys() >= VALIDATOR_KEYS

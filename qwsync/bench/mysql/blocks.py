@@ -60,9 +60,7 @@ def read_blocks(connection: Connection, prefix: str, selection: Selection) -> It
     values = _values(name, columns, selection)
     key_name = connection.scalar(_PRIMARY_KEY, {"name": name})
     has_key = any(found.name == key_name and found.is_integer for found in columns)
-    connection.exec_driver_sql(
-        f"SET group_concat_max_len = LEAST(@@max_allowed_packet - 1024, {_MOST_BLOCK_BYTES})"
-    )
+    _allow_long_values(connection)
 
     source = table(name)
     remaining: Select[Any] = select().select_from(source)
@@ -87,6 +85,12 @@ def read_blocks(connection: Connection, prefix: str, selection: Selection) -> It
         if last is None:
             return
         remaining = rows.where(key > last)
+
+
+def _allow_long_values(connection: Connection) -> None:
+    packet: int = connection.exec_driver_sql("SELECT @@max_allowed_packet").scalar_one()
+    limit = min(packet - 1024, _MOST_BLOCK_BYTES)  # A packet also holds the count and a header.
+    connection.exec_driver_sql(f"SET SESSION group_concat_max_len = {limit:d}")
 
 
 def _values(

@@ -1,8 +1,19 @@
 <?php
 // Boots WordPress, chooses the site, and queries its database.
 
+const QWSYNC_NO_SUCH_TABLE = 1146;
+const QWSYNC_CONNECTION_LOST = [1053, 1927, 2006, 2013];
+
 function qwsync_boot(): void
 {
+    // The first hook after connecting. WordPress would blame the connection for a missing table.
+    WP_CLI::add_wp_hook('enable_loading_object_cache_dropin', function ($enabled) {
+        global $wpdb;
+        if ($wpdb->dbh instanceof mysqli && $wpdb->options) {
+            qwsync_query('SELECT 1 FROM ' . qwsync_name($wpdb->options) . ' LIMIT 0');
+        }
+        return $enabled;
+    });
     WP_CLI::get_runner()->load_wordpress();
     if (!$GLOBALS['wpdb']->dbh instanceof mysqli) {
         qwsync_fail('this site does not reach its database through mysqli. Audit a dump of it.');
@@ -36,6 +47,12 @@ function qwsync_query(string $sql, int $mode = MYSQLI_STORE_RESULT)
 function qwsync_check_database(): void
 {
     $database = $GLOBALS['wpdb']->dbh;
+    if (in_array($database->errno, QWSYNC_CONNECTION_LOST, true)) {
+        qwsync_fail("the connection to the database was lost: $database->error. Try again.");
+    }
+    if ($database->errno === QWSYNC_NO_SUCH_TABLE) {
+        qwsync_fail("$database->error. Check DB_NAME and \$table_prefix in wp-config.php, or restore the table.");
+    }
     if ($database->errno) {
         qwsync_fail("the database answered: $database->error (error $database->errno).");
     }

@@ -2,7 +2,6 @@
 // Streams the rows that bench/live.py selects, packed as it expects them.
 
 const QWSYNC_BLOCK_BYTES = 1 << 18;
-const QWSYNC_NO_SUCH_TABLE = 1146;
 
 function qwsync_send_tables(array $payload, string $prefix): void
 {

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import islice, starmap
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter
 
@@ -24,15 +24,18 @@ FORMAT_VERSION = 1  # stored as SQLite's user_version
 _APPLICATION_ID = b"qwsy"
 _APPLICATION_ID_AT = 68  # in the file's header
 _BATCH_ROWS = 10_000  # part of the format: the checksum runs over batches
-_TABLES = {
-    "about": ("json",),
-    "questions": PostRow._fields,
-    "quizzes": ("id", "status"),
-    "meta": ("meta_id", "post_id", "meta_key", "meta_value"),
-    "terms": TermRow._fields,
-    "links": ("post_id", "term_taxonomy_id"),
-    "plugin_tables": ("role", "name", "columns_json"),
+_TABLES: dict[str, dict[str, type]] = {
+    "about": {"json": str},
+    "questions": {"id": int, "status": str, "title": str, "content": str, "guid": str},
+    "quizzes": {"id": int, "status": str},
+    "meta": {"meta_id": int, "post_id": int, "meta_key": str, "meta_value": str},
+    "terms": get_type_hints(TermRow),
+    "links": {"post_id": int, "term_taxonomy_id": int},
+    "plugin_tables": {"role": str, "name": str, "columns_json": str},
 }
+_SCHEMA = ["CREATE TABLE checksums (name, crc32)"] + [
+    f"CREATE TABLE {table} ({', '.join(columns)})" for table, columns in _TABLES.items()
+]
 _PLUGIN_TABLES = ("index", "subject_rows")
 
 Row = tuple[Any, ...]
@@ -69,7 +72,10 @@ def write_snapshot(rows: SiteRows, path: Path) -> None:
 
 def read_snapshot(path: Path) -> SiteRows:
     if not is_snapshot(path):
-        raise QwsyncError(f"{path} is a SQLite database, but not one that `qwsync snapshot` wrote.")
+        raise QwsyncError(
+            f"{path} holds a SQLite database, but not as `qwsync snapshot` writes one. "
+            "If it is a gzipped snapshot, unpack it first."
+        )
     # `immutable` takes no lock and makes no journal, so a read-only folder will do.
     address = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
     try:
@@ -106,9 +112,9 @@ def _contents(rows: SiteRows) -> dict[str, Iterable[Row]]:
 
 
 def _write_tables(database: sqlite3.Connection, contents: dict[str, Iterable[Row]]) -> None:
-    database.execute("CREATE TABLE checksums (name, crc32)")
+    for statement in _SCHEMA:
+        database.execute(statement)
     for table, columns in _TABLES.items():
-        database.execute(f"CREATE TABLE {table} ({', '.join(columns)})")
         insert = f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})"
         checksum = 0
         for batch in _batches(contents[table]):
@@ -118,8 +124,7 @@ def _write_tables(database: sqlite3.Connection, contents: dict[str, Iterable[Row
 
 
 def _read_rows(database: sqlite3.Connection, label: str) -> SiteRows:
-    if database.execute("SELECT 1 FROM sqlite_master WHERE type <> 'table'").fetchone():
-        raise ValueError("a view could run without end")
+    _require_sound(database)
     ((about_json,),) = _read_table(database, "about")
     about = TypeAdapter(_About).validate_json(about_json)
     taken = (
@@ -137,8 +142,19 @@ def _read_rows(database: sqlite3.Connection, label: str) -> SiteRows:
     )
     rows.meta.add(_read_table(database, "meta"))
     for role, name, columns in list(_read_table(database, "plugin_tables")):
-        setattr(rows, role, RawTable(name, json.loads(columns)))
+        table = RawTable(name, TypeAdapter(dict[str, list[str]]).validate_json(columns))
+        if role not in _PLUGIN_TABLES or len(set(map(len, table.columns.values()))) > 1:
+            raise ValueError("not a plugin table")
+        setattr(rows, role, table)
     return rows
+
+
+def _require_sound(database: sqlite3.Connection) -> None:
+    """Views, computed columns and pages used twice can make a small file yield without end."""
+    if [sql for (sql,) in database.execute("SELECT sql FROM sqlite_master")] != _SCHEMA:
+        raise ValueError("the schema differs")
+    if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        raise ValueError("the pages are damaged")
 
 
 def _read_table(database: sqlite3.Connection, table: str) -> Iterator[Row]:
@@ -146,6 +162,9 @@ def _read_table(database: sqlite3.Connection, table: str) -> Iterator[Row]:
     checksum = 0
     for batch in _batches(database.execute(f"SELECT * FROM {table} ORDER BY rowid")):
         checksum = _checksum(batch, checksum)
+        for values, kind in zip(zip(*batch, strict=True), _TABLES[table].values(), strict=True):
+            if set(map(type, values)) != {kind}:
+                raise ValueError(f"{table} has a value of the wrong type")
         yield from batch
     stored = database.execute("SELECT crc32 FROM checksums WHERE name = ?", (table,)).fetchone()
     if stored != (checksum,):

@@ -5,11 +5,14 @@ import gzip
 import itertools
 import zlib
 from collections.abc import Generator, Iterator
+from io import BufferedIOBase
 from pathlib import Path
 
 from qwsync.core.errors import QwsyncError
 
 CHUNK_BYTES = 256 * 1024
+MAX_EXPANSION = 250  # times a gzipped file's size; dumps and exports reach about a tenth of it
+_SMALL_BYTES = 4 * 1024 * 1024
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -17,14 +20,39 @@ def read_chunks(path: Path) -> Generator[bytes, None, None]:
     """The file's bytes without a byte order mark. UTF-16, as PowerShell saves, becomes UTF-8."""
     try:
         with path.open("rb") as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek().startswith(_GZIP_MAGIC) else file
-            yield from _without_mark(iter(lambda: stream.read(CHUNK_BYTES), b""))
+            is_gzip = file.peek().startswith(_GZIP_MAGIC)
+            yield from _without_mark(_unpacked(file, path) if is_gzip else _pieces(file))
     except (EOFError, gzip.BadGzipFile, zlib.error, UnicodeError) as error:
         raise QwsyncError(
             f"{path} is cut short or damaged ({error}). Copy or export it again."
         ) from None
     except OSError as error:
         raise QwsyncError(f"Cannot read {path}: {error.strerror or error}.") from None
+
+
+def _pieces(stream: BufferedIOBase) -> Iterator[bytes]:
+    return iter(lambda: stream.read(CHUNK_BYTES), b"")
+
+
+def _unpacked(file: BufferedIOBase, path: Path) -> Iterator[bytes]:
+    if path.stat().st_size < _SMALL_BYTES:
+        # Unpacking is far quicker than parsing, so a dry run refuses a bomb at once.
+        for _ in _within_limit(file, path):
+            pass
+        file.seek(0)
+    return _within_limit(file, path)
+
+
+def _within_limit(file: BufferedIOBase, path: Path) -> Iterator[bytes]:
+    allowed = max(_SMALL_BYTES, MAX_EXPANSION * path.stat().st_size)
+    for chunk in _pieces(gzip.GzipFile(fileobj=file)):
+        allowed -= len(chunk)
+        if allowed < 0:
+            raise QwsyncError(
+                f"{path} unpacks to more than the limit of {MAX_EXPANSION} times its size. "
+                "If you trust it, unpack it with gunzip and give the plain file."
+            )
+        yield chunk
 
 
 def _without_mark(chunks: Iterator[bytes]) -> Iterator[bytes]:

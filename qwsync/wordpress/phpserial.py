@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 MAX_DEPTH = 100
+MAX_REFERENCED = 1_000_000  # characters that one value's references repeat
 
 _PHP_SPACE = " \t\n\r\0\x0b"
 _OPENS_SERIALIZED = re.compile(r"[saOE]:[0-9]+:|[bid]:[0-9.E+-]+;\Z")
@@ -29,7 +30,7 @@ class Unreadable(ValueError):  # noqa: N818 - it reads as what it says of a valu
 
 @dataclass(frozen=True)
 class Opaque:
-    """Stands for a PHP object, or for an array that holds itself."""
+    """Stands for a PHP object, or for a reference to an array."""
 
     name: str
 
@@ -66,6 +67,11 @@ def _utf8(text: str) -> bytes:
     return text.encode("utf-8", "replace")
 
 
+def _php_integer(digits: bytes) -> int:
+    """PHP clamps to 64 bits."""
+    return max(-(2**63), min(int(digits), 2**63 - 1))
+
+
 class _Parser:
     """Like PHP, it ignores whatever follows the first whole value."""
 
@@ -73,17 +79,19 @@ class _Parser:
         self._data = data
         self._at = 0
         self._seen: list[object] = []  # what references point to, by number
+        self._referenced_characters = 0
 
     def value(self, depth: int) -> object:
         token = self._match(_TOKEN)
         if token["reference"]:
             return self._referenced(token)
         slot = len(self._seen)
-        self._seen.append(Opaque("recursion"))
+        # References to arrays stay opaque: a few bytes of them could stand for a vast tree.
+        self._seen.append(Opaque("reference"))
         if token["count"]:
-            value: object = self._array(int(token["count"]), depth)
-        elif token[0].startswith((b"O", b"C", b"E")):
-            value = self._object(token, depth)
+            return self._array(int(token["count"]), depth)
+        if token[0].startswith((b"O", b"C", b"E")):
+            value: object = self._object(token, depth)
         else:
             value = self._scalar(token)
         self._seen[slot] = value
@@ -93,7 +101,7 @@ class _Parser:
         if token["length"]:
             return self._text(int(token["length"]), b'";')
         if token["int"]:
-            return int(token["int"])
+            return _php_integer(token["int"])
         if token["float"]:
             return float(token["float"])
         return token["bool"] == b"1" if token["bool"] else None
@@ -103,6 +111,9 @@ class _Parser:
         if not 1 <= number <= len(self._seen):
             raise self._fault("a reference to nothing")
         value = self._seen[number - 1]
+        self._referenced_characters += len(value) if isinstance(value, str) else 0
+        if self._referenced_characters > MAX_REFERENCED:
+            raise self._fault(f"references to more than {MAX_REFERENCED:,} characters")
         if token[0].startswith(b"r"):
             self._seen.append(value)
         return value
@@ -121,7 +132,7 @@ class _Parser:
     def _key(self) -> int | str:
         token = self._match(_TOKEN)
         if token["int"]:
-            return int(token["int"])
+            return _php_integer(token["int"])
         if not token[0].startswith(b"s"):
             raise self._fault("a key that is no integer or string")
         key = self._text(int(token["length"]), b'";')

@@ -4,16 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from xml.etree.ElementTree import Element, TreeBuilder
-from xml.parsers.expat import ErrorString, ExpatError
+from xml.etree.ElementTree import Element
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import DefusedXMLParser
-
-from qwsync.core.errors import QwsyncError
+from qwsync.wordpress.wxr_stream import channel_children, not_wxr
 from qwsync.wordpress.wxr_text import WellFormed, restore
-
-MAX_ITEM_CHARACTERS = 64 * 1024 * 1024
 
 _PREFIXES = {
     "wp:": re.compile(r"https?://wordpress\.org/export/[0-9.]+/"),
@@ -70,7 +64,7 @@ def parse_wxr(chunks: Iterable[bytes], label: str) -> Iterator[Record]:
     source = WellFormed()
     header: dict[str, str] = {}
     position = 0
-    for element in _channel_children(source.pieces(chunks), label):
+    for element in channel_children(source.pieces(chunks), label):
         name = _name(element.tag)
         if name == "item":
             position += 1
@@ -80,57 +74,9 @@ def parse_wxr(chunks: Iterable[bytes], label: str) -> Iterator[Record]:
         elif name in ("link", "wp:base_blog_url", "wp:base_site_url", "wp:wxr_version"):
             header[name] = _text(element).strip()
     if "wp:wxr_version" not in header:
-        raise _not_wxr(label)
+        raise not_wxr(label)
     url = header.get("wp:base_blog_url") or header.get("link") or header.get("wp:base_site_url")
     yield Site(url, source.text.met_latin1)
-
-
-def _channel_children(pieces: Iterable[str], label: str) -> Iterator[Element]:
-    """Each child of <channel> once it is whole. It is then forgotten."""
-    builder = TreeBuilder()
-    document = builder.start("document", {})
-    # defusedxml's guards stay on this parser; its slow Python tree building is replaced.
-    expat = DefusedXMLParser(forbid_dtd=True).parser
-    expat.ordered_attributes = False
-    expat.StartElementHandler = builder.start
-    expat.EndElementHandler = builder.end
-    expat.CharacterDataHandler = builder.data
-    expat.DefaultHandlerExpand = expat.CommentHandler = None
-    pending = 0
-    try:
-        for piece in pieces:
-            expat.Parse(piece, False)
-            if len(document) and document[0].tag != "rss":
-                raise _not_wxr(label)
-            whole = _take_children(document, but_last=True)
-            pending = 0 if whole else pending + len(piece)
-            if pending > MAX_ITEM_CHARACTERS:
-                raise QwsyncError(
-                    f"{label} has an item over the limit of {MAX_ITEM_CHARACTERS >> 20} MiB, "
-                    f"near line {expat.CurrentLineNumber:,}. Use a SQL dump instead."
-                )
-            yield from whole
-        expat.Parse("", True)
-    except DefusedXmlException:
-        raise QwsyncError(
-            f"{label} declares a DOCTYPE or entities, which no WordPress export does. "
-            "Export it again."
-        ) from None
-    except ExpatError as error:
-        raise QwsyncError(
-            f"{label} is cut short or is not well-formed XML: {ErrorString(error.code)} at line "
-            f"{error.lineno:,}. Export it again."
-        ) from None
-    yield from _take_children(document, but_last=False)
-
-
-def _take_children(document: Element, but_last: bool) -> list[Element]:
-    children = []
-    for channel in document.iterfind("rss/channel"):
-        whole = slice(-1 if but_last else None)
-        children += channel[whole]
-        del channel[whole]
-    return children
 
 
 def _item(element: Element, position: int) -> Item | Dropped:
@@ -195,9 +141,3 @@ def _name(tag: str) -> str:
         if pattern.fullmatch(namespace):
             return prefix + local
     return tag
-
-
-def _not_wxr(label: str) -> QwsyncError:
-    return QwsyncError(
-        f"{label} is not a WordPress export (WXR). Make one with `wp export` or Tools → Export."
-    )

@@ -1,6 +1,7 @@
 """Read one site out of a dump, and say what casts doubt on it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -59,11 +60,11 @@ def _choose_site(
 ) -> tuple[str, str]:
     """Where several databases use one prefix, it goes by `database.prefix`."""
     likely = [key for key, site in sites.items() if len(site.tables) > 1]
-    prefixes = [prefix for _, prefix in likely]
+    uses = Counter(prefix for _, prefix in likely)
     names = {}
     for database, prefix in likely:
         full_name = f"{database}.{prefix}"
-        needs_database = prefixes.count(prefix) > 1 or given == full_name
+        needs_database = uses[prefix] > 1 or given == full_name
         names[full_name if needs_database else prefix] = (database, prefix)
     tables = {name + kind for name, key in names.items() for kind in sites[key].tables}
     return names[choose_prefix(tables, given, where)]

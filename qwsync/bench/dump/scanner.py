@@ -2,27 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
+from qwsync.bench.dump.patterns import (
+    COMMENT,
+    NEXT_VALUE,
+    SPACE,
+    STRING_BODIES,
+    plain_text,
+    row_pattern,
+)
 from qwsync.core.errors import QwsyncError
 
 MAX_ROW_BYTES = 64 * 1024 * 1024
+_MAX_COMPILED_COLUMNS = 5_000  # over all forms of INSERT; one site needs about 60
 _LOOKAHEAD = 64 * 1024  # the head of any statement fits in this
-
-SINGLE_QUOTED = rb"'[^'\\]*+(?:(?:\\.|'')[^'\\]*+)*+'"
-DOUBLE_QUOTED = rb'"[^"\\]*+(?:(?:\\.|"")[^"\\]*+)*+"'
-BACKTICKED = rb"`[^`]*+(?:``[^`]*+)*+`"
-_VALUE = rb"%s|[\w.+-]++(?:\s*+%s)?|%s" % (SINGLE_QUOTED, SINGLE_QUOTED, DOUBLE_QUOTED)
-_NEXT_VALUE = re.compile(rb"[(,]\s*+(?:%s)\s*+" % _VALUE, re.DOTALL)
-
-_SPACE = re.compile(rb"(?:\s++|\xef\xbb\xbf)*+")
-# `/*!40101 … */` is code, but for the version that no server has, which marks the sandbox line.
-_COMMENT = re.compile(rb"--(?!\S)|#|/\*(?!M?!(?!999999))")
-_STRING_BODIES = {
-    b"'": re.compile(rb"[^'\\]*+(?:\\.[^'\\]*+)*+", re.DOTALL),
-    b'"': re.compile(rb'[^"\\]*+(?:\\.[^"\\]*+)*+', re.DOTALL),
-    b"`": re.compile(rb"[^`]*+"),
-}
 
 Batch = list[tuple[bytes, ...]]
 
@@ -39,6 +32,8 @@ class Scanner:
         self._data = b""
         self._at = 0
         self._lines_before = 0
+        self._row_patterns: dict[tuple[object, ...], re.Pattern[bytes]] = {}
+        self._compiled_columns = 0
         self._fill(_LOOKAHEAD)
         self.opening = self._data[:1024]
 
@@ -54,7 +49,7 @@ class Scanner:
     def next_statement(self) -> bool:
         """Move past space and comments. False at the end of the file."""
         while self._fill(_LOOKAHEAD) or self._at < len(self._data):
-            if not (self._advance(_SPACE) or self._skip_comment()):
+            if not (self._advance(SPACE) or self._skip_comment()):
                 return True
         return False
 
@@ -66,7 +61,7 @@ class Scanner:
 
     def skip_statement(self, repeated_head: bytes | None = None) -> None:
         """Pass a statement of any size, and those after it that open with `repeated_head`."""
-        plain = _plain_text(self.delimiter, repeated_head)
+        plain = plain_text(self.delimiter, repeated_head)
         while True:
             self._advance(plain)
             self._need(len(self.delimiter))
@@ -81,7 +76,7 @@ class Scanner:
         """The number of values in the first row of the INSERT that is next."""
         while True:
             count, at = 0, self._at + len(head)
-            while value := _NEXT_VALUE.match(self._data, at):
+            while value := NEXT_VALUE.match(self._data, at):
                 count, at = count + 1, value.end()
             if count and self._data.startswith(b")", at):
                 return count
@@ -89,7 +84,7 @@ class Scanner:
 
     def rows(self, head: bytes, width: int, wanted: Sequence[int]) -> Iterator[Batch]:
         """The literals in the `wanted` places, for this INSERT and like ones that follow it."""
-        pattern = _row_pattern(self.delimiter, head, width, tuple(wanted))
+        pattern = self._row_pattern(head, width, tuple(wanted))
         started = False
         while True:
             batch = pattern.findall(self._data, self._at)
@@ -105,6 +100,19 @@ class Scanner:
             if not batch:
                 self._widen()
 
+    def _row_pattern(self, head: bytes, width: int, wanted: tuple[int, ...]) -> re.Pattern[bytes]:
+        """Compiling costs as much as reading thousands of rows, so it is rationed."""
+        form = (self.delimiter, head, width, wanted)
+        if form not in self._row_patterns:
+            self._compiled_columns += width
+            if self._compiled_columns > _MAX_COMPILED_COLUMNS:
+                raise BadRowError(
+                    f"the forms of INSERT are over the limit of {_MAX_COMPILED_COLUMNS:,} columns "
+                    "in all (--prefix leaves out those of other sites)"
+                )
+            self._row_patterns[form] = row_pattern(*form)
+        return self._row_patterns[form]
+
     def _expect_end(self) -> None:
         if not self._data.startswith((self.delimiter, b"ON DUPLICATE"), self._at):
             raise self._bad_row()
@@ -112,7 +120,7 @@ class Scanner:
     def _widen(self) -> None:
         """No row was found here: it is malformed, cut, or longer than the window."""
         at = self._at
-        plain = _plain_text(self.delimiter, None)
+        plain = plain_text(self.delimiter, None)
         while (found := plain.match(self._data, at)) and found.end() > at:
             at = found.end()
         if self._data.startswith((self.delimiter, b"--", b"/*", b"#"), at):
@@ -132,18 +140,18 @@ class Scanner:
 
     def _skip_string(self) -> bool:
         quote = self._data[self._at : self._at + 1]
-        if quote not in _STRING_BODIES:
+        if quote not in STRING_BODIES:
             return False
         self._at += 1
-        self._advance(_STRING_BODIES[quote])
+        self._advance(STRING_BODIES[quote])
         while not self._data.startswith(quote, self._at):
             self._need(len(self._data) - self._at + 1)
-            self._advance(_STRING_BODIES[quote])
+            self._advance(STRING_BODIES[quote])
         self._at += 1
         return True
 
     def _skip_comment(self) -> bool:
-        opening = self.peek(_COMMENT)
+        opening = self.peek(COMMENT)
         if opening is None:
             return False
         self.move_past(opening)
@@ -181,33 +189,14 @@ class Scanner:
             self._at -= dropped
         return held >= size
 
+    def over_limit(self, what: str) -> QwsyncError:
+        return QwsyncError(
+            f"{self._label} is over the limit of {what}, near line {self.line:,}. "
+            "Dump only the site's own tables."
+        )
+
     def _cut(self) -> QwsyncError:
         return QwsyncError(
             f"{self._label} ends inside a statement, near line {self.line:,}: the dump is cut "
             "short. Make or copy it again."
         )
-
-
-@lru_cache(maxsize=64)
-def _plain_text(delimiter: bytes, repeated_head: bytes | None) -> re.Pattern[bytes]:
-    """Text and whole strings, up to anything that could be a delimiter or a comment."""
-    end = re.escape(delimiter)
-    parts = [rb"""[^'"`/#\-%s]++""" % re.escape(delimiter[:1])]
-    parts += [quote + body.pattern + quote for quote, body in _STRING_BODIES.items()]
-    parts += [rb"(?!%s)-(?=[^-])" % end]
-    if repeated_head:
-        parts.append(end + rb"\s*+" + re.escape(repeated_head))
-    # The bound keeps the matcher's own stack small.
-    return re.compile(rb"(?:%s){0,2000}" % b"|".join(parts), re.DOTALL)
-
-
-@lru_cache(maxsize=64)
-def _row_pattern(
-    delimiter: bytes, head: bytes, width: int, wanted: tuple[int, ...]
-) -> re.Pattern[bytes]:
-    """One row, or else all that is left, so that `findall` can never jump over anything."""
-    values = [(b"(%s)" if place in wanted else b"(?:%s)") % _VALUE for place in range(width)]
-    row = rb"\(\s*+%s\s*+\)" % rb"\s*+,\s*+".join(values)
-    comma = rb",\s*+(?:--\s[^\n]*+\n\s*+)*"
-    next_insert = rb"(?:%s\s*+)?%s" % (re.escape(delimiter), re.escape(head))
-    return re.compile(rb"(?:%s|%s)%s\s*+|(.+)" % (comma, next_insert, row), re.DOTALL)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from qwsync.bench.dump.scanner import BACKTICKED, DOUBLE_QUOTED, SINGLE_QUOTED
+from qwsync.bench.dump.patterns import BACKTICKED, DOUBLE_QUOTED, SINGLE_QUOTED
 
 NAME = rb"(?:%s|%s|[\w$\x80-\xff]++)" % (BACKTICKED, DOUBLE_QUOTED)
 _TOKEN = re.compile(

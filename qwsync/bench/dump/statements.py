@@ -9,7 +9,10 @@ from qwsync.bench.dump.site import NEEDED_COLUMNS, SiteCollector, Table
 from qwsync.bench.rows import CORE_TABLES, INDEX_TABLE, SUBJECTS_TABLE
 
 _KINDS = (*CORE_TABLES, INDEX_TABLE, SUBJECTS_TABLE)
-_MAX_COLUMNS = 4096  # the server's own limit
+_MAX_COLUMNS = 256
+_MAX_PREFIXES = 50_000
+_MAX_DELIMITERS = 16
+_LONG_RUN = 100  # statements with one head, enough to pay for a pattern of their own
 
 
 def _head(pattern: bytes) -> re.Pattern[bytes]:
@@ -46,6 +49,8 @@ class Statements:
         self._database = ""
         self._charset: str | None = None
         self._skipped_head = b""
+        self._skipped_run = 0
+        self._delimiters: set[bytes] = set()
 
     def read(self) -> None:
         scanner = self._scanner
@@ -53,11 +58,17 @@ class Statements:
             if head := scanner.peek(_INSERT):
                 self._insert(head)
             elif head := scanner.peek(_DELIMITER):
-                scanner.delimiter = head[1]
-                scanner.move_past(head)
+                self._change_delimiter(head)
             else:
                 self._note_statement()
                 scanner.skip_statement()
+
+    def _change_delimiter(self, head: re.Match[bytes]) -> None:
+        self._delimiters.add(head[1])
+        if len(self._delimiters) > _MAX_DELIMITERS:
+            raise self._scanner.over_limit(f"{_MAX_DELIMITERS} different delimiters")
+        self._scanner.delimiter = head[1]
+        self._scanner.move_past(head)
 
     def _note_statement(self) -> None:
         peek = self._scanner.peek
@@ -87,6 +98,8 @@ class Statements:
             return None
         (database, prefix), kind = found
         if (database, prefix) not in self.sites:
+            if len(self.sites) == _MAX_PREFIXES:
+                raise self._scanner.over_limit(f"{_MAX_PREFIXES:,} table prefixes")
             self.sites[database, prefix] = SiteCollector(self._label, self._keep_all_links)
         site = self.sites[database, prefix]
         site.tables.setdefault(kind, Table())
@@ -117,9 +130,9 @@ class Statements:
         found = self._locate(head)
         if found is None:
             # A dump with a statement for each row is passed a run at a time.
-            repeated = head[0] if head[0] == self._skipped_head else None
+            self._skipped_run = self._skipped_run + 1 if head[0] == self._skipped_head else 0
             self._skipped_head = head[0]
-            self._scanner.skip_statement(repeated)
+            self._scanner.skip_statement(head[0] if self._skipped_run >= _LONG_RUN else None)
             return
         site, kind = found
         try:
@@ -145,8 +158,10 @@ class Statements:
 
 def _places(kind: str, columns: list[str]) -> dict[int, str]:
     """The columns to read, by their place in a row."""
-    if not 0 < len(columns) <= _MAX_COLUMNS:
+    if not columns:
         raise BadRowError("the list of columns can't be read")
+    if len(columns) > _MAX_COLUMNS:
+        raise BadRowError(f"the columns are over the limit of {_MAX_COLUMNS}")
     if kind not in NEEDED_COLUMNS:
         return dict(enumerate(columns))
     names = [name.lower() for name in columns]

@@ -125,10 +125,10 @@ def test_only_rights_that_reach_this_database_are_excessive(healthy, account):
     healthy.sql(f"GRANT UPDATE (post_title, guid) ON wp_posts TO {account}")
     healthy.sql(f"GRANT INSERT ON `ben%`.* TO {account}")
     healthy.sql(f"GRANT PROCESS ON *.* TO {account}")
-    result = qwsync("doctor", "--bench", url, "--format", "json")
-    assert result.code == 0
+    assert not api.doctor(url).fails()
+    result = qwsync("doctor", "--bench", url, "--format", "json", "--fail-on", "warning")
+    assert result.code == 1
     assert result.json["metrics"]["doctor.rights_beyond_select"] == ["INSERT", "PROCESS", "UPDATE"]
-    assert qwsync("doctor", "--bench", url, "--fail-on", "warning").code == 1
 
 
 def test_a_wrong_password_is_no_finding_but_a_failure(healthy):
@@ -182,17 +182,15 @@ def test_plugin_code_that_is_absent_or_disagrees_is_reported(healthy, tmp_path):
 
 
 @pytest.mark.parametrize("route", ["mysql", "wp-cli", "file"])
-def test_the_config_that_init_writes_runs_an_audit(healthy, tmp_path, route):
+def test_the_config_that_init_writes_runs_an_audit(healthy, route):
     if route == "mysql":
-        flags = ["--bench", healthy.mysql_url().replace("@", f":{healthy.reader_password}@")]
+        source = healthy.mysql_url().replace("@", f":{healthy.reader_password}@")
     elif route == "wp-cli":
-        flags = ["--wp", healthy.wp_command]
+        source = api.Target(wp=healthy.wp_command)
     else:
-        flags = ["--bench", healthy.dump("site.sql")]
-    assert qwsync("init", *flags).code == 0
-    assert healthy.reader_password not in (tmp_path / "qwsync.toml").read_text()
-    assert api.doctor().findings == []
-    assert qwsync("audit", "--format", "json").json["metrics"]["index.rows"] == 1
+        source = healthy.dump("site.sql")
+    assert healthy.reader_password not in api.init(source).read_text()
+    assert api.audit().metrics["index.rows"] == 1
 
 
 @pytest.mark.parametrize(

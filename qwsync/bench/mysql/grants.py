@@ -35,7 +35,7 @@ class MissingGrantError(QwsyncError):
         each = [f"GRANT SELECT ON {_quoted(database)}.{_quoted(t)} TO {account};" for t in tables]
         super().__init__(
             f"{account} may not read {listed(tables)}. Run: {' '.join(each)} "
-            f"If a table does not exist, only this lets qwsync see so: {whole}"
+            f"If that fails because a table does not exist, run this instead: {whole}"
         )
 
 

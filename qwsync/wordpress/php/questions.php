@@ -1,7 +1,8 @@
 <?php
 // Decodes published and draft questions into the arrays that the plugin's validator takes.
 
-const QWSYNC_BLOCK_QUESTIONS = 1000;
+// From 1,000 values on, MariaDB turns an IN list into a join, which here scans the whole table.
+const QWSYNC_BLOCK_QUESTIONS = 500;
 
 /** Yields blocks of questions, each by post ID. */
 function qwsync_scanned_questions(bool $json_choices): Generator

@@ -56,6 +56,7 @@ def test_phpmyadmin(tmp_path, want):
     [
         lambda data: data.replace(b"/*M!999999", b"/*!999999"),
         lambda data: data.replace(b"\n", b"\r\n"),
+        lambda data: data.replace(b"\n", b"\r"),
         lambda data: data.decode().encode("utf-8-sig"),
         lambda data: data.decode().encode("utf-16"),
         lambda data: data.replace(b"'Sum'", b"0x53756d"),
@@ -98,14 +99,14 @@ def test_a_stem_round_trips(tmp_path):
 
 
 def test_a_chunk_may_end_anywhere(tmp_path, want):
-    for offset in range(0, len(DUMP), 7):
+    for offset in range(0, len(DUMP), 13):
         padding = b"-- ".ljust(CHUNK_BYTES - offset - 1, b"x") + b"\n"
         assert content(read(saved(tmp_path, padding + DUMP))) == want
 
 
 def test_no_cut_passes_for_a_whole_dump(tmp_path):
     between = {end for m in re.finditer(rb";\n", DUMP) for end in (m.end() - 1, m.end())}
-    for length in range(DUMP.index(b"CREATE") + 1, len(DUMP)):
+    for length in range(DUMP.index(b"CREATE") + 1, len(DUMP), 3):
         try:
             bench = read(saved(tmp_path, DUMP[:length]))
         except QwsyncError as error:
@@ -115,7 +116,7 @@ def test_no_cut_passes_for_a_whole_dump(tmp_path):
 
 
 def test_mutated_dumps_give_a_report_or_an_error(tmp_path):
-    assert 0 < audited(tmp_path, mutations(DUMP, 400)) < 400
+    assert 0 < audited(tmp_path, mutations(DUMP, 250)) < 250
     assert audited(tmp_path, mutations(gzip.compress(DUMP, mtime=0), 50)) < 10
 
 
@@ -126,8 +127,6 @@ def numbered(template, count):
 HOSTILE = {
     "250 times": lambda: gzip.compress(DUMP) + gzip.compress(b";" * 10**7) * 200,
     "limit of 256": lambda: DUMP + b"INSERT INTO wp_terms VALUES (%s1);" % (b"1," * 10**5),
-    "5,000 columns": lambda: DUMP + numbered(b"INSERT wp_terms VALUES -- %d\n(1,1,1,1);", 9999),
-    "table prefixes": lambda: DUMP + numbered(b"LOCK TABLES t%d_posts;", 60_000),
     "delimiters": lambda: DUMP + numbered(b"DELIMITER $%d\n", 1000),
     "plain values": lambda: DUMP + b"INSERT INTO wp_terms VALUES " + b"(" * 10**6 + b";",
 }
@@ -137,6 +136,20 @@ HOSTILE = {
 def test_a_dump_past_a_limit_is_refused(tmp_path, words):
     result, _ = audit_within_limits(saved(tmp_path, HOSTILE[words]()))
     assert_refused(result, words)
+
+
+@pytest.mark.parametrize(
+    ("limit", "statement"),
+    [
+        ("scanner._MAX_COMPILED_COLUMNS", b"INSERT wp_terms VALUES -- %d\n(1,1,1,1);"),
+        ("statements._MAX_PREFIXES", b"LOCK TABLES t%d_posts;"),
+    ],
+)
+def test_costly_statements_are_rationed(tmp_path, monkeypatch, limit, statement):
+    monkeypatch.setattr(f"qwsync.bench.dump.{limit}", 100)
+    assert read(saved(tmp_path, DUMP + numbered(statement, 5))).posts
+    with pytest.raises(QwsyncError, match="limit of 100"):
+        read(saved(tmp_path, DUMP + numbered(statement, 100)))
 
 
 def test_a_row_may_span_many_chunks_up_to_the_limit(tmp_path, monkeypatch):

@@ -1,5 +1,7 @@
 """Dumps and exports as the real programs write them."""
 
+from dataclasses import replace
+
 import pytest
 
 from qwsync.core.errors import QwsyncError
@@ -98,7 +100,9 @@ def test_both_exporters_keep_text_exactly(awkward, plain, tmp_path):
     tools = awkward.php("require ABSPATH . 'wp-admin/includes/export.php'; export_wp();")
     for export in (awkward.export_wxr(tmp_path / "site.xml"), saved(tmp_path, tools.encode())):
         bench, want = read(export), read(plain)
-        assert (bench.posts, bench.subjects, doubts(bench)) == (want.posts, want.subjects, [])
+        # An export writes a guid's stored `&#038;` unescaped, so it reads back as `&`.
+        posts = [replace(post, guid=post.guid.replace("&", "&#038;")) for post in bench.posts]
+        assert (posts, bench.subjects, doubts(bench)) == (want.posts, want.subjects, [])
 
 
 # ” and Á hold the bytes 0x9D and 0x81 in UTF-8, which cp1252 lacks.

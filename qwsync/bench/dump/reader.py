@@ -85,7 +85,7 @@ def _require_readable(site: SiteCollector, path: Path) -> None:
 def _has_closing_line(scanner: Scanner) -> bool:
     if b"phpMyAdmin" in scanner.opening:
         return _PHPMYADMIN_END.search(scanner.ending) is not None
-    return b"\n-- Dump completed" in scanner.ending
+    return any(line.startswith(b"-- Dump completed") for line in scanner.ending.splitlines())
 
 
 def _doubts(site: SiteCollector, complete: bool) -> Iterator[Finding]:

@@ -127,6 +127,7 @@ def numbered(template, count):
 HOSTILE = {
     "250 times": lambda: gzip.compress(DUMP) + gzip.compress(b";" * 10**7) * 200,
     "limit of 256": lambda: DUMP + b"INSERT INTO wp_terms VALUES (%s1);" % (b"1," * 10**5),
+    "every 16 bytes": lambda: gzip.compress(DUMP + b";" * 4_000_000),
     "delimiters": lambda: DUMP + numbered(b"DELIMITER $%d\n", 1000),
     "plain values": lambda: DUMP + b"INSERT INTO wp_terms VALUES " + b"(" * 10**6 + b";",
 }

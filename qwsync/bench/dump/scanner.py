@@ -15,6 +15,8 @@ from qwsync.core.errors import QwsyncError
 
 MAX_ROW_BYTES = 64 * 1024 * 1024
 _MAX_COMPILED_COLUMNS = 5_000  # over all forms of INSERT; one site needs about 60
+_FREE_STEPS = 100_000  # statements and comments; each further one needs its share of bytes
+_BYTES_PER_STEP = 16
 _LOOKAHEAD = 64 * 1024  # the head of any statement fits in this
 
 Batch = list[tuple[bytes, ...]]
@@ -32,6 +34,7 @@ class Scanner:
         self._data = b""
         self._at = 0
         self._lines_before = 0
+        self._steps_left = _FREE_STEPS
         self._row_patterns: dict[tuple[object, ...], re.Pattern[bytes]] = {}
         self._compiled_columns = 0
         self._fill(_LOOKAHEAD)
@@ -63,6 +66,7 @@ class Scanner:
         """Pass a statement of any size, and those after it that open with `repeated_head`."""
         plain = plain_text(self.delimiter, repeated_head)
         while True:
+            self._step()
             self._advance(plain)
             self._need(len(self.delimiter))
             self._fill(_LOOKAHEAD)
@@ -154,6 +158,7 @@ class Scanner:
         opening = self.peek(COMMENT)
         if opening is None:
             return False
+        self._step()
         self.move_past(opening)
         closing = b"*/" if opening[0] == b"/*" else b"\n"
         while (end := self._data.find(closing, self._at)) < 0:
@@ -164,6 +169,11 @@ class Scanner:
                 raise self._cut()
         self._at = end + len(closing)
         return True
+
+    def _step(self) -> None:
+        self._steps_left -= 1
+        if self._steps_left < 0:
+            raise self.over_limit(f"one statement or comment for every {_BYTES_PER_STEP} bytes")
 
     def _advance(self, pattern: re.Pattern[bytes]) -> bool:
         start = self._at
@@ -182,6 +192,7 @@ class Scanner:
         while held < size and (chunk := next(self._chunks, None)) is not None:
             more.append(chunk)
             held += len(chunk)
+            self._steps_left += len(chunk) // _BYTES_PER_STEP
         if more:
             dropped = max(0, self._at - 1024)  # `ending` may need the rest
             self._lines_before += self._data.count(b"\n", 0, dropped)

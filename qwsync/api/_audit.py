@@ -4,10 +4,11 @@ from qwsync.api._command_line import audit_command_line
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target, read_library
 from qwsync.audit.inventory import InventoryReport
 from qwsync.audit.report import AuditReport
-from qwsync.audit.run import run_audit, run_inventory
+from qwsync.audit.run import Scope, run_audit, run_inventory
 from qwsync.bench.load import load_bench
 from qwsync.corpus.model import Assume
 from qwsync.settings.config import load_config
+from qwsync.settings.decisions import load_decisions
 
 
 def audit(
@@ -18,7 +19,9 @@ def audit(
     count: int | None = None,
     difficulty: str = "prog",
     type: str = "mixed",
+    near: bool = True,
     plugin_checks: bool = True,
+    screens: bool = False,
     assume_lang: str | None = None,
     assume_difficulty: str | None = None,
     config: PathArg | None = None,
@@ -32,11 +35,18 @@ def audit(
         Assume(assume_lang, assume_difficulty),
     )
     source = settings.bench(target)
+    decisions = load_decisions(settings.folder)
     library = read_library(files, settings, assume) if files else None
     site = load_bench(source, settings, ask_plugin=request if plugin_checks else None)
-    skipped = [] if plugin_checks else ["--no-plugin-checks"]
-    command_line = audit_command_line(files, target, request, assume, settings, skipped)
-    return run_audit(site, library, request, settings, command_line)
+    switches = {
+        "--no-near": not near,
+        "--no-plugin-checks": not plugin_checks,
+        "--screens": screens,
+    }
+    command_line = audit_command_line(files, target, request, assume, settings, switches)
+    return run_audit(
+        site, library, request, settings, Scope(near, screens), decisions, command_line
+    )
 
 
 def inventory(

@@ -23,7 +23,7 @@ def audit_command_line(
     request: Request,
     assume: Assume,
     config: Config,
-    switches: list[str],
+    switches: dict[str, bool],
 ) -> str:
     bench = target.bench or (None if target.wp else config.default_bench)
     flags: dict[str, object] = {
@@ -39,4 +39,5 @@ def audit_command_line(
         if value != getattr(usual, name):
             flags[f"--{name}"] = value
     words = [word for flag, value in flags.items() if value for word in (flag, str(value))]
-    return shlex.join(["qwsync", "audit", *map(str, paths), *words, *switches, "--format", "md"])
+    words += [switch for switch, is_on in switches.items() if is_on]
+    return shlex.join(["qwsync", "audit", *map(str, paths), *words, "--format", "md"])

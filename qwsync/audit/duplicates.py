@@ -1,14 +1,18 @@
 """Duplicates among the bench's questions, as the matcher judges them."""
 
 from qwsync.audit.fingerprints import Groups
+from qwsync.audit.pairs import PairRow
 from qwsync.core.bench import Bench
 from qwsync.core.report import Results
 from qwsync.core.rules.matching import DUPLICATE, SAME_FINGERPRINT
 from qwsync.core.words import excerpt, listed
 from qwsync.match.duplicates import duplicate_groups
+from qwsync.settings.decisions import Decisions
 
 
-def measure_duplicates(bench: Bench, by_fingerprint: Groups, results: Results) -> None:
+def measure_duplicates(
+    bench: Bench, by_fingerprint: Groups, near: bool, decisions: Decisions, results: Results
+) -> list[PairRow]:
     published = {str(post.id) for post in bench.published}
     groups = duplicate_groups(map(bench.question, bench.scanned))
     group_of: dict[str, str] = {}
@@ -27,3 +31,4 @@ def measure_duplicates(bench: Bench, by_fingerprint: Groups, results: Results) -
                 f"or the language: “{excerpt(posts[0].stem)}”"
             )
             results.findings.append(SAME_FINGERPRINT.finding(message, refs))
+    return []

@@ -1,6 +1,10 @@
 """The audit's report."""
 
+from pydantic import Field
+
+from qwsync.audit.deltas import Deltas
 from qwsync.audit.inventory import FileRow
+from qwsync.audit.pairs import PairRow
 from qwsync.audit.recommendations import Recommendation
 from qwsync.audit.relations import Relation
 from qwsync.audit.sufficiency import SubjectStanding
@@ -9,6 +13,7 @@ from qwsync.core.bench import Recount
 from qwsync.core.capacity import Request
 from qwsync.core.report import Report, Value
 from qwsync.corpus.model import Skipped
+from qwsync.screens.offline import Contrast
 
 
 class Method(Value):
@@ -36,3 +41,6 @@ class AuditReport(Report):
     skipped: list[Skipped]
     relations: list[Relation]
     recommendations: list[Recommendation]
+    pairs: list[PairRow]
+    deltas: Deltas | None = None  # with a baseline
+    contrasts: list[Contrast] = Field(exclude=True)  # with the screens

@@ -1,5 +1,7 @@
 """Run every section of the audit."""
 
+from dataclasses import dataclass
+
 from qwsync.audit.conformance import measure_conformance
 from qwsync.audit.duplicates import measure_duplicates
 from qwsync.audit.fingerprints import (
@@ -22,18 +24,35 @@ from qwsync.core.capacity import Request
 from qwsync.core.report import Results
 from qwsync.core.versions import RELEASE
 from qwsync.corpus.model import Library
+from qwsync.screens.offline import Contrast, screen_offline
 from qwsync.settings.config import Config
+from qwsync.settings.decisions import Decisions
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which of the audit's dearer parts to run."""
+
+    near: bool = True
+    screens: bool = False
 
 
 def run_audit(
-    bench: Bench, library: Library | None, request: Request, config: Config, command_line: str
+    bench: Bench,
+    library: Library | None,
+    request: Request,
+    config: Config,
+    scope: Scope,
+    decisions: Decisions,
+    command_line: str,
 ) -> AuditReport:
     results = Results(findings=list(bench.origin.findings))
     subjects = measure_stock(bench, request, config.plugin, results)
     measure_conformance(bench, config.plugin, results)
     groups = group_by_fingerprint(bench, config.fingerprint)
     measure_fingerprints(groups, config.fingerprint, results)
-    measure_duplicates(bench, groups, results)
+    pairs = measure_duplicates(bench, groups, scope.near, decisions, results)
+    contrasts = _screen(bench, config, results) if scope.screens else []
 
     inventory = Inventory([], [], [])
     if library is not None:
@@ -44,6 +63,8 @@ def run_audit(
         summary=one_sentence(results, request),
         method=_method(bench, request, config, command_line),
         subjects=subjects,
+        pairs=pairs,
+        contrasts=contrasts,
         recommendations=recommend(results.findings, subjects, request, inventory),
         **vars(inventory),
     )
@@ -68,6 +89,11 @@ def run_inventory(library: Library, bench: Bench | None, config: Config) -> Inve
         on_bench = published_fingerprints(group_by_fingerprint(bench, config.fingerprint))
     inventory = measure_inventory(library, on_bench, config.fingerprint, results)
     return InventoryReport.of(results, **vars(inventory))
+
+
+def _screen(bench: Bench, config: Config, results: Results) -> list[Contrast]:
+    questions = [bench.question(post) for post in bench.scanned]
+    return screen_offline(questions, config.flaws, results)
 
 
 def _method(bench: Bench, request: Request, config: Config, command_line: str) -> Method:

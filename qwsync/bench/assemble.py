@@ -11,6 +11,7 @@ from qwsync.bench.values import decode_choices, decode_integer, decode_text
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench, Post, Subject, in_name_order
 from qwsync.core.fingerprint import decode_entities
+from qwsync.core.marks import ROLLED_BACK_META, WRITTEN_META
 
 MetaValues = dict[str, dict[int, str]]  # by key, then post ID
 
@@ -33,6 +34,7 @@ def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
         subjects=in_name_order(subjects),
         tables=plugin_tables(rows, plugin.columns),
         plugin=rows.plugin,
+        charsets=rows.charsets,
     )
 
 
@@ -53,6 +55,7 @@ def _posts(rows: SiteRows, meta: MetaValues, plugin: Plugin) -> list[Post]:
     difficulties, subject_ids = _terms_by_post(rows)
     types, choices, keys = meta["qw_type"], meta["qw_choices"], meta["qw_correct_idx"]
     explanations, langs, sources = meta["qw_explanation"], meta["qw_lang"], meta["qw_source"]
+    written, rolled_back = meta[WRITTEN_META], meta[ROLLED_BACK_META]
     posts = []
     for post_id, status, title, content, guid in sorted(rows.questions):
         key = decode_integer(keys.get(post_id))
@@ -70,6 +73,8 @@ def _posts(rows: SiteRows, meta: MetaValues, plugin: Plugin) -> list[Post]:
             subject_ids=tuple(sorted(subject_ids.get(post_id, ()))),
             lacks_meta=post_id not in types or post_id not in choices,
             guid=guid,
+            written=written.get(post_id),
+            rolled_back=rolled_back.get(post_id),
         )
         posts.append(post)
     return posts

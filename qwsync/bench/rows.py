@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from qwsync.core.bench import Origin, PluginAnswers
+from qwsync.core.marks import ROLLED_BACK_META, WRITTEN_META
 
 QUESTION_TYPE = "qw_question"
 QUIZ_TYPE = "qw_quiz"
@@ -19,6 +20,8 @@ META_KEYS = (
     "qw_lang",
     "qw_source",
     "qw_opentdb_id",
+    WRITTEN_META,
+    ROLLED_BACK_META,
 )
 
 # Table names, without the site's prefix.
@@ -62,7 +65,7 @@ class _MetaColumn:
 
 
 class Meta:
-    """Meta rows of the keys that qwsync reads, held by column: there are seven to a question."""
+    """Meta rows of the keys that qwsync reads, held by column, as each question has many."""
 
     def __init__(self) -> None:
         self._columns = {key: _MetaColumn() for key in META_KEYS}

@@ -15,6 +15,7 @@ class AuditFormat(StrEnum):
     MD = "md"
     JSON = "json"
     KEYS = "keys"
+    HTML = "html"
 
 
 def audit(
@@ -27,8 +28,14 @@ def audit(
     count: o.Count = None,
     difficulty: o.Difficulty = "prog",
     type_: o.Type = "mixed",
+    no_near: Annotated[
+        bool, Option("--no-near", help="Skip the search for near duplicates.")
+    ] = False,
     no_plugin_checks: Annotated[
         bool, Option("--no-plugin-checks", help="Don't ask the plugin's validator and selector.")
+    ] = False,
+    screens: Annotated[
+        bool, Option("--screens", help="Also screen for answer leaks and writing flaws.")
     ] = False,
     assume_lang: o.AssumeLang = None,
     assume_difficulty: o.AssumeDifficulty = None,
@@ -46,7 +53,9 @@ def audit(
             count=count,
             difficulty=difficulty,
             type=type_,
+            near=not no_near,
             plugin_checks=not no_plugin_checks,
+            screens=screens,
             assume_lang=assume_lang,
             assume_difficulty=assume_difficulty,
         )

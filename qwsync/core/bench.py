@@ -31,6 +31,8 @@ class Post:
     subject_ids: tuple[int, ...]  # term IDs
     lacks_meta: bool = False  # has no `qw_choices` or no `qw_type` row
     guid: str = ""
+    written: str | None = None  # this and the next: see marks.py
+    rolled_back: str | None = None
 
     @property
     def difficulty(self) -> str | None:
@@ -108,6 +110,7 @@ class Bench:
     subjects: list[Subject]  # in name order
     tables: PluginTables | None  # None where the source has no plugin tables
     plugin: PluginAnswers = field(default_factory=PluginAnswers)
+    charsets: dict[str, str] = field(default_factory=dict)  # by table, where the source tells them
 
     @cached_property
     def published(self) -> list[Post]:

@@ -6,7 +6,7 @@ from importlib.resources import as_file, files
 from pathlib import Path
 
 from qwsync.audit.report import AuditReport
-from qwsync.audit.run import run_audit
+from qwsync.audit.run import Scope, run_audit
 from qwsync.bench.load import load_bench
 from qwsync.bench.snapshot import write_snapshot
 from qwsync.core.capacity import ANY_TYPE, PROGRESSIVE
@@ -16,6 +16,7 @@ from qwsync.corpus.model import Assume
 from qwsync.demo.site import sample_rows
 from qwsync.pages.render import render
 from qwsync.settings.config import FILE_NAME, BenchSettings, Target, load_config
+from qwsync.settings.decisions import Decisions
 from qwsync.settings.starter import starter_config
 from qwsync.storage.atomic import write_text
 
@@ -35,7 +36,9 @@ def run_demo(folder: Path) -> DemoRun:
     bench = load_bench(config.bench(Target()), config)
     library = read_paths([folder / "corpora"], config.corpora, Assume())
     request = config.request(None, None, PROGRESSIVE, ANY_TYPE)
-    audit = run_audit(bench, library, request, config, "qwsync audit corpora --format md")
+    audit = run_audit(
+        bench, library, request, config, Scope(), Decisions(), "qwsync audit corpora --format md"
+    )
 
     pages = {}
     for name, report, what in (("audit.md", audit, "the audit page"),):

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -14,6 +15,9 @@ from qwsync.core.errors import QwsyncError
 from qwsync.core.fingerprint import Variant
 from qwsync.core.words import listed
 from qwsync.settings.corpora import CorporaSettings
+from qwsync.settings.judges import JudgeSettings
+from qwsync.settings.plans import SubjectSettings
+from qwsync.settings.screens import FlawSettings
 from qwsync.settings.toml import load_toml
 
 FORMAT_VERSION = 1
@@ -56,9 +60,12 @@ class Config(Settings):
     default_bench: str | None = None
     fingerprint: Variant = "space"
     timeout: PositiveFloat = Field(default=60, le=86_400)  # seconds that a site may stay silent
-    benches: dict[str, BenchSettings] = {}
+    benches: Mapping[str, BenchSettings] = {}
     plugin: Plugin = Plugin()
     corpora: CorporaSettings = CorporaSettings()
+    subjects: SubjectSettings = SubjectSettings()
+    flaws: FlawSettings = FlawSettings()
+    judges: Mapping[str, JudgeSettings] = {}
 
     _folder: Path = PrivateAttr(default_factory=Path)
 

@@ -1,9 +1,10 @@
 """Small benches built in memory."""
 
-from qwsync.audit.run import run_audit
+from qwsync.audit.run import Scope, run_audit
 from qwsync.core.bench import Bench, IndexRow, Origin, PluginTables, Post, Subject
 from qwsync.core.capacity import Request
 from qwsync.settings.config import Config
+from qwsync.settings.decisions import Decisions
 
 
 def post(post_id=1, **changes):
@@ -35,4 +36,6 @@ def bench(posts, subjects=None):
 
 
 def audit(site, library=None, count=10, **config):
-    return run_audit(site, library, Request("en", count), Config(**config), "qwsync audit")
+    return run_audit(
+        site, library, Request("en", count), Config(**config), Scope(), Decisions(), "qwsync audit"
+    )

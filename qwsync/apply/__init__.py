@@ -1,0 +1,1 @@
+"""Apply and roll back a plan: the only code, Python or PHP, that writes to a bench."""

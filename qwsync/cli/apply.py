@@ -1,0 +1,6 @@
+def apply() -> None:
+    raise NotImplementedError
+
+
+def rollback() -> None:
+    raise NotImplementedError

@@ -1,0 +1,6 @@
+def export() -> None:
+    raise NotImplementedError
+
+
+def decide() -> None:
+    raise NotImplementedError

@@ -1,0 +1,6 @@
+def plan() -> None:
+    raise NotImplementedError
+
+
+def fix() -> None:
+    raise NotImplementedError

@@ -1,0 +1,2 @@
+def contamination() -> None:
+    raise NotImplementedError

@@ -1,0 +1,6 @@
+def leaks() -> None:
+    raise NotImplementedError
+
+
+def flaws() -> None:
+    raise NotImplementedError

@@ -1,0 +1,2 @@
+def templates() -> None:
+    raise NotImplementedError

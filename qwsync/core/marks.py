@@ -1,0 +1,27 @@
+"""What qwsync leaves on the posts that it writes, so that the site is its own journal."""
+
+import re
+from typing import NamedTuple
+
+# The digest of a post's fields when qwsync last wrote them. If they differ now, someone edited it.
+WRITTEN_META = "_qwsync_written"
+# The id of the plan whose rollback trashed a post. An editor's trashing leaves none.
+ROLLED_BACK_META = "_qwsync_rolled_back"
+
+_GUID = re.compile(r"urn:qwsync:([0-9a-f]+):([0-9a-f]+)")
+
+
+class ImportMark(NamedTuple):
+    """Stands in the `guid` of a created post, which is written in one step with the post."""
+
+    key: str  # of the record: the same in every plan
+    plan_id: str
+
+    @property
+    def guid(self) -> str:
+        return f"urn:qwsync:{self.key}:{self.plan_id}"
+
+
+def import_mark(guid: str) -> ImportMark | None:
+    found = _GUID.fullmatch(guid)
+    return ImportMark(found[1], found[2]) if found else None

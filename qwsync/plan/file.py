@@ -1,0 +1,45 @@
+"""The plan file: JSON with a format version and a checksum."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from qwsync.core.errors import QwsyncError
+from qwsync.core.versions import require_known_version
+from qwsync.plan.model import Plan
+from qwsync.settings.toml import describe_problems
+from qwsync.storage.atomic import write_text
+
+FORMAT_VERSION = 1
+_AGAIN = "Make the plan again with `qwsync plan` or `qwsync fix`."
+
+
+def write_plan(plan: Plan, path: Path) -> None:
+    body = plan.model_dump(mode="json", exclude_defaults=True)
+    whole = {"format_version": FORMAT_VERSION, "checksum": _checksum(body), **body}
+    write_text(path, json.dumps(whole, ensure_ascii=False, indent=1) + "\n")
+
+
+def read_plan(path: Path) -> Plan:
+    try:
+        body = json.loads(path.read_bytes())
+    except OSError as error:
+        raise QwsyncError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise QwsyncError(f"{path} is damaged, or is no plan ({error}). {_AGAIN}") from None
+    if not isinstance(body, dict):
+        raise QwsyncError(f"{path} is no plan. {_AGAIN}")
+    require_known_version(body.pop("format_version", None), FORMAT_VERSION, str(path))
+    if body.pop("checksum", None) != _checksum(body):
+        raise QwsyncError(f"{path} is damaged, or was edited after it was made. {_AGAIN}")
+    try:
+        return Plan.model_validate(body)
+    except ValidationError as error:
+        raise QwsyncError(f"{path} is damaged: {describe_problems(error)}. {_AGAIN}") from None
+
+
+def _checksum(body: dict[str, object]) -> str:
+    """Of the values, so that a change of line ends or indentation does no harm."""
+    return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()

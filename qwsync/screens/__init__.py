@@ -1,0 +1,1 @@
+"""Screens of question quality. A screen changes no question."""

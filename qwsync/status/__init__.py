@@ -1,0 +1,1 @@
+"""The folder of status pages, with its history and recommendations."""

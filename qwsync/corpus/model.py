@@ -24,6 +24,8 @@ class LeftOut:
     kind: Literal["unsupported", "unreadable"]
     reason: str
     stem: str | None = None
+    # A matching item, as one question per prompt with all its answers as the choices.
+    as_questions: tuple[Question, ...] = ()
 
 
 @dataclass

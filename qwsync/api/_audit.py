@@ -1,8 +1,13 @@
 """`audit` and `inventory`."""
 
+from pathlib import Path
+
 from qwsync.api._command_line import audit_command_line
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target, read_library
+from qwsync.audit.baseline import load_baseline, require_same_site
+from qwsync.audit.compare import with_deltas
 from qwsync.audit.inventory import InventoryReport
+from qwsync.audit.novelty import record_keys
 from qwsync.audit.report import AuditReport
 from qwsync.audit.run import Scope, run_audit, run_inventory
 from qwsync.bench.load import load_bench
@@ -22,11 +27,16 @@ def audit(
     near: bool = True,
     plugin_checks: bool = True,
     screens: bool = False,
+    baseline: PathArg | None = None,
     assume_lang: str | None = None,
     assume_difficulty: str | None = None,
     config: PathArg | None = None,
 ) -> AuditReport:
-    """Audit a bench, and compare the corpora under `paths` with it. Nothing is written."""
+    """Audit a bench, and compare the corpora under `paths` with it. Nothing is written.
+
+    With `baseline`, an earlier JSON report, the result has `deltas` and fails only on new findings.
+    """
+    earlier = None if baseline is None else load_baseline(Path(baseline))
     settings = load_config(config)
     request = settings.request(lang, count, difficulty, type)
     target, files, assume = (
@@ -43,10 +53,17 @@ def audit(
         "--no-plugin-checks": not plugin_checks,
         "--screens": screens,
     }
-    command_line = audit_command_line(files, target, request, assume, settings, switches)
-    return run_audit(
+    command_line = audit_command_line(files, target, request, assume, settings, switches, baseline)
+    report = run_audit(
         site, library, request, settings, Scope(near, screens), decisions, command_line
     )
+    if library is not None:
+        report = report.model_copy(update={"record_keys": record_keys(library, report.findings)})
+    if earlier is None:
+        return report
+    advice = "Make a baseline from this bench, with --format json."
+    require_same_site(earlier.method.home_url, report.method.home_url, str(baseline), advice)
+    return with_deltas(report, earlier)
 
 
 def inventory(

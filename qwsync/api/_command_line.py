@@ -24,6 +24,7 @@ def audit_command_line(
     assume: Assume,
     config: Config,
     switches: dict[str, bool],
+    baseline: Path | str | None = None,
 ) -> str:
     bench = target.bench or (None if target.wp else config.default_bench)
     flags: dict[str, object] = {
@@ -33,6 +34,7 @@ def audit_command_line(
         "--prefix": target.prefix,
         "--assume-lang": assume.lang,
         "--assume-difficulty": assume.difficulty,
+        "--baseline": baseline,
     }
     usual = Request(config.plugin.default_lang, config.plugin.default_count)
     for name, value in vars(request).items():

@@ -44,3 +44,11 @@ class AuditReport(Report):
     pairs: list[PairRow]
     deltas: Deltas | None = None  # with a baseline
     contrasts: list[Contrast] = Field(exclude=True)  # with the screens
+    record_keys: dict[str, str] = Field(default_factory=dict)  # by ref: see novelty.py
+
+    def fails(self, fail_on: str = "error") -> bool:
+        """With a baseline, only new findings count."""
+        if self.deltas is None:
+            return super().fails(fail_on)
+        only_new = self.model_copy(update={"findings": self.deltas.new_findings, "deltas": None})
+        return only_new.fails(fail_on)

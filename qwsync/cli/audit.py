@@ -1,6 +1,7 @@
 """`audit` and `inventory`."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -8,6 +9,14 @@ from typer import Option
 from qwsync import api
 from qwsync.cli import options as o
 from qwsync.cli.output import finish, working
+
+NoNear = Annotated[bool, Option("--no-near", help="Skip the search for near duplicates.")]
+NoPluginChecks = Annotated[
+    bool, Option("--no-plugin-checks", help="Don't ask the plugin's validator and selector.")
+]
+Screens = Annotated[
+    bool, Option("--screens", help="Also screen for answer leaks and writing flaws.")
+]
 
 
 class AuditFormat(StrEnum):
@@ -28,15 +37,17 @@ def audit(
     count: o.Count = None,
     difficulty: o.Difficulty = "prog",
     type_: o.Type = "mixed",
-    no_near: Annotated[
-        bool, Option("--no-near", help="Skip the search for near duplicates.")
-    ] = False,
-    no_plugin_checks: Annotated[
-        bool, Option("--no-plugin-checks", help="Don't ask the plugin's validator and selector.")
-    ] = False,
-    screens: Annotated[
-        bool, Option("--screens", help="Also screen for answer leaks and writing flaws.")
-    ] = False,
+    no_near: NoNear = False,
+    no_plugin_checks: NoPluginChecks = False,
+    screens: Screens = False,
+    baseline: Annotated[
+        Path | None,
+        Option(
+            metavar="REPORT.json",
+            help="An earlier JSON report: show what changed, and fail only on new findings.",
+            show_default=False,
+        ),
+    ] = None,
     assume_lang: o.AssumeLang = None,
     assume_difficulty: o.AssumeDifficulty = None,
     form: Annotated[AuditFormat, Option("--format", help="The form of the result.")] = (
@@ -56,6 +67,7 @@ def audit(
             near=not no_near,
             plugin_checks=not no_plugin_checks,
             screens=screens,
+            baseline=baseline,
             assume_lang=assume_lang,
             assume_difficulty=assume_difficulty,
         )

@@ -1,0 +1,27 @@
+"""Rules about a run beside the one before it."""
+
+from qwsync.core.rules.rule import Rule
+
+METRIC_LOST = Rule(
+    "metric_lost",
+    "error",
+    what="A figure that the earlier run measured was not measured in this one.",
+    why="Whatever it would have shown is now unseen, which must not pass for good news.",
+    fix="Use the source, paths and flags of the earlier run, or mend what the reason names. "
+    "If the change is meant, make a new baseline; `status` reports it only once.",
+)
+DONE_BUT_FOUND = Rule(
+    "done_but_found",
+    "warning",
+    what="A recommendation is marked done in decisions.toml, but its finding is still there.",
+    why="The fix did not reach the site, or the fault came back.",
+    fix="Finish the job, or set its status to open, blocked(<what>) or retracted.",
+)
+RECOMMENDATION_UNKNOWN = Rule(
+    "recommendation_unknown",
+    "warning",
+    what="An entry under [recommendations] in decisions.toml fits no recommendation.",
+    why="A mistyped id would otherwise leave its status without effect, unnoticed.",
+    fix="Take the id from now.md. A recommendation of your own needs a text, and an id that "
+    "qwsync has not given out.",
+)

@@ -1,28 +1,110 @@
-"""Stems and answers reduced to what must be equal for two questions to be duplicates."""
+"""Stems and answers reduced to what must be equal for two questions to be duplicates.
+
+Operators' verdicts are stored under a hash of these keys. A change to what they return makes
+stored verdicts miss, so it needs a new format version of decisions.toml.
+"""
 
 import re
+import unicodedata
+from collections import Counter
 
-from qwsync.core.fingerprint import plain_text
+from qwsync.core.fingerprint import decode_entities
 from qwsync.core.question import Question
 
-_QUOTES = re.compile("['\"`´‘’‚‛“”„‟«»‹›「」『』]")
-# A number keeps its separators and a factorial sign. Any other symbol is a token, except for
-# sentence punctuation and a hyphen between words.
-_TOKEN = re.compile(r"\d+(?:[.,:]\d+)*(?:!(?=.*\S))?|[^\W\d]+|(?<![^\W\d])-|[^\s.,;:!?¿¡—–。、।-]")
-_REFERS_TO_CHOICES = re.compile(r"(all|none|both|neither)(of)?(the)?(these|them|above)?")
+_TAG = re.compile(r"<!--(?:(?!<!--).)*?-->|<(/?)([A-Za-z][A-Za-z0-9]*)\b[^<>]*>", re.DOTALL)
+# NFKC alone would read 2² as 22 and 1½ as 11/2.
+_RAISED = re.compile("[⁰¹²³⁴-⁹⁺⁻ⁿ]+")
+_FRACTION = re.compile("[¼-¾⅐-⅞]")
+_LOOKALIKES = {
+    re.compile("[‐‑‒–−]"): "-",
+    re.compile("[‘’‚‛′]"): "'",
+    re.compile("⁄"): "/",
+    re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]"): "",
+}
+
+_LETTER = r"[^\W\d_]"
+# Each branch follows the mark that it judges, which lets the search skip all other characters.
+_SENTENCE_PUNCTUATION = re.compile(
+    rf"""[-.,:;!?'"`“”„‟«»‹›「」『』《》¿¡—。、।॥،؟](?:
+        (?<=[^-.,:!'])
+      | (?<=[.,:])(?!\d) | (?<=[^\d\s][.,:]) | (?<=\s[,:])        # not in 1.5, .5 or 3:4
+      | (?<=')(?!'*\()                                            # not in f'(x)
+      | (?<=!)$ | (?<=[^\d)]!)(?![=\w(])                          # not in 5! or !=
+      | (?<={_LETTER}{{2}}-)(?=\w) | (?<=\w-)(?={_LETTER}{{2}})   # not in 2-2, x-y, -5 or AB-
+      | (?<={_LETTER}{{3}}\s-)(?=\s) | (?<=\s-)(?=\s{_LETTER}{{4}})
+    )""",
+    re.VERBOSE,
+)
+_BETWEEN_DIGITS = re.compile(r" (?<=\d ) *(?=\d)")
+_BLANK = re.compile("__+")
+_ABOUT_CHOICES = re.compile(
+    "(all|none|both|neither)(of)?(the)?(these|them|those|above|listed|answers|choices|options)+"
+    "|all|both|neither|alle|beide|(alle|keine[rs]?)(davon|(der)?(oben)?genannten|antworten)"
+    "|(toutes|aucune)(de)?(ces|les)réponses|(todas|ninguna)(de)?lasanteriores"
+    "|以上[都皆全均].{1,3}|(उपरोक्त|उपर्युक्त|इनमेंसे)(सभी|कोईनहीं)"
+)
+
+
+def readable(text: str) -> str:
+    """A text as a visitor sees it, on one line and with one spelling for each symbol."""
+    if "<" in text:
+        text = _without_markup(text)
+    text = decode_entities(text)
+    if not text.isascii():
+        text = _FRACTION.sub(r" \g<0>", _RAISED.sub(r"^\g<0>", text.replace("´", "'")))
+        text = unicodedata.normalize("NFKC", text)
+        for pattern, plain in _LOOKALIKES.items():
+            text = pattern.sub(plain, text)
+    return " ".join(text.split())
+
+
+def _without_markup(text: str) -> str:
+    """A tag that is never closed stays: it is a picture, or what the question asks about."""
+    closed = {name.lower() for slash, name in _TAG.findall(text) if slash}
+
+    def shown(tag: re.Match[str]) -> str:
+        name = (tag[2] or "").lower()
+        if name == "br" or (name in closed and name in ("p", "div", "li")):
+            return " "
+        if name == "sup" and name in closed and not tag[1]:
+            return "^"
+        return "" if not name or name in closed else tag[0]
+
+    return _TAG.sub(shown, text)
 
 
 def text_key(text: str) -> str:
     """A text without its case, spacing, quotes and sentence punctuation."""
-    unquoted = _QUOTES.sub("", plain_text(text).casefold())
-    return " ".join(_TOKEN.findall(unquoted))
+    key = _SENTENCE_PUNCTUATION.sub(" ", readable(text).casefold())
+    if "__" in key:
+        key = _BLANK.sub("_", key)
+    return _BETWEEN_DIGITS.sub("\t", key).replace(" ", "")
+
+
+def is_about_choices(key: str) -> bool:
+    """Whether a text key is that of `All of these` or its like."""
+    return _ABOUT_CHOICES.fullmatch(key) is not None
+
+
+def choice_keys(question: Question) -> list[str]:
+    """A key for each choice, as an answer.
+
+    `All of these` means nothing without the other choices. Where choices differ only in case or
+    punctuation (`Co`, `CO`), that difference is what is asked, so they stay as typed.
+    """
+    typed = [choice.strip() for choice in question.choices]
+    plain = {choice: text_key(choice) for choice in typed}
+    spellings = Counter(plain.values())
+
+    def as_answer(choice: str) -> str:
+        key = plain[choice]
+        if is_about_choices(key):
+            return "\n".join([key, *sorted(spellings.keys() - {key})])
+        return key if key and spellings[key] == 1 else choice
+
+    return [as_answer(choice) for choice in typed]
 
 
 def answer_key(question: Question) -> str | None:
-    """An answer such as `All of these` means nothing without the other choices."""
-    if question.answer is None:
-        return None
-    key = text_key(question.answer) or question.answer.strip()
-    if _REFERS_TO_CHOICES.fullmatch(key.replace(" ", "")):
-        return "\n".join([key, *sorted(map(text_key, question.wrong_choices))])
-    return key
+    """None for a question whose key is broken."""
+    return None if question.correct_idx is None else choice_keys(question)[question.correct_idx]

@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from itertools import chain
 
 from qwsync.core.question import Question
-from qwsync.match.duplicates import duplicate_groups
+from qwsync.match.duplicates import groups_by_stem
 from qwsync.match.keys import answer_key, text_key
-
-Relation = Literal["duplicate", "conflict", "near", "same_stem"]
+from qwsync.match.links import Link
+from qwsync.match.links import Relation as Relation
+from qwsync.match.same_stem import conflicts, duplicates, shared_stems
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,15 +27,31 @@ def find_pairs(questions: Sequence[Question], *, near: bool = True) -> list[Pair
 
     Only that first member stands in pairs of the other relations. Word frequencies count each
     group once, so that adding a copy of a question changes no verdict.
+
+    A question is paired with at most five earlier ones as `near`, five as `conflict` and one as
+    `same_stem`. Pairs are in the order of `b`, then `a`.
     """
+    by_stem = list(groups_by_stem(questions))
+    searches = [*map(duplicates, by_stem), *map(conflicts, by_stem)]
+    if near:
+        from qwsync.match.near import near_links
+
+        groups = chain.from_iterable(by_stem)
+        copies = {group.first: group.members for group in groups if len(group.members) > 1}
+        searches.append(near_links(questions, copies))
+    searches += map(shared_stems, by_stem)
+
+    # Two questions have one relation: the first that was found.
+    links: dict[tuple[int, int], Link] = {}
+    for link in chain.from_iterable(searches):
+        links.setdefault((link.later, link.earlier), link)
     return [
-        Pair(group[0], other, "duplicate", 1.0, "the same stem and answer")
-        for group in duplicate_groups(questions)
-        for other in group[1:]
+        Pair(questions[link.earlier], questions[link.later], link.relation, link.score, link.reason)
+        for _, link in sorted(links.items())
     ]
 
 
 def pair_key(a: Question, b: Question) -> str:
     """Names a pair in decisions.toml, in either order and for any copy of either question."""
-    sides = sorted(f"{text_key(one.stem)}\n{answer_key(one)}" for one in (a, b))
-    return hashlib.sha256("\0".join(sides).encode()).hexdigest()[:16]
+    sides = sorted(f"{text_key(one.stem)}\n{answer_key(one) or ''}" for one in (a, b))
+    return hashlib.sha256("\0".join(sides).encode(errors="surrogatepass")).hexdigest()[:16]

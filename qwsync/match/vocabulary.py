@@ -1,0 +1,51 @@
+"""The few words that the near search has to know. All are in lower case and without accents."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Word frequencies would find these in a large bank, but not in a file of twenty questions.
+FILLERS = _words(
+    """
+    a about according also am an and approximately are as at be became become been being belong by
+    called can commonly considered could did do does during famous following for from had has have
+    he her here him his how i if in into is it its known listed many me much my name named of often
+    on one ones or our popular refer referred s she so sometimes such term than that the their them
+    then there these they this those title titled to used was we well were what whats when where
+    which while who whom whose will with word would you your
+    als das dem den der des ein eine einem einen einer eines folgenden fur heisst im ist lautet
+    mit sind und vom von wann welche welchem welchen welcher welches wer wie wird wo wurde zu zum
+    au ce dans de du en est et l la le les qu que quel quelle quelles quels qui sont un une
+    cual cuales del el es las los por quien una
+    और का कि किस की के को कौन क्या था थी थे ने पर में सा सी से है हैं
+    的 是 了 吗 呢
+    """
+)
+NEGATIONS = _words(
+    """
+    not no never except neither nor cannot cant isnt arent wasnt werent dont doesnt didnt hasnt
+    havent hadnt wont wouldnt couldnt shouldnt false incorrect untrue without non
+    nicht nie niemals kein keine keinem keinen keiner keines ausser ohne falsch
+    pas jamais aucun aucune sauf nunca ningun ninguna ninguno excepto
+    не नहीं न 不 没 沒 非 无 無 未
+    """
+)
+NUMBER_WORDS = {
+    word: str(number)
+    for number, word in enumerate(
+        """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+        fifteen sixteen seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
+    )
+} | {
+    word: ordinal
+    for word, ordinal in zip(
+        "first second third fourth fifth sixth seventh eighth ninth tenth".split(),  # noqa: SIM905
+        "1st 2nd 3rd 4th 5th 6th 7th 8th 9th 10th".split(),  # noqa: SIM905
+        strict=True,
+    )
+}
+TRUTH_VALUES = {
+    **dict.fromkeys(_words("true yes wahr richtig ja vrai oui verdadero sí 对 是 正确 सही हाँ"), "true"),
+    **dict.fromkeys(_words("false no falsch nein faux non falso 错 否 错误 गलत नहीं"), "false"),
+}

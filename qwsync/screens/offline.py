@@ -3,23 +3,21 @@
 from collections.abc import Sequence
 
 from qwsync.core.question import Question
-from qwsync.core.report import Results, Value
+from qwsync.core.report import Results
+from qwsync.screens.contrast import Contrast
 from qwsync.settings.screens import FlawSettings
 
-
-class Contrast(Value):
-    """One feature of the key beside that of its wrong choices: a row of the chart."""
-
-    lang: str | None
-    feature: str
-    label: str  # for people, such as "Characters"
-    key: float  # the mean over keys
-    wrong: float  # the mean over wrong choices
-    verdict: str | None  # ok, slight or leak; None where it is not evaluated
+__all__ = ["Contrast", "screen_offline"]
 
 
 def screen_offline(
     questions: Sequence[Question], flaws: FlawSettings, results: Results
 ) -> list[Contrast]:
     """Add the `leak.*` and `flaw.*` metrics and their findings to `results`."""
-    return []
+    # Every audit imports this module, and only some need numpy and the patterns.
+    from qwsync.screens.flaws.run import screen_flaws
+    from qwsync.screens.leaks.run import screen_leaks
+
+    contrasts = screen_leaks(questions, results)
+    screen_flaws(questions, flaws, results)
+    return contrasts

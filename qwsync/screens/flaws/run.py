@@ -1,0 +1,103 @@
+"""Apply every flaw rule to every question that it can judge."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from qwsync.core.question import Question
+from qwsync.core.report import NotEvaluated, Results
+from qwsync.core.rules import flaws as rules
+from qwsync.core.rules.rule import Rule
+from qwsync.core.words import excerpt
+from qwsync.screens.flaws import choices, cues, encoding, references, stems, values
+from qwsync.screens.language.words import ENGLISH, language_of
+from qwsync.screens.sorting import is_screenable
+from qwsync.settings.screens import FlawSettings
+
+
+class Needs(Enum):
+    NOTHING = auto()
+    ENGLISH = auto()
+    ORDER = auto()
+
+
+@dataclass(frozen=True)
+class Check:
+    rule: Rule
+    find: Callable[[Question], str | None]
+    lead: str  # what a finding says before it quotes the words
+    needs: Needs = Needs.ENGLISH
+
+
+CHECKS = (
+    Check(rules.ALL_OF_THE_ABOVE, choices.all_of_the_above, "A choice takes in all the others"),
+    Check(rules.NONE_OF_THE_ABOVE, choices.none_of_the_above, "A choice denies all the others"),
+    Check(rules.COMBINED_CHOICES, references.combined_choices, "A choice combines statements"),
+    Check(rules.LONGEST_KEY, cues.longest_key, "The key is much the longest", Needs.NOTHING),
+    Check(rules.ABSOLUTE_TERM, choices.absolute_term, "A choice has an absolute term"),
+    Check(rules.VAGUE_TERM, choices.vague_term, "A choice has a vague term"),
+    Check(rules.NEGATIVE_STEM, stems.negative_stem, "The stem asks in the negative"),
+    Check(rules.FILL_IN_BLANK, stems.fill_in_blank, "The stem has a blank", Needs.NOTHING),
+    Check(rules.UNORDERED_NUMBERS, values.unordered_numbers, "Out of order", Needs.ORDER),
+    Check(rules.STEM_WORD_IN_KEY, cues.stem_word_in_key, "Only the key repeats from the stem"),
+    Check(rules.KEY_IN_STEM, cues.key_in_stem, "The stem holds the key", Needs.NOTHING),
+    Check(rules.ARTICLE_CUE, cues.article_cue, "The stem's article rules out a wrong choice"),
+    Check(rules.EQUIVALENT_CHOICES, values.equivalent_choices, "One value twice", Needs.NOTHING),
+    Check(rules.ORDER_DEPENDENT, references.order_dependent, "A shuffle breaks this choice"),
+    Check(rules.TIME_BOUND, stems.time_bound, "The answer depends on when it is asked"),
+    Check(rules.MOJIBAKE, encoding.mojibake, "Garbled characters", Needs.NOTHING),
+)
+_OFF = NotEvaluated("turned off by flaws.off in qwsync.toml")
+_NOTHING = NotEvaluated("there are no questions to judge")
+_NO_ORDER = NotEvaluated("the source gives the choices no order")
+_NOT_ENGLISH = NotEvaluated("reads English words, and no question is in English")
+_NO_LANGUAGE = NotEvaluated(
+    "reads English words, and no question is marked as English (for files, pass --assume-lang)"
+)
+
+
+def screen_flaws(questions: Sequence[Question], settings: FlawSettings, results: Results) -> None:
+    """Add the `flaw.*` metrics, and a finding for each rule that a question breaks."""
+    sound = list(filter(is_screenable, questions))
+    judged = {
+        Needs.NOTHING: sound,
+        Needs.ENGLISH: [one for one in sound if language_of(one.lang) == ENGLISH],
+        Needs.ORDER: [one for one in sound if one.ordered],
+    }
+    results.measure("flaw.items", len(sound))
+    results.measure("flaw.english", len(judged[Needs.ENGLISH]))
+    results.measure("flaw.left_out", len(questions) - len(sound))
+    flagged: set[int] = set()
+    any_ran = False
+    for check in CHECKS:
+        key = f"flaw.{check.rule.id}"
+        if check.rule.id in settings.off:
+            results.measure(key, _OFF)
+        elif not judged[check.needs]:
+            results.measure(key, _why_none(check.needs, sound))
+        else:
+            broken = _apply(check, judged[check.needs], results)
+            results.measure(key, len(broken))
+            flagged.update(map(id, broken))
+            any_ran = True
+    no_rule = NotEvaluated("no rule could be applied") if sound else _NOTHING
+    results.measure("flaw.flagged", len(flagged) if any_ran else no_rule)
+
+
+def _apply(check: Check, questions: list[Question], results: Results) -> list[Question]:
+    broken = []
+    for question in questions:
+        words = check.find(question)
+        if words is not None:
+            message = f"{check.lead}: “{excerpt(words, 100)}”."
+            results.findings.append(check.rule.finding(message, [question.ref]))
+            broken.append(question)
+    return broken
+
+
+def _why_none(needs: Needs, sound: list[Question]) -> NotEvaluated:
+    if not sound:
+        return _NOTHING
+    if needs is Needs.ORDER:
+        return _NO_ORDER
+    return _NOT_ENGLISH if all(question.lang for question in sound) else _NO_LANGUAGE

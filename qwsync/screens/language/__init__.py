@@ -1,0 +1,1 @@
+"""How the leak and flaw screens read words and numbers."""

@@ -1,0 +1,1 @@
+"""`screen leaks`: can a player find the key without knowing the subject?"""

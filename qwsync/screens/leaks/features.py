@@ -1,0 +1,127 @@
+"""The six features of a choice, and their values over a set of questions."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from qwsync.core.question import Question
+from qwsync.screens.language.words import ENGLISH, content_words, fold, folded_words, stoplist_of
+from qwsync.screens.leaks.layout import Floats, Layout
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    label: str
+    highest: str  # what a player picks who goes by the highest value
+    lowest: str
+    human_mean: float  # this and the next: of the gap, in exams that people wrote
+    human_sd: float
+    english_only: bool = False
+
+    def line(self, items: int) -> float:
+        """The gap above which the fixed-line check fails a set of this size."""
+        return float(self.human_mean + 3 * self.human_sd / items**0.5)
+
+
+# In the order of `_values`.
+FEATURES = (
+    Feature("chars", "Characters", "the longest choice", "the shortest choice", 1.8, 24),
+    Feature(
+        "words",
+        "Content words",
+        "the choice with the most content words",
+        "the choice with the fewest content words",
+        0.1,
+        2.23,
+    ),
+    Feature(
+        "echo",
+        "Echo of the stem",
+        "the choice that echoes the stem most",
+        "the choice that echoes the stem least",
+        0,
+        0.15,
+    ),
+    Feature(
+        "abstract",
+        "Has abstract noun",
+        "a choice with an abstract noun",
+        "a choice without an abstract noun",
+        0,
+        0.38,
+        english_only=True,
+    ),
+    Feature("digit", "Has a digit", "a choice with a digit", "a choice without a digit", 0, 0.15),
+    Feature(
+        "proper",
+        "Has a capital",
+        "a choice with a capitalised word",
+        "a choice without a capitalised word",
+        0,
+        0.32,
+        english_only=True,
+    ),
+)
+_ABSTRACT = re.compile(r"(?:tion|sion|ment|ness|ity|ism|ance|ence|ology|acy)\b")
+_DIGIT = re.compile(r"\d")
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Questions of one language. Each array has an entry for every choice of every question."""
+
+    questions: Sequence[Question]
+    lang: str | None
+    layout: Layout
+    values: dict[Feature, Floats]  # only the features that the language has
+    shared: Floats  # the number of folded content words shared with the stem
+    overlap: Floats  # the share of them that another choice of the question has
+
+
+def measure(questions: Sequence[Question], lang: str | None) -> Measured:
+    """Every question must have a key and two or more choices."""
+    stoplist = stoplist_of(lang)
+    flat: list[float] = []
+    for question in questions:
+        flat += _values(question, stoplist)
+    *columns, shared, overlap = np.array(flat, dtype=float).reshape(-1, len(FEATURES) + 2).T
+    values = {
+        feature: column
+        for feature, column in zip(FEATURES, columns, strict=True)
+        if lang == ENGLISH or not feature.english_only
+    }
+    return Measured(questions, lang, Layout.of(questions), values, shared, overlap)
+
+
+def _values(question: Question, stoplist: frozenset[str]) -> list[float]:
+    """For one choice after another: the features, then `shared` and `overlap`."""
+    in_stem = folded_words(question.stem, stoplist)
+    words = [content_words(choice, stoplist) for choice in question.choices]
+    folded = [set(map(fold, own)) for own in words]
+    repeated = _in_several(folded)
+    values: list[float] = []
+    for choice, own, distinct in zip(question.choices, words, folded, strict=True):
+        shared = len(distinct & in_stem)
+        values += (
+            len(choice.strip()),
+            len(own),
+            shared / (len(distinct) or 1),
+            _ABSTRACT.search(" ".join(own).lower()) is not None,
+            _DIGIT.search(choice) is not None,
+            any(word[0].isupper() for word in own),
+            shared,
+            len(distinct & repeated) / (len(distinct) or 1),
+        )
+    return values
+
+
+def _in_several(word_sets: list[set[str]]) -> set[str]:
+    seen: set[str] = set()
+    repeated: set[str] = set()
+    for words in word_sets:
+        repeated |= words & seen
+        seen |= words
+    return repeated

@@ -1,0 +1,117 @@
+"""A player who never reads a stem: a conditional logit over the looks of the choices."""
+
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from qwsync.core.question import Question
+from qwsync.core.report import NotEvaluated
+from qwsync.screens.language.numbers import quantity
+from qwsync.screens.language.terms import ABSOLUTE_TERMS, VAGUE_TERMS, says_all, says_none
+from qwsync.screens.language.words import ENGLISH, words_of
+from qwsync.screens.leaks.features import Measured
+from qwsync.screens.leaks.layout import Floats, Ints, Layout
+
+MIN_ITEMS = 100
+_FOLDS = 5
+_PLACES = 8  # later ones share one weight
+_RIDGE = 1.0
+_MOST_STEPS = 50
+
+
+def guesser_score(measured: Measured) -> float | NotEvaluated:
+    """The share of keys found in questions that the guesser did not learn from."""
+    if len(measured.questions) < MIN_ITEMS:
+        return NotEvaluated(f"the guesser needs {MIN_ITEMS} questions of one language")
+    folds = _folds(measured.questions)
+    if folds.max() < _FOLDS - 1:
+        return NotEvaluated(f"the guesser needs {_FOLDS} different sets of choices")
+    layout, looks = measured.layout, _looks(measured)
+    found = 0.0
+    for held_out in (folds == fold for fold in range(_FOLDS)):
+        weights = _fit(looks, layout, (~held_out).astype(float))
+        # Rounded, so that choices that look the same tie.
+        picks = layout.picks(np.round(looks @ weights, 9))
+        found += layout.of_keys(picks)[held_out].sum()
+    return float(found / len(folds))
+
+
+def _folds(questions: Sequence[Question]) -> Ints:
+    """Equal sets of choices share a fold, whatever the order of the questions."""
+    digests = []
+    for question in questions:
+        choices = "\n".join(sorted(choice.strip().casefold() for choice in question.choices))
+        digests.append(zlib.crc32(choices.encode(errors="replace")))
+    return np.unique(digests, return_inverse=True)[1] % _FOLDS
+
+
+def _looks(measured: Measured) -> Floats:
+    """A row for each choice. Only its differences from the question's other rows matter."""
+    layout = measured.layout
+    values = {feature.name: column for feature, column in measured.values.items()}
+    chars = values["chars"]
+    places = np.concatenate([np.arange(size) for size in layout.sizes]).clip(max=_PLACES)
+    has_order = np.repeat(layout.ordered, layout.sizes)
+    middle = [flag for one in measured.questions for flag in _middle_numbers(one, measured.lang)]
+    columns = [
+        np.log1p(chars),
+        layout.picks(chars),
+        layout.picks(-chars),
+        measured.overlap,
+        np.array(middle),
+        values["digit"],
+        *((places == place) & has_order for place in range(1, places.max() + 1)),
+    ]
+    if measured.lang == ENGLISH:
+        terms = [_terms(choice) for one in measured.questions for choice in one.choices]
+        columns += list(np.array(terms).T)
+    return np.column_stack([layout.centred(column.astype(float)) for column in columns])
+
+
+def _middle_numbers(question: Question, lang: str | None) -> list[bool]:
+    """Which choices are a number between two others. All must be numbers."""
+    values = []
+    for choice in question.choices:
+        number = quantity(choice, lang)
+        if number is None:
+            return [False] * len(question.choices)
+        values.append(float(number.value))
+    lowest, highest = min(values), max(values)
+    return [lowest < value < highest for value in values]
+
+
+def _terms(choice: str) -> tuple[bool, bool, bool, bool]:
+    is_all, is_none = says_all(choice), says_none(choice)
+    words = () if is_all or is_none else words_of(choice.lower())
+    return is_all, is_none, not ABSOLUTE_TERMS.isdisjoint(words), not VAGUE_TERMS.isdisjoint(words)
+
+
+def _fit(looks: Floats, layout: Layout, counts: Floats) -> Floats:
+    """Newton's method on the questions whose count is 1, halving any step that overshoots."""
+    weights = np.zeros(looks.shape[1])
+    loss, chances = _loss(weights, looks, layout, counts)
+    keys, choice_counts = counts @ layout.of_keys(looks), layout.spread(counts)
+    for _ in range(_MOST_STEPS):
+        weighted = looks * (chances * choice_counts)[:, None]
+        expected = layout.total(weighted)
+        slope = expected.sum(axis=0) - keys + _RIDGE * weights
+        curvature = weighted.T @ looks - expected.T @ expected + _RIDGE * np.eye(len(weights))
+        step = np.linalg.solve(curvature, slope)
+        if slope @ step < 1e-3:
+            break
+        while (tried := _loss(weights - step, looks, layout, counts))[0] > loss:
+            step /= 2
+        weights = weights - step
+        loss, chances = tried
+    return weights
+
+
+def _loss(weights: Floats, looks: Floats, layout: Layout, counts: Floats) -> tuple[float, Floats]:
+    """The penalised negative log-likelihood, and the chance given to each choice."""
+    appeal = looks @ weights
+    appeal -= layout.spread(layout.highest(appeal))
+    odds = np.exp(appeal)
+    totals = layout.total(odds)
+    loss = counts @ (np.log(totals) - layout.of_keys(appeal)) + _RIDGE * weights @ weights / 2
+    return float(loss), odds / layout.spread(totals)

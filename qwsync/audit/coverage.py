@@ -19,7 +19,7 @@ _WITNESS_OF_KIND = {
     "identical_copies": "local.files",
     "not_corpora": "local.files",
 }
-_WITNESS_OF_AREA = {"reading": "local.files"}
+_WITNESS_OF_AREA = {"reading": "local.files", "leaks": "flaw.items", "flaws": "flaw.items"}
 _UNREAD = (reading.FILE_UNREADABLE.id, reading.KEY_AMBIGUOUS.id)
 
 

@@ -1,0 +1,143 @@
+"""The status folder on disk. It is whole at every moment, whatever stops a run.
+
+A run writes all its files to a staging folder, and then moves them into place. The history moves
+first, and that move is the commit: the next run discards what was staged before it, and finishes
+what was left after it.
+"""
+
+import itertools
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from qwsync.core.errors import QwsyncError
+
+LOCK_WAIT_SECONDS = 300
+_HISTORY = "history.json"
+
+
+@dataclass
+class Changes:
+    """Texts by file name, in the order in which they are to appear."""
+
+    history: str
+    added: dict[str, str] = field(default_factory=dict)
+    replaced: dict[str, str] = field(default_factory=dict)
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._private = path / ".qwsync"
+        self.history_path = self._private / _HISTORY
+        # What is of this machine and this moment, and so not for git.
+        self._local = self._private / "local"
+        self._staging = self._local / "staging"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """One run at a time. Any failure of the disk becomes a message about the folder."""
+        try:
+            self._local.mkdir(parents=True, exist_ok=True)
+            with FileLock(self._local / "lock", timeout=LOCK_WAIT_SECONDS):
+                if not _read(self._local / ".gitignore"):
+                    _write(self._local / ".gitignore", "*\n")
+                self._recover()
+                yield
+        except Timeout:
+            raise QwsyncError(
+                f"Another qwsync status has held {self.path} for {LOCK_WAIT_SECONDS} seconds. "
+                "Run again when it has ended."
+            ) from None
+        except OSError as error:
+            raise QwsyncError(
+                f"Cannot write the status folder {self.path}: {error.strerror or error}. "
+                "Its pages are whole; mend that and run again."
+            ) from None
+
+    def has(self, name: str) -> bool:
+        return os.path.lexists(self.path / name)
+
+    def read(self, name: str) -> str | None:
+        """None for anything but a plain file."""
+        return _read(self.path / name)
+
+    def free_stem(self, stem: str, *suffixes: str, taken: frozenset[str] = frozenset()) -> str:
+        """`stem`, else `stem_2` and so on, which sort after it."""
+        for candidate in numbered(stem):
+            names = [candidate + suffix for suffix in suffixes]
+            if not any(name in taken or self.has(name) for name in names):
+                return candidate
+        raise AssertionError("numbered() has no end")
+
+    def commit(self, changes: Changes) -> None:
+        try:
+            self._stage(changes)
+        except OSError:
+            self._discard()
+            raise
+        if changes.history == _read(self.history_path):
+            (self._staging / _HISTORY).unlink()
+        else:
+            (self._staging / _HISTORY).replace(self.history_path)
+        for kind, names in (("added", changes.added), ("replaced", changes.replaced)):
+            for name in names:
+                (self._staging / kind / name).replace(self.path / name)
+        self._discard()
+
+    def _stage(self, changes: Changes) -> None:
+        self._staging.mkdir()
+        _write(self._staging / _HISTORY, changes.history)
+        for kind, texts in (("added", changes.added), ("replaced", changes.replaced)):
+            (self._staging / kind).mkdir()
+            for name, text in texts.items():
+                _write(self._staging / kind / name, text)
+        for name in filter(self.has, changes.replaced):
+            shutil.copymode(self.path / name, self._staging / "replaced" / name)
+
+    def _recover(self) -> None:
+        """Replacements are not finished but made anew, as their pages may have been edited."""
+        if not (self._staging / _HISTORY).exists():
+            for staged in sorted(self._staging.glob("added/*")):
+                if not self.has(staged.name):
+                    staged.replace(self.path / staged.name)
+        self._discard()
+
+    def _discard(self) -> None:
+        # The staged history goes last: while it is there, the rest counts as uncommitted.
+        for part in (self._staging / "added", self._staging):
+            if part.exists():
+                shutil.rmtree(part)
+
+    def mark_unreported(self, page: str) -> None:
+        (self._local / f"{page}.unreported").touch()
+
+    def is_unreported(self, page: str) -> bool:
+        return (self._local / f"{page}.unreported").exists()
+
+    def mark_all_reported(self) -> None:
+        for mark in self._local.glob("*.unreported"):
+            mark.unlink()
+
+
+def numbered(stem: str) -> Iterator[str]:
+    return itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
+
+
+# With surrogateescape, an operator's notes come back byte for byte in any encoding.
+def _read(path: Path) -> str | None:
+    if path.is_symlink() or not path.is_file():
+        return None
+    return path.read_bytes().decode(errors="surrogateescape")
+
+
+def _write(path: Path, text: str) -> None:
+    with path.open("wb") as file:
+        file.write(text.encode(errors="surrogateescape"))
+        file.flush()
+        os.fsync(file.fileno())

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 
 from qwsync.bench.rows import SiteRows
 from qwsync.wordpress.phpserial import Unreadable, looks_serialized, unserialize
+from qwsync.wordpress.text import SERVER_LATIN1
 
-# The server's latin1 is cp1252, with its five unassigned bytes read as the same code points.
-_TO_BYTE = {ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)): byte for byte in range(256)}
+_TO_BYTE = {ord(character): byte for byte, character in enumerate(SERVER_LATIN1)}
 
 
 def undo(text: str) -> str:

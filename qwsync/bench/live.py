@@ -6,6 +6,7 @@ byte 0xFF, which UTF-8 never holds.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from sys import intern
 from typing import NamedTuple
 
 from qwsync.bench import rows as stored
@@ -73,13 +74,20 @@ SELECTIONS = {
 
 def unpack(packed: bytes, columns: Sequence[str], count: int) -> Block | None:
     """The values of `count` rows, or None if any of them is missing or cut short."""
-    if b"\x1f" in packed:
-        values = [value.decode(errors="replace") for value in packed.split(END_OF_VALUE)]
-    else:  # One decoding for the block is much quicker than one for each value.
-        values = packed.replace(END_OF_VALUE, b"\x1f").decode(errors="replace").split("\x1f")
+    # Latin-1 gives a character for each byte, in one quick step. Only the rest needs a second.
+    values = packed.decode("latin-1").split(END_OF_VALUE.decode("latin-1"))
     if values.pop() or len(values) != count * len(columns):
         return None
-    return {name: values[at :: len(columns)] for at, name in enumerate(columns)}
+    return {name: _as_utf8(values[at :: len(columns)]) for at, name in enumerate(columns)}
+
+
+def _as_utf8(values: list[str]) -> list[str]:
+    if all(map(str.isascii, values)):
+        return values
+    return [
+        value if value.isascii() else value.encode("latin-1").decode(errors="replace")
+        for value in values
+    ]
 
 
 class Collector:
@@ -108,15 +116,13 @@ class Collector:
             case "home":
                 rows.origin.home_url = next(iter(columns[0]), rows.origin.home_url)
             case "questions":
-                ids, statuses, *texts = columns
-                rows.questions += map(PostRow, map(int, ids), self._share(statuses), *texts)
+                self._add_questions(*columns)
             case "quizzes":
                 rows.quizzes.update(zip(map(int, columns[0]), columns[1], strict=True))
             case "meta":
                 meta_ids, post_ids, keys, values = columns
-                rows.meta.add(
-                    zip(map(int, meta_ids), map(int, post_ids), keys, values, strict=True)
-                )
+                numbers = map(int, meta_ids), map(int, post_ids)
+                rows.meta.add(zip(*numbers, keys, self._share(values), strict=True))
             case "taxonomies":
                 for term_id, own_id, taxonomy, parent in zip(*columns, strict=True):
                     uses = self._taxonomies.setdefault(term_id, [])
@@ -129,6 +135,12 @@ class Collector:
                 rows.index = self._extended(rows.index, stored.INDEX_TABLE, block)
             case "subject_rows":
                 rows.subject_rows = self._extended(rows.subject_rows, stored.SUBJECTS_TABLE, block)
+
+    def _add_questions(self, *columns: list[str]) -> None:
+        self.rows.questions += [
+            PostRow(int(id_), intern(status), title, title if title == content else content, guid)
+            for id_, status, title, content, guid in zip(*columns, strict=True)
+        ]
 
     def _add_terms(self, columns: list[list[str]]) -> None:
         for term_id, name, slug in zip(*columns, strict=True):

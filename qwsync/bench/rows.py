@@ -19,7 +19,6 @@ META_KEYS = (
     "qw_explanation",
     "qw_lang",
     "qw_source",
-    "qw_opentdb_id",
     WRITTEN_META,
     ROLLED_BACK_META,
 )

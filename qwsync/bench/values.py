@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
-from qwsync.wordpress.phpserial import Unreadable, looks_serialized, unserialize
+from qwsync.wordpress.phpserial import Unreadable, looks_serialized, plain_list, unserialize
 
 _INTEGER = re.compile(r"\s*[+-]?[0-9]{1,18}\s*", re.ASCII)
 
@@ -30,7 +31,7 @@ def decode_text(stored: str | None) -> str | None:
 def decode_choices(stored: str | None, accept_json: bool) -> Sequence[object] | None:
     if stored is None:
         return None
-    value = _stored_value(stored)
+    value = plain_list(stored) or _stored_value(stored)
     if accept_json and isinstance(value, str):
         value = _from_json(value)
     return tuple(value) if isinstance(value, list) else None
@@ -45,6 +46,7 @@ def _from_json(text: str) -> object:
     return value
 
 
+@lru_cache(maxsize=64)  # nearly always one of a few digits
 def decode_integer(stored: str | None) -> int | None:
     if stored is None:
         return None

@@ -33,7 +33,7 @@ def plain_text(text: str) -> str:
     """Text without tags and comments, with entities decoded, in Unicode NFKC."""
     if "<" in text:
         text = _MARKUP.sub("", text)
-    return unicodedata.normalize("NFKC", decode_entities(text))
+    return unicodedata.normalize("NFKC", decode_entities(text) if "&" in text else text)
 
 
 def decode_entities(text: str) -> str:

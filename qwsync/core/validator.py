@@ -35,9 +35,8 @@ def violations(item: Post | Question, plugin: Plugin) -> list[str]:
 def _choice_violations(choices: Sequence[object], type_: str | None, plugin: Plugin) -> list[str]:
     broken = []
     texts = [choice for choice in choices if isinstance(choice, str)]
-    compared = [" ".join(text.split()) for text in texts]
-    if plugin.choices_ignore_case:
-        compared = [text.lower() for text in compared]
+    cased = map(str.lower, texts) if plugin.choices_ignore_case else texts
+    compared = set(map(" ".join, map(str.split, cased)))
 
     if len(texts) < len(choices):
         broken.append("choice_not_string")
@@ -47,7 +46,7 @@ def _choice_violations(choices: Sequence[object], type_: str | None, plugin: Plu
         broken.append("boolean_not_exactly_2")
     if texts and max(map(len, texts)) > MAX_CHOICE:
         broken.append("choice_over_1000")
-    if len(set(compared)) < len(compared):
+    if len(compared) < len(texts):
         broken.append("choices_not_distinct")
     return broken
 

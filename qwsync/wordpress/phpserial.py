@@ -9,7 +9,6 @@ MAX_REFERENCED = 1_000_000  # characters that one value's references repeat
 
 _PHP_SPACE = " \t\n\r\0\x0b"
 _OPENS_SERIALIZED = re.compile(r"[saOE]:[0-9]+:|[bid]:[0-9.E+-]+;\Z")
-_LIST_ITEM = re.compile(r':"([^"]*+(?:"(?!;)[^"]*+)*+)(?:";|\Z)')
 _INTEGER_KEY = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _TOKEN = re.compile(
     rb"""N;
@@ -22,6 +21,10 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _OBJECT_SIZE = re.compile(rb":([0-9]{1,18}):\{")
+# What is left of a list of 0 to 8 strings without their text and closing quotes.
+_LIST_FRAMES = [
+    f"a:{size}:{{" + "".join(f'i:{key};s:%d:";' for key in range(size)) + "}" for size in range(9)
+]
 
 
 class Unreadable(ValueError):  # noqa: N818 - it reads as what it says of a value
@@ -54,12 +57,18 @@ def serialize(items: Iterable[str]) -> str:
     return f"a:{len(parts)}:{{{''.join(parts)}}}"
 
 
+def plain_list(text: str) -> list[str] | None:
+    """A short cut for what nearly all choices are: a few strings that hold no double quote."""
+    parts = text.split('"')
+    items = parts[1::2]
+    if len(items) >= len(_LIST_FRAMES):
+        return None
+    lengths = map(len, items if text.isascii() else map(_utf8, items))
+    return items if '"'.join(parts[::2]) == _LIST_FRAMES[len(items)] % tuple(lengths) else None
+
+
 def unserialize(text: str) -> object:
     """An array is a `list` if its keys are 0…n-1 in order, else a `dict`."""
-    # Nearly every value is a plain list of strings. A guess that serializes back is exact.
-    guess = _LIST_ITEM.findall(text)
-    if serialize(guess) == text:
-        return guess
     return _Parser(_utf8(text.strip(_PHP_SPACE))).value(0)
 
 

@@ -3,7 +3,9 @@
 import codecs
 
 # The server's latin1 is cp1252, with the five bytes that cp1252 leaves out standing for themselves.
-_LATIN1 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
+SERVER_LATIN1 = "".join(
+    bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256)
+)
 
 
 class StoredText:
@@ -17,4 +19,4 @@ class StoredText:
             return data.decode()
         except UnicodeDecodeError:
             self.met_latin1 = True
-            return codecs.charmap_decode(data, "strict", _LATIN1)[0]
+            return codecs.charmap_decode(data, "strict", SERVER_LATIN1)[0]

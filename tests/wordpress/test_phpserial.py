@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qwsync.wordpress.phpserial import Opaque, Unreadable, serialize, unserialize
+from qwsync.wordpress.phpserial import Opaque, Unreadable, plain_list, serialize, unserialize
 from tests.support.bench_files import mutations
 from tests.support.needs import program
 
@@ -34,6 +34,15 @@ def test_values(text, value):
 @given(st.lists(st.text(st.sampled_from('";:{}si0') | st.characters(codec="utf-8"))))
 def test_a_list_round_trips(items):
     assert unserialize(serialize(items)) == items
+
+
+def test_the_short_cut_agrees_with_the_parser():
+    sample = serialize(["é😀", "", "a;b:c}"])
+    assert plain_list(sample) == ["é😀", "", "a;b:c}"]
+    for data in mutations(sample.encode(), 5000):
+        text = data.decode(errors="replace")
+        if (items := plain_list(text)) is not None:
+            assert items == unserialize(text)
 
 
 def test_every_cut_is_unreadable():

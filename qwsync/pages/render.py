@@ -5,17 +5,21 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from qwsync.audit.report import AuditReport
 from qwsync.core.report import Metric, Report
 from qwsync.pages import escape
 from qwsync.pages.filters import FILTERS, GLOBALS
+from qwsync.pages.html.page import render_html
 
 
 def render(report: Report, form: str) -> str:
-    """The report as `text`, `md`, `json` or `keys`."""
+    """The report as `text`, `md`, `json` or `keys`; an audit also as `html`."""
     if form == "json":
         return report.model_dump_json(indent=1) + "\n"
     if form == "keys":
         return _keys(report)
+    if form == "html" and isinstance(report, AuditReport):
+        return render_html(report)
     name = report.command.replace(" ", "_")
     suffix = {"text": "txt", "md": "md"}[form]
     return render_template(f"{name}.{suffix}.j2", report=report, m=report.metrics)

@@ -1,0 +1,52 @@
+"""Related questions side by side, with the words in which they differ."""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from qwsync.audit.pairs import PairRow
+from qwsync.core.question import Question
+from qwsync.core.words import excerpt
+
+_MOST_PAIRS = 100
+_MOST_STEM_CHARACTERS = 500
+_TOKENS = re.compile(r"\w+|\W")
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str
+    differs: bool
+
+
+@dataclass(frozen=True)
+class Side:
+    question: Question
+    stem: list[Piece]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    anchor: str
+    pair: PairRow
+    sides: tuple[Side, Side]
+
+
+def comparisons(pairs: list[PairRow]) -> list[Comparison]:
+    return [
+        Comparison(f"pair-{number}", pair, _sides(*pair.sides))
+        for number, pair in enumerate(pairs[:_MOST_PAIRS], start=1)
+    ]
+
+
+def _sides(left: Question, right: Question) -> tuple[Side, Side]:
+    ours, theirs = (
+        _TOKENS.findall(excerpt(question.stem, _MOST_STEM_CHARACTERS)) for question in (left, right)
+    )
+    sides = Side(left, []), Side(right, [])
+    for step, *bounds in SequenceMatcher(None, ours, theirs).get_opcodes():
+        texts = ours[bounds[0] : bounds[1]], theirs[bounds[2] : bounds[3]]
+        for side, tokens in zip(sides, texts, strict=True):
+            if tokens:
+                side.stem.append(Piece("".join(tokens), differs=step != "equal"))
+    return sides

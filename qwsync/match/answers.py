@@ -1,49 +1,65 @@
 """Whether two answers say the same, however they are written."""
 
+import re
 from dataclasses import dataclass
-
-from rapidfuzz import fuzz
+from enum import Enum, auto
 
 from qwsync.match.keys import is_about_choices, text_key
 from qwsync.match.symbols import formulas
-from qwsync.match.vocabulary import NUMBER_WORDS, TRUTH_VALUES
-from qwsync.match.words import NEGATION, Terms, tokens
+from qwsync.match.vocabulary import TRUTH_VALUES
+from qwsync.match.words import NEGATION, Terms, spelled_alike, tokens
 
-SAME_SPELLING = 85  # rapidfuzz's ratio, out of 100
+_LIST = re.compile(r"\s(?:and|or|und|et|&)\s")
+
+
+class Kind(Enum):
+    """How much an equal answer says about whether the same was asked."""
+
+    TEXT = auto()
+    NUMBER = auto()  # little
+    TRUTH = auto()  # nothing
+    ABOUT_CHOICES = auto()  # nothing, unless the choices agree
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
+    text: str
     key: str
     terms: tuple[str, ...]  # sorted, and never empty
-    is_evidence: bool  # `True` and `All of these` say nothing about what was asked
-    is_about_choices: bool = False
+    kind: Kind
+
+    @property
+    def is_evidence(self) -> bool:
+        return self.kind in (Kind.TEXT, Kind.NUMBER)
 
 
 def read_answer(text: str, terms: Terms) -> Answer:
-    key = text_key(text)
+    key = text_key(text) or text
     if key in TRUTH_VALUES:
-        return Answer(key, (f"={TRUTH_VALUES[key]}",), is_evidence=False)
+        return Answer(text, key, (f"={TRUTH_VALUES[key]}",), Kind.TRUTH)
     if is_about_choices(key):
-        return Answer(key, (f"={key[:3]}",), is_evidence=False, is_about_choices=True)
-    if key in NUMBER_WORDS:
-        return Answer(key, (NUMBER_WORDS[key],), is_evidence=True)
-    found = {key} if formulas(text) else terms.of(tokens(text))
-    return Answer(key, tuple(sorted(found)) or (key or text,), is_evidence=True)
+        return Answer(text, key, (f"={key[:3]}",), Kind.ABOUT_CHOICES)
+    found = tuple(sorted(terms.of(tokens(text)) | formulas(text))) or (key,)
+    is_number = all(not term[0].isalpha() for term in found)
+    return Answer(text, key, found, Kind.NUMBER if is_number else Kind.TEXT)
 
 
-def answers_agree(a: Answer, b: Answer) -> bool:
-    """Equal, one within the other (`Rupee`, `Indian rupee`), or spelled almost alike."""
-    if a.terms == b.terms or (a.key and a.key == b.key):
-        return True
+def added_terms(a: Answer, b: Answer) -> set[str] | None:
+    """What the longer answer adds (`Indian` to `Rupee`), or None if the two disagree."""
+    if a.terms == b.terms or a.key == b.key:
+        return set()
     if not (a.is_evidence and b.is_evidence):
-        return False
+        return None
     only_a, only_b = set(a.terms).difference(b.terms), set(b.terms).difference(a.terms)
-    if NEGATION in only_a or NEGATION in only_b:
-        return False
-    if not only_a or not only_b:
-        return True
-    rest_a, rest_b = "".join(sorted(only_a)), "".join(sorted(only_b))
-    if not (rest_a + rest_b).isalpha():
-        return False
-    return fuzz.ratio(a.key, b.key) >= SAME_SPELLING and fuzz.ratio(rest_a, rest_b) >= 70
+    rest_a = {one for one in only_a if not any(spelled_alike(one, other) for other in only_b)}
+    rest_b = {one for one in only_b if not any(spelled_alike(one, other) for other in only_a)}
+    if rest_a and rest_b:
+        return None
+    added, longer, shorter = (rest_a, a, b) if rest_a else (rest_b, b, a)
+    if NEGATION in added or formulas(a.text) != formulas(b.text):
+        return None
+    if added and _LIST.search(longer.text) and len(shorter.terms) <= len(added):
+        return None  # `Red` is not `Red and blue`
+    if shorter.kind is Kind.NUMBER and any(term[0].isdigit() for term in added):
+        return None  # nor `2000` `1923-2000`
+    return added

@@ -1,99 +1,84 @@
-"""Pick the few pairs that are worth judging: those with an answer word and a rare word in common."""
+"""Pick the few pairs worth judging: those with a word of the answer and a rare word in common."""
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import combinations
 
-from qwsync.match.answers import Answer
+from qwsync.match.entries import Bank, Entry
 
-# More questions than this under one answer and one word are a crowd, in which each is compared
+# More questions than this with one answer and one word are a crowd, in which each is compared
 # with a few others only. That keeps the search linear.
-CROWD = 30
-NEIGHBOURS = 2
-# A small bank says little about which words are rare, so it is weighed as part of one this large.
-SMALLEST_BANK = 50_000
+CROWD = 20
+# Stems with the same terms are compared whatever their answers, up to this many.
+_SAME_TERMS = 5
+_SLACK = 0.1
+
+_Pairs = Iterator[tuple[Entry, Entry]]
 
 
-@dataclass(slots=True, eq=False)
-class Entry:
-    """A question, or a group of duplicates, as the near search sees it."""
-
-    at: int  # its position in the list of questions
-    lang: str
-    stem: str
-    answer: Answer
-    terms: tuple[str, ...]  # rarest first, once weighed
-    weight: int = 0
-
-
-def weigh(entries: list[Entry]) -> dict[str, int]:
-    """Each term's inverse document frequency: a whole number, so that sums are exact."""
-    counts = Counter(term for entry in entries for term in entry.terms)
-    size = 2 * max(len(entries), SMALLEST_BANK)
-    weights = {term: round(100 * math.log(size / count)) for term, count in counts.items()}
-    weight_of = weights.__getitem__
-    for entry in entries:
-        entry.terms = tuple(sorted(sorted(entry.terms), key=weight_of, reverse=True))
-        entry.weight = sum(map(weight_of, entry.terms))
-    return weights
-
-
-def candidates(
-    entries: list[Entry], weights: dict[str, int], least: float, least_without_evidence: float
-) -> Iterator[tuple[Entry, Entry]]:
-    """Pairs in which one may hold the `least` share of the other's weight. A pair can repeat."""
+def candidates(bank: Bank) -> _Pairs:
+    """A pair can come more than once, and in either order."""
+    yield from _with_same_terms(bank.entries)
     by_answer: dict[str, list[Entry]] = defaultdict(list)
+    for entry in bank.entries:
+        for term in entry.answer.terms:
+            by_answer[term].append(entry)
+    for block in by_answer.values():
+        if len(block) > 1:
+            yield from _within(block, bank)
+
+
+def _with_same_terms(entries: list[Entry]) -> _Pairs:
+    """Finds one-word answers that are spelled in two ways."""
     by_terms: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
     for entry in entries:
         by_terms[entry.terms].append(entry)
-        for term in entry.answer.terms:
-            by_answer[term].append(entry)
-    # Stems with equal terms are compared whatever the answers, which may be spelled differently.
     for alike in by_terms.values():
-        if 1 < len(alike) <= NEIGHBOURS * 2:
+        if 1 < len(alike) <= _SAME_TERMS:
             yield from combinations(alike, 2)
-    del by_terms
-    for block in by_answer.values():
-        if len(block) > 1:
-            share = least if block[0].answer.is_evidence else least_without_evidence
-            yield from _within(block, weights, share)
 
 
-def _within(
-    block: list[Entry], weights: dict[str, int], share: float
-) -> Iterator[tuple[Entry, Entry]]:
-    block.sort(key=lambda entry: (entry.terms, entry.answer.key, entry.stem, entry.lang))
+def _within(block: list[Entry], bank: Bank) -> _Pairs:
     holders: dict[str, list[Entry]] = defaultdict(list)
     for entry in block:
         for term in entry.terms:
             holders[term].append(entry)
-    earliest: dict[str, Entry] = {}
-    for place, entry in enumerate(block):
+    crowds: dict[str, list[Entry]] = defaultdict(list)
+    for entry in block:
         others: set[Entry] = set()
-        for term in _telling_terms(entry, weights, share):
+        for term in _telling_terms(entry, bank):
             if len(holders[term]) <= CROWD:
                 others.update(holders[term])
             elif term == entry.terms[0]:
-                if term not in earliest:
-                    earliest[term] = min(holders[term], key=lambda one: one.at)
-                others.add(earliest[term])
-                others.update(block[max(place - NEIGHBOURS, 0) : place + NEIGHBOURS + 1])
+                crowds[term].append(entry)
         others.discard(entry)
         if others:
-            own = set(entry.terms)
-            needed = share * entry.weight
-            for other in others:
-                if sum(map(weights.__getitem__, own.intersection(other.terms))) >= needed:
-                    yield entry, other
+            yield from _close_enough(entry, others, bank)
+    for term, crowd in crowds.items():
+        yield from _within_crowd(crowd, holders[term][0], bank)
 
 
-def _telling_terms(entry: Entry, weights: dict[str, int], share: float) -> Iterable[str]:
-    """The rarest terms: a stem with none of them cannot hold that share of the weight."""
-    left, needed = entry.weight, share * entry.weight
+def _within_crowd(crowd: list[Entry], earliest: Entry, bank: Bank) -> _Pairs:
+    """Each with the one that sorts next to it, and with the earliest."""
+    crowd.sort(key=lambda entry: (entry.lang, entry.terms, entry.answer.key, entry.stem))
+    for before, entry in zip([earliest, *crowd], crowd, strict=False):
+        yield from _close_enough(entry, {before, earliest} - {entry}, bank)
+
+
+def _telling_terms(entry: Entry, bank: Bank) -> Iterator[str]:
+    """The rarest terms: a stem with none of them holds too little of this one."""
+    left, needed = entry.weight, entry.bar * entry.weight
     for term in entry.terms:
         if left < needed:
             return
         yield term
-        left -= weights[term]
+        left -= bank.weights[term]
+
+
+def _close_enough(entry: Entry, others: set[Entry], bank: Bank) -> _Pairs:
+    """A quick look at the terms that are spelled the same, with slack for those that are not."""
+    terms = set(entry.terms)
+    for other in others:
+        lighter = min(entry.weight, other.weight)
+        if bank.weight(terms.intersection(other.terms)) >= (entry.bar - _SLACK) * lighter:
+            yield entry, other

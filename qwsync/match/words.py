@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from rapidfuzz.distance import OSA
+
 from qwsync.match.keys import readable
 from qwsync.match.vocabulary import FILLERS, NEGATIONS, NUMBER_WORDS
 
@@ -19,12 +21,14 @@ _INITIALS = re.compile(r"\.(?<=\b[A-Z]\.)(?=[A-Z]\b)")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _THOUSANDS = re.compile(r",(?=\d{3}\b)")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|er|or|e|y|ie|ied)$")
+_LETTERS_THAT_NAME = ("A", "I", "L", "S")  # vitamin A, Elizabeth I
 _TRUE_OR_FALSE = re.compile(r"true (?:or|/) ?false|true/false|yes or no\b", re.IGNORECASE)
 
 
 def tokens(text: str) -> list[str]:
     """Words and numbers in their order and case. Where there are no spaces, each character."""
     text = _INITIALS.sub("", readable(text).replace("'", ""))
+    text = text.removeprefix("A ")
     if "alse" in text or "ALSE" in text or "or no" in text:
         text = _TRUE_OR_FALSE.sub("", text)
     if text.isascii():
@@ -58,10 +62,26 @@ def _term(token: str) -> str:
         word = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", word)))
     if word in NEGATIONS:
         return NEGATION
-    if word in FILLERS or not word:
+    if not word or (word in FILLERS and token not in _LETTERS_THAT_NAME):
         return ""
     if word in NUMBER_WORDS:
         return NUMBER_WORDS[word]
     if word[0].isdigit():
         return _THOUSANDS.sub("", word)
     return _ENDING.sub("", word.rstrip("s") if len(word) > 3 else word) or word
+
+
+def spelled_alike(a: str, b: str) -> bool:
+    """A slip of one letter, or two in a long word. `Zambia` is no slip for `Gambia`."""
+    length = min(len(a), len(b))
+    if length < 5 or a[0] != b[0] or not (a + b).isalpha():
+        return False
+    slips = 2 if length >= 10 else 1
+    return OSA.distance(a, b, score_cutoff=slips) <= slips
+
+
+def same_root(a: str, b: str) -> bool:
+    """`Japan` and `Japanese`, or two spellings of a word."""
+    shorter, longer = (a, b) if len(a) < len(b) else (b, a)
+    grows = len(shorter) >= 4 and longer.startswith(shorter) and longer.isalpha()
+    return grows or spelled_alike(a, b)

@@ -1,0 +1,67 @@
+"""A short history of a plan's runs, beside the plan. No decision rests on it."""
+
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import Field
+
+from qwsync.core.errors import QwsyncError
+from qwsync.core.report import Finding, Metric, Value
+from qwsync.core.rules.apply import JOURNAL_UNUSABLE
+from qwsync.core.versions import require_known_version
+from qwsync.storage.atomic import write_text
+
+FORMAT_VERSION = 1
+_KEPT_RUNS = 50
+
+
+class Run(Value):
+    command: str
+    plan_id: str
+    started_at: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
+    tally: dict[str, Metric] | None = None  # None: it did not reach its end
+
+
+class _Stored(Value):
+    format_version: int = FORMAT_VERSION
+    runs: list[Run]
+
+
+class Journal:
+    """One that can't be read or written gives a warning, and stops nothing."""
+
+    def __init__(self, plan_path: Path) -> None:
+        self.path = plan_path.with_name(f"{plan_path.name}.journal")
+        self.finding: Finding | None = None
+        self._runs = self._load()
+
+    def last_run(self, plan_id: str) -> Run | None:
+        return next((run for run in reversed(self._runs) if run.plan_id == plan_id), None)
+
+    def begin(self, command: str, plan_id: str) -> None:
+        self._runs.append(Run(command=command, plan_id=plan_id))
+        self._save()
+
+    def end(self, tally: dict[str, Metric]) -> None:
+        self._runs[-1] = self._runs[-1].model_copy(update={"tally": tally})
+        self._save()
+
+    def _load(self) -> list[Run]:
+        try:
+            body = json.loads(self.path.read_bytes())
+            if isinstance(body, dict) and body.get("format_version"):
+                require_known_version(body["format_version"], FORMAT_VERSION, str(self.path))
+            return _Stored.model_validate(body).runs
+        except FileNotFoundError:
+            return []
+        except (OSError, ValueError, RecursionError):
+            self.finding = JOURNAL_UNUSABLE.finding(f"{self.path} can't be read, and starts anew.")
+            return []
+
+    def _save(self) -> None:
+        stored = _Stored(runs=self._runs[-_KEPT_RUNS:])
+        try:
+            write_text(self.path, stored.model_dump_json(indent=1) + "\n")
+        except QwsyncError as error:
+            self.finding = JOURNAL_UNUSABLE.finding(str(error))

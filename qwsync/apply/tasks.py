@@ -1,0 +1,86 @@
+"""What the far side is told to do to one post. php/posts.php has a function for each operation."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields
+from typing import Literal
+
+from qwsync.apply.reading import Reading
+from qwsync.bench.rows import DIFFICULTY_TAXONOMY, SUBJECT_TAXONOMY
+from qwsync.core.bench import Post
+from qwsync.core.fields import Fields
+from qwsync.core.marks import ImportMark
+from qwsync.plan.model import State, Step
+
+Operation = Literal["create", "finish", "change", "save", "restore", "trash"]
+FIELD_NAMES = tuple(one.name for one in fields(Fields))
+
+
+@dataclass
+class Task:
+    operation: Operation
+    post_id: int | None = None
+    seal: str | None = None  # of the post as it was read
+    status: str | None = None  # here and below, what is None or absent is not written
+    stem: str | None = None
+    meta: dict[str, object] = field(default_factory=dict)  # None removes a key
+    terms: dict[str, tuple[str, ...]] = field(default_factory=dict)  # slugs by taxonomy
+    written: str | None = None  # the new WRITTEN_META
+    guid: str | None = None
+    slug: str | None = None
+
+
+def on_post(operation: Operation, post: Post, site: Reading) -> Task:
+    return Task(operation, post.id, site.seal(post))
+
+
+def creation(step: Step, plan_id: str, site: Reading, reusing: Post | None = None) -> Task:
+    assert step.key and step.after
+    task = on_post("finish", reusing, site) if reusing else Task("create")
+    _fill(task, step.after.fields, FIELD_NAMES, site.plugin.correct_idx_base)
+    task.meta["qw_source"] = step.source
+    task.status = step.after.status
+    task.written = step.after.digest
+    task.guid = ImportMark(step.key, plan_id).guid
+    # WordPress would try one numbered slug after another for posts with equal titles.
+    task.slug = f"question-{step.key[:16]}"
+    return task
+
+
+def change(before: State, after: State, post: Post, site: Reading) -> Task:
+    task = on_post("change", post, site)
+    _fill(task, after.fields, changed_fields(before, after), site.plugin.correct_idx_base)
+    if after.status != before.status:
+        task.status = after.status
+    # Otherwise an editor has changed the post since qwsync wrote it, and that must stay visible.
+    if post.written == before.digest:
+        task.written = after.digest
+    return task
+
+
+def changed_fields(before: State, after: State) -> list[str]:
+    old, new = before.fields, after.fields
+    return [name for name in FIELD_NAMES if getattr(old, name) != getattr(new, name)]
+
+
+def only_saves(step: Step) -> bool:
+    before, after = step.before, step.after
+    if before is None or after is None:
+        return False
+    return (before.status, before.fields) == (after.status, after.fields)
+
+
+def _fill(task: Task, values: Fields, names: Collection[str], index_base: int) -> None:
+    meta = {
+        "type": values.type,
+        "choices": values.choices,
+        "correct_idx": None if values.correct_idx is None else values.correct_idx + index_base,
+        "explanation": values.explanation,
+        "lang": values.lang,
+    }
+    task.meta = {f"qw_{name}": value for name, value in meta.items() if name in names}
+    if "stem" in names:
+        task.stem = values.stem
+    if "difficulty" in names:
+        task.terms[DIFFICULTY_TAXONOMY] = (values.difficulty,) if values.difficulty else ()
+    if "subjects" in names:
+        task.terms[SUBJECT_TAXONOMY] = values.subjects

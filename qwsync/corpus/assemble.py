@@ -20,16 +20,15 @@ _PLACES_SHOWN = 5
 
 def corpus_of(file: Found, source: Source) -> Corpus:
     """A Corpus that may turn out to have no questions."""
-    parts = read_parts(source)
-    _require_pinned_names(parts, source)
+    parts = [(part, map_part(part, file.path, source.pinned)) for part in read_parts(source)]
+    _require_pinned_names([mapped for part, mapped in parts if not part.layout], source)
     corpus = Corpus(file.path, file.location, node="", stem_field="", named=file.named)
     off_reading = []
-    for part in parts:
-        try:
-            mapped = map_part(part, file.path, source.pinned)
-        except AmbiguousKeysError as error:
-            corpus.entries, corpus.empty = [], sum(len(part.records) for part in parts)
-            corpus.findings = [_ambiguity(file.path, part, error)]
+    for part, mapped in parts:
+        if mapped.ambiguity:
+            corpus.entries = []
+            corpus.empty = sum(len(other.entries) + other.empty for _, other in parts)
+            corpus.findings = [_ambiguity(file.path, part, mapped.ambiguity)]
             return corpus
         corpus.entries += mapped.entries
         corpus.empty += mapped.empty
@@ -45,11 +44,11 @@ def corpus_of(file: Found, source: Source) -> Corpus:
     return corpus
 
 
-def _require_pinned_names(parts: list[Part], source: Source) -> None:
+def _require_pinned_names(parts: list[Mapped], source: Source) -> None:
     pins = pinned_names(source.pinned)
-    if not pins:
+    if not pins or not parts:
         return
-    names = {name for part in parts for record in part.records for name in record.values}
+    names = {name for mapped in parts for names in mapped.layouts for name in names}
     for role, wanted in pins.items():
         for want in wanted:
             if not any(same_name(name, want) for name in names):
@@ -67,7 +66,7 @@ def _show_mapping(corpus: Corpus, part: Part, mapped: Mapped) -> None:
         f"{name} ({DESCRIPTIONS[way]})" if (way := mapped.readings.get(name)) else name
         for name in places["key"]
     ]
-    mapping["key"] = ", ".join(keys) or "a flag or * on a choice"
+    mapping["key"] = ", ".join(keys) or "a mark on the right choice"
     if not corpus.node:
         corpus.node, corpus.stem_field = part.node, next(iter(places["stem"]), "")
         corpus.mapping = mapping

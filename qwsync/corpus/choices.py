@@ -1,17 +1,16 @@
 """A record's choices, in whichever shape the file has them."""
 
-import ast
-import json
 import re
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
+from typing import Any
 
 from qwsync.corpus import vocabulary
+from qwsync.corpus.cells import items_of, literal_in
 from qwsync.corpus.layout import Layout
 from qwsync.corpus.names import compact, meaning_of
-from qwsync.corpus.records import RecordError, text_of
+from qwsync.corpus.records import IMAGE, RecordError, text_of, texts_of
 
 _TEXT_NAMES = ("text", "answer", "option", "choice", "value", "content", "answertext", "optiontext")
 _LABEL_NAMES = ("label", "id", "key", "letter")
@@ -35,10 +34,9 @@ def choices_of(values: Mapping[str, object], layout: Layout) -> Choices:
     if len(layout.choices) == 1:
         choices = _from_value(values[layout.choices[0]])
     else:
-        choices = Choices([text_of(values[name]) for name in layout.choices], layout.labels)
+        choices = Choices(texts_of([values[name] for name in layout.choices]), layout.labels)
     if layout.flags:
-        flags = [text_of(values[name]) for name in layout.flags[: len(choices.texts)]]
-        choices.flagged = [at for at, flag in enumerate(flags) if vocabulary.is_set(flag)]
+        choices.flagged = _flagged(values, layout.flags, choices)
     if len(layout.choice_explanations) == 1:
         choices.explanations = _explanations(values[layout.choice_explanations[0]], choices)
     elif layout.choice_explanations:
@@ -47,38 +45,26 @@ def choices_of(values: Mapping[str, object], layout: Layout) -> Choices:
     return choices
 
 
-def items_of(value: object) -> list[object]:
-    """A list, or a cell that holds one: separated by `|` or line breaks, or in brackets."""
-    if isinstance(value, list):
-        return value
-    text = text_of(value)
-    if text.startswith("[") and text.endswith("]") and (items := _bracketed(text)):
-        return items
-    return list(text.split("|" if "|" in text else "\n")) if text else []
-
-
-def _bracketed(text: str) -> list[object] | None:
-    """Data frames write a list into a cell as JSON or as Python."""
-    for parse in (json.loads, ast.literal_eval):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                items = parse(text)
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            continue
-        return items if isinstance(items, list) else None
-    return None
+def _flagged(values: Mapping[str, object], names: list[str], choices: Choices) -> list[int]:
+    """A flag belongs to the choice that its heading names, or else to the one in its place."""
+    labels = [_label_in(name) for name in names]
+    by_label = set(labels) <= set(choices.labels)
+    places = map(choices.labels.index, labels) if by_label else range(len(choices.texts))
+    flags = zip(places, names, strict=False)
+    return [at for at, name in flags if vocabulary.is_set(text_of(values[name]))]
 
 
 def _from_value(value: object) -> Choices:
+    if isinstance(value, str) and value.startswith("{"):
+        inner = literal_in(text_of(value))
+        value = inner if isinstance(inner, dict) else value
     if isinstance(value, dict):
         return _from_object(value)
     items = items_of(value)
-    if dict in map(type, items):
-        return _from_objects(items)
-    return Choices([text_of(item) for item in items])
+    return _from_objects(items) if dict in map(type, items) else Choices(texts_of(items))
 
 
-def _from_object(value: dict[str, object]) -> Choices:
+def _from_object(value: dict[Any, object]) -> Choices:
     texts, labels = value.get("text"), value.get("label")
     if isinstance(texts, list) and isinstance(labels, list):
         if len(texts) != len(labels):
@@ -89,7 +75,7 @@ def _from_object(value: dict[str, object]) -> Choices:
     if value and all(isinstance(flag, bool) for flag in value.values()):
         return _from_objects([{"text": text, "correct": flag} for text, flag in value.items()])
     choices = _from_objects(list(value.values()))
-    choices.labels, choices.own_labels = tuple(map(_label_in, value)), True
+    choices.labels, choices.own_labels = tuple(_label_in(str(n)) for n in value), True
     return choices
 
 
@@ -101,7 +87,7 @@ def _label_in(name: str) -> str:
 def _from_objects(items: list[object]) -> Choices:
     objects = [_by_plain_names(item) for item in items]
     if any(item.get("image") or item.get("imageurl") for item in objects):
-        raise RecordError("an image in a choice", "unsupported")
+        raise RecordError(IMAGE, "unsupported")
     texts = [_first(item, (*_TEXT_NAMES, "label", "title", "name")) for item in objects]
     labels = tuple(_first(item, _LABEL_NAMES).lower() for item in objects)
     choices = Choices(texts, explanations=[_first(item, _WHY_NAMES) for item in objects])
@@ -144,6 +130,9 @@ def _explanation_columns(
 
 def _drop_running_labels(choices: Choices) -> None:
     """`A) `, `B) `, … go only if every choice has the label of its place."""
+    first = choices.texts[0] if choices.texts else ""
+    if first and not _LEADING_LABEL.match(first):
+        return
     bare: list[str] = []
     for at, text in enumerate(choices.texts):
         if not text:

@@ -2,21 +2,24 @@
 
 import random
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from qwsync.core.question import TYPES, Context, Question
+from qwsync.core.question import Context, Question
 from qwsync.corpus import vocabulary
-from qwsync.corpus.choices import Choices, choices_of, items_of
+from qwsync.corpus.cells import items_of
+from qwsync.corpus.choices import Choices, choices_of
+from qwsync.corpus.details import described
 from qwsync.corpus.keys import Fits, fits_of
 from qwsync.corpus.layout import Layout
-from qwsync.corpus.limits import MAX_CELL_LENGTH
-from qwsync.corpus.records import BadCell, RecordError, text_of
+from qwsync.corpus.records import IMAGE, NO_KEY, SEVERAL, RecordError, text_of
 
-SEVERAL = "several right answers"
-NO_KEY = "the key (the correct answer) is missing"
-_IMAGE = re.compile(r"<img\s[^<>]{0,500}?\bsrc\s*=|!\[[^\[\]]{0,200}\]\([^()\s]+\)", re.I)
-_SUBJECT_SEPARATORS = re.compile(r"[|;\n]")
+# A tag that points at no file, such as the <img src> of a question on HTML, is text.
+_IMAGE = re.compile(
+    r"<img\s[^<>]{0,500}?\bsrc\s*=\s*[\"']?[^\s\"'<>./:]{0,200}[./:]"
+    r"|!\[[^\[\]]{0,200}\]\([^()\s]+\)",
+    re.I,
+)
 
 
 @dataclass(slots=True)
@@ -35,7 +38,9 @@ class Draft:
 
 
 def draft_of(ref: str, stem: str, values: Mapping[str, object], layout: Layout) -> Draft:
-    question = _describe(ref, stem, values, layout)
+    if "type" in layout.details:
+        _require_supported_type(values, layout)
+    question = described(ref, stem, values, layout)
     keys = {name: text for name in layout.keys if (text := _key_text(values[name]))}
     choices = choices_of(values, layout)
     if not any(choices.texts):
@@ -43,10 +48,11 @@ def draft_of(ref: str, stem: str, values: Mapping[str, object], layout: Layout) 
         keys = {}
     elif not layout.keys and choices.flagged is None:
         _flag_stars(choices)
+    shown = stem + "\n".join(choices.texts)
+    if ("<" in shown or "![" in shown) and _IMAGE.search(shown):
+        raise RecordError(IMAGE, "unsupported")
     if len(choices.texts) - choices.texts.count("") < 2:
         raise RecordError("there is only one choice")
-    if _IMAGE.search("\n".join((stem, *choices.texts))):
-        raise RecordError("an image in the stem or a choice", "unsupported")
     if choices.flagged and len(choices.flagged) > 1:
         raise RecordError(SEVERAL, "unsupported")
     marked = choices.flagged[0] if choices.flagged else None
@@ -54,11 +60,24 @@ def draft_of(ref: str, stem: str, values: Mapping[str, object], layout: Layout) 
     return Draft(question, choices, read_keys, marked)
 
 
+def _require_supported_type(values: Mapping[str, object], layout: Layout) -> None:
+    stated = values[layout.details["type"]]
+    kind = vocabulary.unsupported_type(stated) if isinstance(stated, str) else None
+    if kind == vocabulary.SHORT_ANSWER and any(values[name] for name in layout.keys):
+        # A gap with choices to pick from and a key is an ordinary question.
+        is_gap = "blank" in str(stated).lower()
+        kind = None if is_gap and sum(map(bool, choices_of(values, layout).texts)) > 1 else kind
+    if kind:
+        raise RecordError(kind, "unsupported")
+
+
 def _key_text(value: object) -> str:
     if isinstance(value, list):
         if len(value) > 1:
             raise RecordError(SEVERAL, "unsupported")
         value = value[0] if value else None
+        if isinstance(value, dict) and len(value) == 1:  # Google Forms: [{"value": "Paris"}]
+            (value,) = value.values()
     return text_of(value)
 
 
@@ -102,59 +121,8 @@ def _shuffled(question: Question, texts: list[str]) -> list[str]:
     return texts
 
 
-def _is_true_false(texts: list[str]) -> bool:
+def _is_true_false(texts: Sequence[str]) -> bool:
     return len(texts) == 2 and set(map(vocabulary.truth, texts)) == {True, False}
-
-
-def _describe(ref: str, stem: str, values: Mapping[str, object], layout: Layout) -> Question:
-    found = {
-        role: text
-        for role, name in layout.details.items()
-        if role != "subjects" and (text := _detail(values[name]))
-    }
-    type_ = vocabulary.question_type(found["type"]) if "type" in found else None
-    if type_ and type_ not in TYPES:
-        raise RecordError(type_, "unsupported")
-    if found.get("image", "false").lower() not in ("false", "no", "none", "n/a", "-", "0"):
-        raise RecordError("an image in the stem or a choice", "unsupported")
-    question = Question(ref, stem, (), None, type_, found.get("explanation"))
-    question.lang = vocabulary.language(found["lang"]) if "lang" in found else layout.stem_lang
-    if "difficulty" in found:
-        question.difficulty = vocabulary.difficulty(found["difficulty"])
-    if name := layout.details.get("subjects"):
-        question.subjects = _subjects(values[name], name)
-    question.source, question.source_id = found.get("source"), found.get("id")
-    extras = {name: text for name in layout.extras if (text := _extra(values[name]))}
-    passage, grade, standard = found.get("passage"), found.get("grade"), found.get("standard")
-    if extras or passage or grade or standard:
-        question.context = Context(passage, grade, standard, extras=extras or None)
-    return question
-
-
-def _detail(value: object) -> str:
-    return _extra(value) if isinstance(value, list | dict) else text_of(value)
-
-
-def _extra(value: object) -> str:
-    """A value that no question depends on, so that no fault in it costs the record."""
-    if isinstance(value, list | dict):
-        items = value.values() if isinstance(value, dict) else value
-        value = ", ".join(item for item in items if isinstance(item, str))
-    if isinstance(value, BadCell):
-        return ""
-    return text_of(value[:MAX_CELL_LENGTH] if isinstance(value, str) else value)
-
-
-def _subjects(value: object, name: str) -> tuple[str, ...]:
-    if not isinstance(value, list):
-        text = text_of(value)
-        # Under a singular heading a comma is part of the name: "Film, TV and radio".
-        listed = text.replace(",", "|") if name.lower().endswith("s") else text
-        value = items_of(text) if text.startswith("[") else _SUBJECT_SEPARATORS.split(listed)
-    names = (
-        item.get("slug", item.get("name")) if isinstance(item, dict) else item for item in value
-    )
-    return tuple(dict.fromkeys(filter(None, map(text_of, names))))
 
 
 def finish(draft: Draft, right: int) -> Question:
@@ -162,8 +130,7 @@ def finish(draft: Draft, right: int) -> Question:
     question, texts = draft.question, draft.choices.texts
     if not texts[right]:
         raise RecordError("the key names no choice")
-    kept = [text for text in texts if text]
-    question.choices = tuple(kept)
+    question.choices = kept = tuple(filter(None, texts))
     question.correct_idx = right - texts[:right].count("")
     question.type = question.type or ("boolean" if _is_true_false(kept) else "multiple")
     if any(draft.choices.explanations):

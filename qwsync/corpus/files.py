@@ -5,19 +5,23 @@ import io
 import os
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from qwsync.core.errors import QwsyncError
-from qwsync.corpus.limits import MAX_EXPANDED_BYTES, MAX_FILE_BYTES, MEGABYTE
+from qwsync.corpus.limits import MAX_FILE_BYTES, MEGABYTE, past_expansion
 from qwsync.corpus.records import BadFileError, NoCorpusError
 from qwsync.settings.corpora import CorporaSettings
 
 _OWN_FILES = ("qwsync.toml", "decisions.toml")
 _GZIP, _ZIP, _OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WIDE_TEXT = (b"\xff\xfe", b"\xfe\xff", b"\x00\x00\xfe\xff")
-_CORPUS_ENDINGS = (".xlsx", ".xlsm", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
+_CORPUS_ENDINGS = (
+    *(".xlsx", ".xlsm", ".csv", ".tsv", ".json", ".jsonl", ".ndjson"),
+    *(".gift", ".aiken", ".wxr"),
+)
 _HEAD = 4096
 
 
@@ -57,11 +61,12 @@ def _walk(folder: Path, settings: CorporaSettings) -> list[Found]:
         hidden = location.name.startswith((".", "~$")) or location.name == "__MACOSX"
         return not hidden and not settings.excludes(location.relative_to(folder).as_posix())
 
+    def keep(error: OSError) -> None:
+        """A folder that can't be listed is kept as a file, which then fails to open."""
+        locations.append(Path(error.filename))
+
     locations: list[Path] = []
-    # A folder that can't be listed is kept as a file, which then fails to open, with a finding.
-    for parent, folders, names in os.walk(
-        folder, onerror=lambda error: locations.append(Path(error.filename))
-    ):
+    for parent, folders, names in os.walk(folder, onerror=keep):
         folders[:] = [name for name in folders if is_wanted(Path(parent, name))]
         links = [name for name in folders if Path(parent, name).is_symlink()]
         locations += filter(is_wanted, (Path(parent, name) for name in names + links))
@@ -82,9 +87,14 @@ def load(file: Found) -> bytes:
         with location.open("rb") as stream:
             head = stream.read(_HEAD)
             _require_known_kind(head, location.name)
-            if location.stat().st_size > MAX_FILE_BYTES:
-                raise _too_large(file, "it is over", MAX_FILE_BYTES)
-            return head + stream.read(MAX_FILE_BYTES)
+            # A pipe has no size until it is read.
+            if location.stat().st_size <= MAX_FILE_BYTES:
+                data = head + b"".join(islice(_chunks(stream), MAX_FILE_BYTES // MEGABYTE))
+                if len(data) <= MAX_FILE_BYTES:
+                    return data
+            raise _too_large(
+                file, f"it is over the limit of {MAX_FILE_BYTES // MEGABYTE} MB; split it"
+            )
     except OSError as error:
         raise BadFileError(f"it can't be opened ({error.strerror})") from None
 
@@ -92,24 +102,26 @@ def load(file: Found) -> bytes:
 def unpacked(data: bytes, file: Found) -> bytes:
     if not data.startswith(_GZIP):
         return data
-    chunks: list[bytes] = []
     size = 0
     try:
         with gzip.open(io.BytesIO(data)) as stream:
-            while chunk := stream.read(MEGABYTE):
-                if not chunks:
-                    _require_known_kind(chunk[:_HEAD], file.location.name.removesuffix(".gz"))
-                chunks.append(chunk)
-                if (size := size + len(chunk)) > MAX_EXPANDED_BYTES:
-                    raise _too_large(file, "it unpacks to more than", MAX_EXPANDED_BYTES)
+            _require_known_kind(stream.peek(_HEAD)[:_HEAD], file.location.name.removesuffix(".gz"))
+            # A dry run first, so that a refusal costs no memory.
+            for chunk in _chunks(stream):
+                if limit := past_expansion(len(data), size := size + len(chunk), MAX_FILE_BYTES):
+                    raise _too_large(file, limit)
+            stream.seek(0)
+            return stream.read(size)
     except (OSError, EOFError, zlib.error):
         raise BadFileError("the gzip data is damaged or cut short; pack it again") from None
-    return b"".join(chunks)
 
 
-def _too_large(file: Found, how: str, limit: int) -> Exception:
+def _chunks(stream: io.BufferedIOBase) -> Iterator[bytes]:
+    return iter(lambda: stream.read(MEGABYTE), b"")
+
+
+def _too_large(file: Found, message: str) -> Exception:
     """A large backup beside the question files is no fault, but a large table is."""
-    message = f"{how} the limit of {limit // MEGABYTE} MB; split it"
     is_corpus = file.location.name.lower().removesuffix(".gz").endswith(_CORPUS_ENDINGS)
     return BadFileError(message) if is_corpus or file.named else NoCorpusError(message)
 
@@ -117,7 +129,7 @@ def _too_large(file: Found, how: str, limit: int) -> Exception:
 def _require_known_kind(head: bytes, name: str) -> None:
     if head.startswith(_OLD_OFFICE) and name.lower().endswith((".xls", ".xlsx")):
         raise BadFileError("it is an old or password-protected workbook; save it as plain xlsx")
-    if b"\0" in head and not head.startswith((_GZIP, _ZIP, *_WIDE_TEXT)):
+    if b"\0" in head and not head.startswith((_GZIP, _ZIP, b"<?xml", *_WIDE_TEXT)):
         if name.lower().endswith(_CORPUS_ENDINGS):
             raise BadFileError("it is neither text nor a workbook; save it again as UTF-8 or xlsx")
         raise NoCorpusError("it is neither text nor a workbook")

@@ -20,8 +20,13 @@ DESCRIPTIONS: dict[KeyReading, str] = {
 }
 # Where each of two readings has keys that only it fits, one must have this many times as many.
 _CLEAR_MAJORITY = 4
+_PLAIN_KEYS = frozenset("0123456789ABCDE")  # F can mean False
 _NUMBER = re.compile(r"([0-9]{1,3})(?:[.,]0+)?")
-_DRESSED = re.compile(r"[(\[]?([A-Za-z]|[0-9]{1,2})(?:[.:)\]]+|\s+[-–—]\s|$)\s*(.*)", re.S)
+_DRESSED = re.compile(
+    r"(?:(?:option|choice|answer|letter|antwort|r[ée]ponse|choix|respuesta|opci[óo]n)[\s:]++)?"
+    r"[(\[*\"']{0,2}([a-z]|[0-9]{1,2})(?:[.:)\]*\"']++|\s++[-–—]\s|$)\s*+(.*)",
+    re.S | re.I | re.A,
+)
 _SEPARATORS = re.compile(r"[,;|/&+\n]|\s(?:and|und|et|y)\s")
 _LETTER_RUN = re.compile(r"(?:[A-H] ?){2,8}")
 
@@ -35,6 +40,19 @@ class AmbiguousKeysError(Exception):
 
 def fits_of(key: str, choices: Choices) -> Fits:
     """The readings under which a key names a choice that is not blank."""
+    texts = choices.texts
+    if key in _PLAIN_KEYS and "" not in texts and key not in texts and key.lower() not in texts:
+        return _plain_fits(key, len(texts), choices.labels, choices.own_labels)
+    return _fits(key, choices)
+
+
+@lru_cache(maxsize=1024)
+def _plain_fits(key: str, count: int, labels: tuple[str, ...], own_labels: bool) -> Fits:
+    """Most keys are a digit or letter that is no choice's text. They share their result."""
+    return _fits(key, Choices(["?"] * count, labels, own_labels))
+
+
+def _fits(key: str, choices: Choices) -> Fits:
     texts = choices.texts
     named: dict[KeyReading, int | None] = {"text": _by_text(key, texts)}
     if number := _NUMBER.fullmatch(key):

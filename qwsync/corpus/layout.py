@@ -31,6 +31,10 @@ class Layout:
     def holds_questions(self) -> bool:
         return self.stem is not None and bool(self.choices or self.keys or self.wrong)
 
+    def blank_values(self) -> dict[str, object]:
+        names = [name for names in self.places().values() for name in names]
+        return dict.fromkeys(names + self.extras)
+
     def places(self) -> dict[str, list[str]]:
         """Our fields, each with the names that it is read from."""
         return {
@@ -121,8 +125,12 @@ def _place_answers(layout: Layout, roles: _Roles) -> None:
 
     if len(layout.choices) < 2 and roles["wrong"] and layout.keys:
         layout.wrong = [name for name, _ in roles["wrong"]]
-    if len(layout.choices) > 1:
-        layout.flags = _by_label(roles["flag"]) or _take_repeated(layout.keys, len(layout.choices))
+    if layout.choices:
+        layout.flags = _by_label(roles["flag"])
+    if len(layout.choices) > 1 and not layout.flags:
+        layout.flags = _take_repeated(layout.keys, len(layout.choices))
+    if len(layout.choices) == 1 and not layout.keys and not layout.flags:
+        layout.keys = [name for name, _ in roles["data_set_key"][:1]]
 
 
 def _best(found: list[tuple[str, Meaning]]) -> list[tuple[str, Meaning]]:

@@ -1,18 +1,20 @@
 """Read every question file under some paths."""
 
+import gc
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from qwsync.core.assumptions import Plugin
 from qwsync.core.errors import QwsyncError
-from qwsync.core.question import DIFFICULTIES
+from qwsync.core.question import DIFFICULTIES, Question
 from qwsync.core.rules.reading import FILE_UNREADABLE, KEY_AMBIGUOUS, NO_QUESTIONS
 from qwsync.corpus import vocabulary
 from qwsync.corpus.assemble import corpus_of
 from qwsync.corpus.files import Found, find_files, load, unpacked
-from qwsync.corpus.model import Assume, Corpus, Library, Skipped
+from qwsync.corpus.model import Assume, Corpus, LeftOut, Library, Skipped
 from qwsync.corpus.records import BadFileError, NoCorpusError, Source
 from qwsync.settings.corpora import CorporaSettings, Pinned
 
@@ -28,13 +30,28 @@ def read_paths(paths: Sequence[Path], settings: CorporaSettings, assume: Assume)
     for file in sorted(files, key=lambda file: file.path):
         pinned = settings.pinned(file.location.absolute().as_posix())
         try:
-            outcomes[file.path] = _read_file(file, pinned, assume, originals)
+            with _collector_paused():
+                outcomes[file.path] = _read_file(file, pinned, assume, originals)
         except (BadFileError, NoCorpusError) as error:
             outcomes[file.path] = type(error)(str(error))  # without the frames that hold its data
+        except MemoryError:
+            outcomes[file.path] = BadFileError("there is too little memory to read it; split it")
     library = Library()
     for file in files:
         _shelve(library, file, outcomes[file.path])
     return library
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Records form no cycles, and looking for some would take a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _checked(assume: Assume) -> Assume:
@@ -54,7 +71,10 @@ def _read_file(file: Found, pinned: Pinned, assume: Assume, originals: _Original
         return _copy_of(originals[identity], file)
     name = file.location.name.removesuffix(".gz")
     corpus = originals[identity] = corpus_of(file, Source(unpacked(data, file), name, pinned))
-    for question in corpus.questions:
+    prompts = (
+        q for entry in corpus.entries if isinstance(entry, LeftOut) for q in entry.as_questions
+    )
+    for question in (*corpus.questions, *prompts):
         question.lang = question.lang or assume.lang
         question.difficulty = question.difficulty or assume.difficulty
     return corpus
@@ -64,13 +84,19 @@ def _copy_of(original: Corpus, file: Found) -> Corpus:
     def moved(text: str) -> str:
         return file.path + text.removeprefix(original.path)
 
+    def moved_entry(entry: Question | LeftOut) -> Question | LeftOut:
+        if isinstance(entry, Question):
+            return replace(entry, ref=moved(entry.ref))
+        prompts = tuple(replace(one, ref=moved(one.ref)) for one in entry.as_questions)
+        return replace(entry, ref=moved(entry.ref), as_questions=prompts)
+
     return replace(
         original,
         path=file.path,
         location=file.location,
         named=file.named,
         identical_to=original.path,
-        entries=[replace(entry, ref=moved(entry.ref)) for entry in original.entries],
+        entries=list(map(moved_entry, original.entries)),
         findings=[
             finding.model_copy(
                 update={"message": moved(finding.message), "refs": tuple(map(moved, finding.refs))}
@@ -85,7 +111,8 @@ def _shelve(library: Library, file: Found, outcome: Corpus | BadFileError | NoCo
         library.corpora.append(outcome)
         return
     if isinstance(outcome, Corpus):
-        skipped = Skipped(file.path, _why_no_questions(outcome), outcome.records)
+        left_out = tuple(entry for entry in outcome.entries if isinstance(entry, LeftOut))
+        skipped = Skipped(file.path, _why_no_questions(outcome), outcome.records, left_out)
         findings = [] if outcome.identical_to else list(outcome.findings)
     else:
         skipped, findings = Skipped(file.path, str(outcome)), []

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from qwsync.core.question import Question
 from qwsync.corpus import keys, vocabulary
-from qwsync.corpus.drafts import NO_KEY, SEVERAL, Draft, Key, draft_of, finish
+from qwsync.corpus.drafts import Draft, Key, draft_of, finish
 from qwsync.corpus.layout import Layout, layout_of
 from qwsync.corpus.model import LeftOut
 from qwsync.corpus.names import compact
-from qwsync.corpus.records import Part, Record, RecordError, text_of
+from qwsync.corpus.records import NO_KEY, SEVERAL, Part, Record, RecordError, text_of
 from qwsync.settings.corpora import KeyReading, Pinned
 
 # These can as well head a worked solution or a record's id.
@@ -25,38 +25,51 @@ class Mapped:
     layouts: dict[tuple[str, ...], Layout] = field(default_factory=dict)  # by a record's names
     readings: dict[str, KeyReading | None] = field(default_factory=dict)  # by key field
     off_reading: list[str] = field(default_factory=list)  # refs of keys unlike the file's others
+    fixed: KeyReading | None = None  # by the operator or the format
+    ambiguity: keys.AmbiguousKeysError | None = None  # then every record counts as empty
 
 
 def map_part(part: Part, path: str, pinned: Pinned) -> Mapped:
-    """Raises AmbiguousKeysError where the keys can be read in two ways."""
-    mapped = Mapped()
+    mapped = Mapped(fixed=pinned.key_reading or part.key_reading)
     prefix = f"{path}#{part.sheet}" if part.sheet else path
     pending = []
     for record in part.records:
         names = tuple(record.values)
-        if names not in mapped.layouts:
-            mapped.layouts[names] = layout_of(names, pinned)
-        if entry := _draft(f"{prefix}:{record.number}", record, mapped.layouts[names]):
+        layout = mapped.layouts.get(names)
+        if layout is None:
+            layout = mapped.layouts[names] = part.layout or layout_of(names, pinned)
+        if entry := _draft(f"{prefix}:{record.number}", record, layout):
             pending.append(entry)
-    mapped.empty = len(part.records) - len(pending)
-    mapped.readings = _readings([entry for entry in pending if isinstance(entry, Draft)], pinned)
-    for entry in pending:
-        mapped.entries.append(_resolve(entry, mapped) if isinstance(entry, Draft) else entry)
+        else:
+            mapped.empty += 1
+    try:
+        drafts = [entry for entry in pending if isinstance(entry, Draft)]
+        mapped.readings = _readings(drafts, mapped.fixed)
+    except keys.AmbiguousKeysError as error:
+        mapped.ambiguity = error.with_traceback(None)
+        mapped.empty += len(pending)
+        return mapped
+    mapped.entries = [
+        _resolve(entry, mapped) if isinstance(entry, Draft) else entry for entry in pending
+    ]
     return mapped
 
 
 def _draft(ref: str, record: Record, layout: Layout) -> Draft | LeftOut | None:
-    stem = None
+    stem = ""
     try:
-        stem = text_of(record.values[layout.stem]) if layout.stem else None
-        if record.problem:
-            raise record.problem
-        return draft_of(ref, stem, record.values, layout) if stem else None
+        stem = text_of(record.values[layout.stem]) if layout.stem else ""
+        if not record.problem:
+            return draft_of(ref, stem, record.values, layout) if stem else None
     except RecordError as error:
         return LeftOut(ref, error.kind, error.reason, stem or None)
+    prompts = (_draft(ref, Record(record.number, values), layout) for values in record.prompts)
+    asked = (_resolve(draft, Mapped()) for draft in prompts if isinstance(draft, Draft))
+    questions = tuple(entry for entry in asked if isinstance(entry, Question))
+    return LeftOut(ref, record.problem.kind, record.problem.reason, stem or None, questions)
 
 
-def _readings(drafts: list[Draft], pinned: Pinned) -> dict[str, KeyReading | None]:
+def _readings(drafts: list[Draft], fixed: KeyReading | None) -> dict[str, KeyReading | None]:
     votes: dict[str, list[keys.Fits]] = defaultdict(list)
     first_labels = {draft.choices.labels[0] for draft in drafts if draft.choices.labels}
     for draft in drafts:
@@ -67,8 +80,8 @@ def _readings(drafts: list[Draft], pinned: Pinned) -> dict[str, KeyReading | Non
     readings: dict[str, KeyReading | None] = {}
     open_fields = []
     for name, fits in votes.items():
-        if pinned.key_reading and (len(votes) == 1 or any(pinned.key_reading in f for f in fits)):
-            readings[name] = pinned.key_reading
+        if fixed and (len(votes) == 1 or any(fixed in one for one in fits)):
+            readings[name] = fixed
             continue
         try:
             readings[name] = keys.decide(name, fits, first_label)
@@ -81,7 +94,8 @@ def _readings(drafts: list[Draft], pinned: Pinned) -> dict[str, KeyReading | Non
 
 def _is_truth_word(key: Key) -> bool:
     """`True` is at home among letters and numbers, so it says nothing about them."""
-    return key.fits.keys() == {"text"} and vocabulary.truth(key.text, initials=True) is not None
+    is_only_text = "text" in key.fits and len(key.fits) == 1
+    return is_only_text and vocabulary.truth(key.text, initials=True) is not None
 
 
 def _settle_by_other_keys(
@@ -126,7 +140,7 @@ def _choice_named(key: Key, draft: Draft, mapped: Mapped) -> int:
         return key.fits["text"]
     # A key unlike the file's others counts if it has one meaning, and not as a bare position.
     meanings = set(key.fits.values())
-    if len(meanings) == 1 and key.fits.keys() & {"label", "text"}:
+    if len(meanings) == 1 and key.fits.keys() & {"label", "text"} and not mapped.fixed:
         mapped.off_reading.append(draft.question.ref)
         return meanings.pop()
     if keys.names_several(key.text, draft.choices):

@@ -57,6 +57,7 @@ class Skipped:
     path: str
     reason: str
     records: int = 0  # of a file in which every record is empty or left out
+    left_out: tuple[LeftOut, ...] = ()
 
 
 @dataclass

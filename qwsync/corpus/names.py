@@ -33,17 +33,20 @@ _ROLES = {
         "answers|responses|antworten|reponses|respuestas",
         "option|choice|choix|opcion|auswahl|proposition|alternativa|antwortmoglichkeit",
     ),
-    "choice": (f"{_CHOICE}(?:s|en|es)?(?:no)?{_LABEL}(?:text)?", f"a?{_LABEL}"),
+    "choice": (f"{_CHOICE}(?:s|en|es)?(?:no)?{_LABEL}(?:text)?", f"(?:a|op)?{_LABEL}"),
     "wrong": (f"{_WRONG}{_LABEL}?",),
     "flag": (f"{_CHOICE}?{_LABEL}(?:is)?correct", f"(?:is)?correct{_LABEL}"),
     "key": (
         f"(?:qw)?(?:correct|right){_CHOICE}?s?(?:idx|index|position|no|number|letter|label|id|key|text)?"
         "|answer(?:idx|index|position|no|number|letter|label|id|key|text|correct)"
         "|(?:richtige?|korrekte?)(?:antwort(?:en)?|option|losung)?|bonnes?reponses?|corrige"
+        "|losungsbuchstabe|numerodelabonnereponse"
         "|(?:reponse|option|choix)?correcte?|reponse(?:juste|exacte)|(?:respuesta|opcion)?correcta",
-        "answer|ans|antwort|reponse|respuesta",
+        "answer|ans|antwort|reponse|respuesta|cop",
         "key|solution|losung|solucion|clave",
     ),
+    # Only beside a list of choices that has no other key.
+    "data_set_key": ("gold(?:label|index|idx)?|label|target",),
     "choice_explanations": (
         f"{_WHY}{_CHOICE}?{_LABEL}",
         f"{_CHOICE}?{_LABEL}{_WHY}",
@@ -51,7 +54,8 @@ _ROLES = {
     ),
     "explanation": (
         "(?:answer)?explanation(?:text)?|erklarung|erlauterung|explication|explicacion",
-        "(?:general)?feedback|rationale|explain|begrundung|justification|justificacion",
+        "(?:general|answer)?feedback|rationale|explain|begrundung|justification|justificacion"
+        "|retroalimentacion|ruckmeldung",
     ),
     "type": ("(?:question|q)?type|(?:frage|fragen)?typ|tipo|typedequestion|tipodepregunta",),
     "lang": ("lang|language(?:code)?|locale|sprache|langue|idioma",),
@@ -67,7 +71,7 @@ _ROLES = {
     ),
     "source": ("source(?:name|url)?|quelle|fuente",),
     "id": ("(?:question|q|item|source|opentdb)?id|uuid|uid", "(?:question)?(?:no|nr|number)"),
-    "passage": ("(?:reading)?passage(?:text)?|context|stimulus|lesetext|pasaje",),
+    "passage": ("(?:reading)?passage(?:text)?|context|stimulus|article|lesetext|pasaje",),
     "grade": ("grade(?:level)?|klasse|klassenstufe|classe|grado",),
     "standard": ("standard(?:code|id)?|estandar",),
     "image": ("(?:question)?(?:image|img|picture)(?:url|link|file)?|bild|imagen",),

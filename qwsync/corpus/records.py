@@ -1,14 +1,26 @@
 """What a format's reader hands to the mapper: named values, not yet understood."""
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
+from qwsync.core.fingerprint import decode_entities
 from qwsync.core.rules.rule import Rule
-from qwsync.corpus.limits import MAX_CELL_LENGTH
-from qwsync.settings.corpora import Pinned
+from qwsync.corpus.layout import Layout
+from qwsync.corpus.limits import MAX_CELL_LENGTH, MAX_NESTING
+from qwsync.settings.corpora import KeyReading, Pinned
 
+SEVERAL = "several right answers"
+IMAGE = "an image in the stem or a choice"
+NO_KEY = "the key (the correct answer) is missing"
+ENTITIES = "it declares XML entities, which are never expanded; save or export it again"
+TOO_LONG = f"a value is over the limit of {MAX_CELL_LENGTH:,} characters"
+TOO_DEEP = f"the nesting is over the limit of {MAX_NESTING} levels"
+
+_LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
+_ENTITY = re.compile(r"&#?\w{1,32};")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -43,6 +55,7 @@ class Record:
     number: int  # the row, line or position, from 1
     values: dict[str, object]  # by heading or JSON path; none at all for an empty record
     problem: RecordError | None = None
+    prompts: Sequence[dict[str, object]] = ()  # of a matching item: the values of a question each
 
 
 @dataclass
@@ -50,8 +63,10 @@ class Part:
     """Records whose keys are read alike: a sheet, or a whole file."""
 
     node: str
-    records: list[Record]
+    records: Iterable[Record]  # gone through once, so that a large file is never held twice
     sheet: str | None = None
+    layout: Layout | None = None  # where the format fixes it; else it is detected
+    key_reading: KeyReading | None = None  # likewise
 
 
 @dataclass(frozen=True)
@@ -89,7 +104,7 @@ def text_of(value: object) -> str:
     """A value as trimmed text with `\\n` line ends."""
     if isinstance(value, str):
         if len(value) > MAX_CELL_LENGTH:
-            raise RecordError(f"a value is over the limit of {MAX_CELL_LENGTH:,} characters")
+            raise RecordError(TOO_LONG)
         if "\r" in value:
             value = value.replace("\r\n", "\n").replace("\r", "\n")
         return value.strip() if value.isascii() else _SURROGATE.sub("\ufffd", value).strip()
@@ -100,3 +115,23 @@ def text_of(value: object) -> str:
     if isinstance(value, list | dict):
         raise RecordError("a list or object stands where text belongs")
     return str(value)
+
+
+def texts_of(values: list[Any]) -> list[str]:
+    """`text_of` each value, with one look at them all where that is enough."""
+    try:
+        joined = "".join(values)
+    except TypeError:
+        return list(map(text_of, values))
+    is_plain = joined.isprintable() and len(joined) <= MAX_CELL_LENGTH
+    return list(map(str.strip if is_plain else text_of, values))
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Each line with its end. Unlike `splitlines`, a form feed or U+2028 ends none."""
+    return map(re.Match.group, _LINE.finditer(text))
+
+
+def entities_decoded(text: str) -> str:
+    """Only whole entities count: the `&copy` of a URL is none."""
+    return _ENTITY.sub(lambda entity: decode_entities(entity[0]), text) if "&" in text else text

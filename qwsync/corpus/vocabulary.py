@@ -4,6 +4,8 @@ from functools import lru_cache
 
 from qwsync.corpus.names import compact
 
+SHORT_ANSWER = "a short-answer question"
+
 _TRUTH = {
     **dict.fromkeys(("true", "wahr", "richtig", "vrai", "verdadero", "cierto"), True),
     **dict.fromkeys(("false", "falsch", "faux", "falso"), False),
@@ -23,12 +25,17 @@ _LANGUAGES = {
 }
 _TYPES = {
     **dict.fromkeys(("boolean", "bool", "truefalse", "trueorfalse", "tf"), "boolean"),
-    **dict.fromkeys(("essay", "openended", "freetext"), "an essay question"),
+    "multiple": "multiple",
+}
+_UNSUPPORTED_TYPES = {
+    **dict.fromkeys(("poll", "survey", "wordcloud"), "a poll"),
+    **dict.fromkeys(("draw", "drawing"), "a drawing task"),
+    **dict.fromkeys(("description", "slide"), "a description"),
+    **dict.fromkeys(("essay", "paragraph", "openended", "freetext"), "an essay question"),
     **dict.fromkeys(("matching", "match"), "a matching question"),
     **dict.fromkeys(("ordering", "order", "sorting"), "an ordering question"),
-    **dict.fromkeys(("shortanswer", "fillintheblank"), "a short-answer question"),
+    **dict.fromkeys(("shortanswer", "fillintheblank", "fillintheblanks"), SHORT_ANSWER),
     **dict.fromkeys(("numerical", "numeric"), "a numerical question"),
-    "multiple": "multiple",
 }
 
 
@@ -55,5 +62,11 @@ def language(text: str) -> str:
 
 @lru_cache(maxsize=256)
 def question_type(text: str) -> str | None:
-    """`multiple`, `boolean`, the description of an unsupported type, or None if unknown."""
+    """`multiple` or `boolean`, where the text says which."""
     return _TYPES.get(compact(text))
+
+
+@lru_cache(maxsize=256)
+def unsupported_type(text: str) -> str | None:
+    """A kind of question that the site can't ask, in words."""
+    return _UNSUPPORTED_TYPES.get(compact(text))

@@ -13,12 +13,7 @@ from qwsync.corpus.model import Assume
 from qwsync.settings.corpora import CorporaSettings
 from tests.support.needs import SHARED_DATA, shared_data
 
-OTHER_FORMATS = ("gift", "aiken", "moodle", "wxr")
-HAZARDS = sorted(
-    path.parent.name
-    for path in SHARED_DATA.glob("hazards/*/expected.json")
-    if not path.parent.name.startswith(OTHER_FORMATS)
-)
+HAZARDS = sorted(path.parent.name for path in SHARED_DATA.glob("hazards/*/expected.json"))
 
 
 def library_of(relative):

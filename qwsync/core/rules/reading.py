@@ -71,3 +71,25 @@ BACKSLASH_SUSPECT = Rule(
     why="JSON reads \\f, \\t, \\b, \\n and \\r as control characters, which spoils the formula.",
     fix="Double the backslash: \\\\frac.",
 )
+XML_REPAIRED = Rule(
+    "xml_repaired",
+    "warning",
+    what="An XML file has characters that XML forbids, output before its declaration, or "
+    "serialized lengths that changed line ends broke. It was repaired in memory.",
+    why="Other programs, such as WordPress's importer, may refuse the file or lose choices.",
+    fix="Check the text with `qwsync read`. Remove the characters at the source and export again.",
+)
+WXR_TRASHED = Rule(
+    "wxr_trashed_questions",
+    "warning",
+    what="A WordPress export that is read as a question file holds questions from the trash.",
+    why="They are read like the others, so an import into another site would bring them back.",
+    fix="Empty the trash and export again, or export only the published questions.",
+)
+STEM_JOINED = Rule(
+    "aiken_stem_joined",
+    "warning",
+    what="In an Aiken file, the text above a question's choices has a blank line in it.",
+    why="Aiken has no titles or comments, so a heading there becomes part of the stem.",
+    fix="Delete the heading. If the text belongs to the question, leave it.",
+)

@@ -1,28 +1,50 @@
 """One reader per format. To add one, write its module and list it in `_TEXT_READERS`.
 
-A text reader returns None for content that is not its own, and else the file's records under
-names that `corpus.names` knows, such as `stem`, `choices` and `correct_idx`.
+A text reader returns None for content that is not its own, and else the file's records: with the
+layout that the format fixes, or under names that `corpus.names` is to make sense of.
 """
 
 from collections.abc import Callable
 
 from qwsync.core.rules.reading import NOT_UNICODE
+from qwsync.corpus.formats.aiken import read_aiken
 from qwsync.corpus.formats.delimited import read_delimited
+from qwsync.corpus.formats.gift import read_gift
 from qwsync.corpus.formats.json_records import read_json
+from qwsync.corpus.formats.xml_text import root_of
 from qwsync.corpus.records import NoCorpusError, Note, Part, Source
 
-# Tables come last, as nearly any text parses as one.
-_TEXT_READERS: tuple[Callable[[Source], list[Part] | None], ...] = (read_json, read_delimited)
+
+def _read_xml(source: Source) -> list[Part] | None:
+    root = root_of(source)
+    if root == "quiz":
+        from qwsync.corpus.formats.moodle_xml import read_moodle_xml
+
+        return read_moodle_xml(source)
+    if root == "rss":
+        from qwsync.corpus.formats.wxr import read_wxr
+
+        return read_wxr(source)
+    return None
+
+
+# The surest signs come first: any cell of a table may hold braces, as GIFT does.
+_TEXT_READERS: tuple[Callable[[Source], list[Part] | None], ...] = (
+    read_json,
+    _read_xml,
+    read_aiken,
+    read_delimited,
+    read_gift,
+)
 
 
 def read_parts(source: Source) -> list[Part]:
-    if source.data.startswith(b"PK"):
+    if source.data.startswith(b"PK\x03\x04"):
         from qwsync.corpus.formats.workbook import read_workbook
 
-        if (sheets := read_workbook(source)) is not None:
-            return sheets
+        return read_workbook(source)
     text, encoding = source.decoded
-    if not text.strip():
+    if not text or text.isspace():
         raise NoCorpusError("it is empty")
     for read in _TEXT_READERS:
         if (parts := read(source)) is not None:

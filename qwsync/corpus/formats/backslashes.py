@@ -15,7 +15,7 @@ _SUSPECT = re.compile(
 
 def repair(text: str) -> tuple[str, list[int], list[int]]:
     """The text as valid JSON needs it, the lines repaired, and those that are valid but suspect."""
-    if "\\" not in text:
+    if not _is_illegal(text) and not any(_SUSPECT.findall(text)):
         return text, [], []
     lines = text.split("\n")
     repaired, suspect = [], []

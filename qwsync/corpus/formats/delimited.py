@@ -1,14 +1,13 @@
 """CSV and TSV."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator
 from itertools import count, islice
 
 from qwsync.corpus.formats.table import Row, header_at, is_headless, records_of, row_of
-from qwsync.corpus.limits import HEADER_WITHIN_ROWS, MAX_CELL_LENGTH
-from qwsync.corpus.records import Part, Source
+from qwsync.corpus.limits import HEAD_CHARACTERS, HEADER_WITHIN_ROWS, MAX_CELL_LENGTH
+from qwsync.corpus.records import TOO_LONG, Part, Source, lines_of
 from qwsync.settings.corpora import Pinned
 
 _DELIMITERS = ",;\t|"
@@ -18,10 +17,11 @@ _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', re.I)
 def read_delimited(source: Source) -> list[Part] | None:
     text = source.text
     declared = _SEP_LINE.match(text)
-    lines = list(io.StringIO(text[declared.end() :] if declared else text, newline=""))
-    delimiter = declared[1] if declared else _delimiter(lines, source.pinned)
+    head = list(lines_of(text[:HEAD_CHARACTERS]))
+    delimiter = declared[1] if declared else _delimiter(head, source.pinned)
     if delimiter is None:
         return None
+    lines = list(lines_of(text[declared.end() :] if declared else text))
     records = records_of(list(_rows(lines, delimiter)), source.pinned)
     return None if records is None else [Part("tsv" if delimiter == "\t" else "csv", records)]
 
@@ -57,7 +57,7 @@ def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
         try:
             for cells in reader:
                 done = reader.line_num
-                if row := row_of(next(numbers), [cell.strip() for cell in cells]):
+                if row := row_of(next(numbers), list(map(str.strip, cells))):
                     yield row
             return
         except csv.Error:
@@ -70,7 +70,7 @@ def _loosely_quoted(number: int, line: str, delimiter: str) -> Row | None:
     """A line whose quotes are part of its text, as in `"Emma" is by whom?`."""
     cells = [cell.strip() for cell in line.split(delimiter)]
     if len(line) > MAX_CELL_LENGTH:
-        return Row(number, [""], f"a value is over the limit of {MAX_CELL_LENGTH:,} characters")
+        return Row(number, [""], TOO_LONG)
     if any(cell.count('"') % 2 for cell in cells):
         return Row(number, [""], "a quotation mark is not closed")
     return row_of(number, [re.sub(r'^"([^"]*)"$', r"\1", cell) for cell in cells])

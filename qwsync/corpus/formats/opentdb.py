@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable
 from urllib.parse import unquote
 
-from qwsync.core.fingerprint import decode_entities
-from qwsync.corpus.records import Record
+from qwsync.corpus.records import Record, entities_decoded
 
 _ENCODED_FIELDS = (
     "question",
@@ -16,7 +15,6 @@ _ENCODED_FIELDS = (
     "type",
     "difficulty",
 )
-_ENTITY = re.compile(r"&#?\w{1,32};")
 _PERCENT_ENCODED = re.compile(r"(?:[A-Za-z0-9_.~-]|%[0-9A-Fa-f]{2})*+")
 
 
@@ -36,7 +34,7 @@ def decode_opentdb(records: list[Record]) -> None:
     decode = _decoder(stems)
     for values in own:
         for name, value in values.items():
-            if decode is _from_entities or name.startswith(_ENCODED_FIELDS):
+            if decode is entities_decoded or name.startswith(_ENCODED_FIELDS):
                 values[name] = _each(decode, value)
 
 
@@ -52,7 +50,7 @@ def _decoder(stems: list[str]) -> Callable[[str], str]:
         return _from_base64
     if any("%" in stem for stem in stems) and all(map(_PERCENT_ENCODED.fullmatch, stems)):
         return unquote
-    return _from_entities
+    return entities_decoded
 
 
 def _from_base64(text: str) -> str:
@@ -60,7 +58,3 @@ def _from_base64(text: str) -> str:
         return base64.b64decode(text, validate=True).decode()
     except ValueError:
         return text
-
-
-def _from_entities(text: str) -> str:
-    return _ENTITY.sub(lambda entity: decode_entities(entity[0]), text) if "&" in text else text

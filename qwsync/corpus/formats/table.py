@@ -1,7 +1,8 @@
 """Rows of cells to records, for workbooks and CSV alike."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 
@@ -12,6 +13,7 @@ from qwsync.corpus.records import BadCell, BadFileError, Record, RecordError
 from qwsync.settings.corpora import Pinned
 
 Cell = str | BadCell
+_REQUIRED = re.compile(r"\((?:required|optional)\b", re.I)
 
 
 @dataclass(slots=True)
@@ -41,7 +43,7 @@ def header_at(rows: Sequence[Row], pinned: Pinned) -> int | None:
     return None
 
 
-def records_of(rows: list[Row], pinned: Pinned) -> list[Record] | None:
+def records_of(rows: list[Row], pinned: Pinned) -> Iterable[Record] | None:
     """None if the rows are no table of questions."""
     at = header_at(rows, pinned)
     if at is None:
@@ -49,34 +51,40 @@ def records_of(rows: list[Row], pinned: Pinned) -> list[Record] | None:
     header, body = rows[at].cells, rows[at + 1 :]
     if body and (joined := _with_second_line(header, body[0].cells, pinned)):
         header, body = joined, body[1:]
+    if body and _is_guidance(body[0].cells, pinned):
+        body = body[1:]
     return _under(header, body)
 
 
-def placeholder_records(rows: list[Row], pinned: Pinned) -> list[Record] | None:
+def placeholder_records(rows: list[Row], pinned: Pinned) -> Iterable[Record] | None:
     """A sheet with a question column alone, such as a list of questions yet to be written."""
     if rows and len(rows[0].cells) > 1 and layout_of(_headings(rows[0].cells), pinned).stem:
         return _under(rows[0].cells, rows[1:])
     return None
 
 
-def _under(header: list[Cell], body: list[Row]) -> list[Record]:
+def _under(header: list[Cell], body: list[Row]) -> Iterator[Record]:
     require_few_cells(len(header) * len(body))
     names = _headings(header)
-    blanks = dict.fromkeys(names, "")
-    records = []
+    blanks: list[Cell] = [""] * len(names)
     for row in body:
         cells = row.cells
         if cells == header:
             continue
-        record = Record(row.number, {**blanks, **dict(zip(names, cells, strict=False))})
+        record = Record(row.number, dict(zip(names, cells + blanks, strict=False)))
         if row.problem:
             record.problem = RecordError(row.problem)
         elif _is_banner(cells):
             record.values = {}
         elif len(cells) > len(names):
             record.problem = RecordError("there are more filled cells than headings")
-        records.append(record)
-    return records
+        yield record
+
+
+def _is_guidance(cells: list[Cell], pinned: Pinned) -> bool:
+    """A template's row that says what goes into each column: `Text of the question (required)`."""
+    hinted = [cell for cell in cells if isinstance(cell, str) and _REQUIRED.search(cell)]
+    return len(hinted) > 2 and layout_of(hinted, pinned).stem is not None
 
 
 def _is_banner(cells: list[Cell]) -> bool:
@@ -113,9 +121,10 @@ def _with_second_line(header: list[Cell], below: list[Cell], pinned: Pinned) -> 
 
 def is_headless(rows: Sequence[Row]) -> bool:
     """Whether nearly all rows are a stem, choices and a letter that names one of them."""
-    sample = [row.cells for row in rows[:HEADER_WITHIN_ROWS] if len(row.cells) > 1]
+    head = rows[:HEADER_WITHIN_ROWS]
+    sample = [row.cells for row in head if len(row.cells) > 1]
     fitting = sum(map(_ends_in_letter, sample))
-    return fitting > 0 and fitting * 3 >= len(sample) * 2
+    return fitting > 0 and fitting * 3 >= len(sample) * 2 and fitting * 3 >= len(head)
 
 
 def _ends_in_letter(cells: list[Cell]) -> bool:

@@ -9,10 +9,13 @@ import warnings
 import zipfile
 from typing import Any
 
-from openpyxl import load_workbook
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import iterparse
 from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from qwsync.corpus.formats.displayed import displayed
 from qwsync.corpus.formats.table import (
@@ -23,11 +26,12 @@ from qwsync.corpus.formats.table import (
     require_few_cells,
     row_of,
 )
-from qwsync.corpus.limits import MAX_EXPANDED_BYTES, MEGABYTE
-from qwsync.corpus.records import BadCell, BadFileError, NoCorpusError, Part, Source
+from qwsync.corpus.limits import MAX_WORKBOOK_BYTES, past_expansion
+from qwsync.corpus.records import ENTITIES, BadCell, BadFileError, NoCorpusError, Part, Source
 
 _UNCALCULATED = BadCell("a formula was never calculated (open the workbook and save it)")
 _ERROR = BadCell("a cell holds an error, such as #REF!")
+_MAIN = f"{{{SHEET_MAIN_NS}}}"
 _DAMAGED = "the workbook is damaged or cut short; save it again as xlsx"
 
 
@@ -41,16 +45,28 @@ class _Parser(WorkSheetParser):
         return cell
 
 
-def read_workbook(source: Source) -> list[Part] | None:
-    if not source.data.startswith(b"PK\x03\x04"):
-        return None
+class _Reader(ExcelReader):
+    def read_strings(self) -> None:
+        """openpyxl's own half undoes escapes, so that a typed `_x000D_` would be decoded twice."""
+        part = self.package.find(SHARED_STRINGS)
+        if part is None:
+            return
+        with self.archive.open(part.PartName[1:]) as xml:
+            for _, node in iterparse(xml):
+                if node.tag == f"{_MAIN}si":
+                    runs = node.findall(f"{_MAIN}t") + node.findall(f"{_MAIN}r/{_MAIN}t")
+                    self.shared_strings.append("".join(run.text or "" for run in runs))
+                    node.clear()
+
+
+def read_workbook(source: Source) -> list[Part]:
     sheets = _sheets(source)
     parts = []
     has_table = False
     for title, rows in sheets.items():
         records = records_of(rows, source.pinned)
         has_table = has_table or records is not None
-        if records := records or placeholder_records(rows, source.pinned):
+        if (records := records or placeholder_records(rows, source.pinned)) is not None:
             parts.append(Part(title, records, sheet=title))
     if not has_table:
         raise NoCorpusError("no sheet has a header that names a question with choices or a key")
@@ -62,11 +78,14 @@ def _sheets(source: Source) -> dict[str, list[Row]]:
         _check_archive(source)
         with warnings.catch_warnings(action="ignore"):
             data = io.BytesIO(source.data)
-            book = load_workbook(data, read_only=True, data_only=True, keep_links=False)
-            return {sheet.title: _rows(sheet) for sheet in book.worksheets}
-    except (BadFileError, NoCorpusError):
+            reader = _Reader(data, read_only=True, data_only=True, keep_links=False)
+            reader.read()
+            return {sheet.title: _rows(sheet) for sheet in reader.wb.worksheets}
+    except (BadFileError, NoCorpusError, MemoryError):
         raise
-    except Exception:  # openpyxl lets through whatever zip, XML or type error damage causes
+    except Exception as error:  # openpyxl lets through whatever error the damage causes
+        if isinstance(error.__cause__ or error, DefusedXmlException):
+            raise BadFileError(ENTITIES) from None
         raise BadFileError(_DAMAGED) from None
 
 
@@ -76,9 +95,9 @@ def _check_archive(source: Source) -> None:
     if not any(member.filename.startswith("xl/workbook") for member in members):
         raise NoCorpusError("it is an archive or document, not an xlsx workbook")
     # zipfile never reads past a member's stated size, so the sum is a true bound.
-    if sum(member.file_size for member in members) > MAX_EXPANDED_BYTES:
-        limit = MAX_EXPANDED_BYTES // MEGABYTE
-        raise BadFileError(f"it unpacks to more than the limit of {limit} MB; split it")
+    size = sum(member.file_size for member in members)
+    if limit := past_expansion(len(source.data), size, MAX_WORKBOOK_BYTES):
+        raise BadFileError(limit)
 
 
 def _rows(sheet: Any) -> list[Row]:

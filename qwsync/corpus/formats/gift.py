@@ -1,0 +1,128 @@
+"""GIFT, Moodle's text format: `::name::Stem {=right ~wrong#feedback ####explanation}`."""
+
+import re
+from itertools import islice
+
+from qwsync.corpus.formats import moodle
+from qwsync.corpus.formats.gift_blocks import Block, blocks_of, unescaped
+from qwsync.corpus.formats.markup import plain, shown_text
+from qwsync.corpus.layout import Layout
+from qwsync.corpus.limits import HEAD_CHARACTERS
+from qwsync.corpus.records import Part, Record, RecordError, Source
+
+_LAYOUT = Layout(
+    stem="text",
+    choices=["answers"],
+    details={"explanation": "####", "subjects": "$CATEGORY", "id": "[id:]"},
+    extras=["name"],
+)
+_SURELY_GIFT = re.compile(
+    r"\A::[^\n]*::|\{\s*+(?:[=~][^{}]*+|#\s*+[-=\d][^{}]*+)\}"
+    r"|(?<![a-z\\_^])\{\s*+(?:T|F|TRUE|FALSE)\s*+[#}]|\w\{(?:TRUE|FALSE)[#}]| \w+\{[TF]\}\Z"
+)
+_NAME = re.compile(r"::(.*?)::", re.S)
+_QUESTION = re.compile(r"([^{}]*+)\{([^{}]*+)\}([^{}]*+)")
+_FORMAT = re.compile(r"\s*\[(html|moodle|plain|markdown)\]")
+_ANSWER = re.compile(r"([=~])\s*+(?:%(-?[0-9]{1,3}(?:[.,][0-9]*)?)%)?([^=~]*+)")
+_TRUTH = {"T": True, "TRUE": True, "F": False, "FALSE": False}
+_GAP = "_____"
+
+
+def read_gift(source: Source) -> list[Part] | None:
+    sample = list(islice(blocks_of(source.text[:HEAD_CHARACTERS]), 100))
+    sure = sum(bool(_SURELY_GIFT.search(block.text)) for block in sample)
+    # A manual may quote a question; a question file holds little else.
+    if not sure or (sure * 3 < len(sample) and not source.name.lower().endswith(".gift")):
+        return None
+    return [Part("gift", map(_record, blocks_of(source.text)), layout=_LAYOUT)]
+
+
+def _record(block: Block) -> Record:
+    name = _NAME.match(block.text)
+    record = Record(block.line, _LAYOUT.blank_values())
+    record.values["name"] = unescaped(name[1]) if name else ""
+    record.values["$CATEGORY"] = moodle.subjects_of(block.category)
+    record.values["[id:]"] = block.id
+    try:
+        _fill(record, block.text[name.end() :] if name else block.text)
+    except RecordError as error:
+        record.problem = error
+    return record
+
+
+def _fill(record: Record, text: str) -> None:
+    text, form = _with_format(text, "moodle")
+    if "{" not in text and "}" not in text:
+        record.values["text"] = plain(unescaped(text), form)
+        raise RecordError("a description, with no answers in braces", "unsupported")
+    parts = _QUESTION.fullmatch(text)
+    if not parts:
+        raise RecordError("there is not exactly one pair of braces; write others as \\{ and \\}")
+    before, inside, after = parts.groups()
+    answers, _, explanation = inside.rpartition("####") if "####" in inside else (inside, "", "")
+    answers = answers.strip()
+    truth = _TRUTH.get(answers.partition("#")[0].strip().upper())
+    stem = _stem(before, after, can_have_gap=truth is None)
+    record.values["text"] = stem = shown_text(unescaped(stem), form)
+    record.values["####"] = _feedback(explanation, form)
+    if not stem:
+        raise RecordError("there are answers but no question")
+    if truth is not None:
+        record.values["answers"] = _true_false(truth, answers, form)
+    elif "~" in answers and not answers.startswith("#"):
+        record.values["answers"] = moodle.single_choice(_answers(answers, form))
+    elif answers.startswith("=") and "->" in answers:
+        prompts = moodle.matching(stem, [_pair(pair, form) for pair in answers.split("=")[1:]])
+        record.prompts = [{**record.values, "text": s, "answers": a} for s, a in prompts]
+        raise RecordError("a matching question", "unsupported")
+    else:
+        kinds = {"": "an essay question", "#": "a numerical question"}
+        raise RecordError(kinds.get(answers[:1], "a short-answer question"), "unsupported")
+
+
+def _stem(before: str, after: str, can_have_gap: bool) -> str:
+    if not after.strip() or after.lstrip().startswith("//"):
+        return before
+    if can_have_gap:
+        return before + _GAP + after
+    return before + after if any(map(str.isalnum, after)) else before
+
+
+def _with_format(text: str, inherited: str) -> tuple[str, str]:
+    stated = _FORMAT.match(text)
+    return (text[stated.end() :], stated[1]) if stated else (text, inherited)
+
+
+def _shown(text: str, inherited: str) -> str:
+    text, form = _with_format(text, inherited)
+    return shown_text(unescaped(text.strip()), form)
+
+
+def _feedback(text: str, inherited: str) -> str:
+    text, form = _with_format(text, inherited)
+    return plain(unescaped(text.strip()), form)
+
+
+def _answers(answers: str, form: str) -> list[moodle.Answer]:
+    if not answers.startswith(("=", "~")):
+        raise RecordError("the first answer has no = or ~ before it")
+    read = []
+    for mark, weight, rest in _ANSWER.findall(answers):
+        text, _, feedback = rest.partition("#")
+        percent = float(weight.replace(",", ".")) if weight else 100 * (mark == "=")
+        read.append(moodle.Answer(_shown(text, form), percent, _feedback(feedback, form)))
+    return read
+
+
+def _true_false(truth: bool, answers: str, form: str) -> list[object]:
+    """The feedback for a wrong answer comes first."""
+    _, if_wrong, if_right, *_ = *answers.split("#", 2), "", ""
+    feedback = {truth: _feedback(if_right, form), not truth: _feedback(if_wrong, form)}
+    return moodle.single_choice(
+        [moodle.Answer(str(side), 100 * (side == truth), feedback[side]) for side in (True, False)]
+    )
+
+
+def _pair(pair: str, form: str) -> tuple[str, str]:
+    prompt, _, answer = pair.partition("->")
+    return _shown(prompt, form), unescaped(answer).strip()

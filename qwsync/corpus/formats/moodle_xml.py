@@ -1,0 +1,147 @@
+"""Moodle XML. Each question is parsed by itself, so that a broken one costs no other."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+from xml.etree.ElementTree import Element, ParseError, tostring
+
+from defusedxml.ElementTree import fromstring
+
+from qwsync.corpus import vocabulary
+from qwsync.corpus.formats import moodle
+from qwsync.corpus.formats.markup import plain, shown_text
+from qwsync.corpus.formats.xml_text import ILLEGAL, VERBATIM, repaired
+from qwsync.corpus.layout import Layout
+from qwsync.corpus.limits import MAX_NESTING, MAX_QUESTION_TAGS
+from qwsync.corpus.records import TOO_DEEP, Part, Record, RecordError, Source
+
+_LAYOUT = Layout(
+    stem="questiontext",
+    choices=["answer"],
+    details={"explanation": "generalfeedback", "subjects": "category", "id": "idnumber"},
+    extras=["name", "tags"],
+)
+_BOUNDARY = re.compile(
+    rf"{VERBATIM}|(<question[\s>])|(</question\s*>)|(</quiz\s*>|<quiz\s*/>)", re.S
+)
+_FORMATS = {"moodle_auto_format": "moodle", "plain_text": "plain"}
+
+
+def read_moodle_xml(source: Source) -> list[Part]:
+    text = ILLEGAL.sub("", repaired(source))
+    return [Part("moodle xml", _records(text), layout=_LAYOUT)]
+
+
+def _records(text: str) -> Iterator[Record]:
+    subjects: list[str] = []
+    for line, xml in _questions(text):
+        record = Record(line, _LAYOUT.blank_values())
+        try:
+            question = _parsed(xml)
+            if question.get("type") == "category":
+                subjects = moodle.subjects_of(question.findtext("category/text", ""))
+                continue
+            record.values["category"] = subjects
+            _fill(record, question)
+        except RecordError as error:
+            record.problem = error
+        yield record
+
+
+def _questions(text: str) -> Iterator[tuple[int, str]]:
+    """Each question's line and XML. An empty one comes last if the file is cut short."""
+    line, counted = 1, 0
+    start = None
+    is_whole = False
+    for found in _BOUNDARY.finditer(text):
+        if not found.lastindex:
+            continue
+        if start is not None:
+            yield line, text[start : found.end() if found[2] else found.start()]
+        line, counted = line + text.count("\n", counted, found.start()), found.start()
+        if start is None and found[2]:
+            yield line, found[2]
+        start, is_whole = found.start() if found[1] else None, bool(found[3])
+    if not is_whole:
+        yield line, ""
+
+
+def _parsed(xml: str) -> Element:
+    if not xml:
+        raise RecordError("the file is cut short here")
+    if xml.count("<") > MAX_QUESTION_TAGS:
+        raise RecordError(f"a question is over the limit of {MAX_QUESTION_TAGS:,} tags")
+    try:
+        question: Element = fromstring(xml, forbid_dtd=True)
+    except ParseError:
+        raise RecordError("the question is not well-formed XML, as with a bare & or <") from None
+    level = [question]
+    for _ in range(MAX_NESTING - 1):  # <quiz> is the first level
+        if not (level := [child for element in level for child in element]):
+            return question
+    raise RecordError(TOO_DEEP)
+
+
+def _fill(record: Record, question: Element) -> None:
+    values = record.values
+    text, form = _text(question.find("questiontext"), "moodle")
+    values["questiontext"] = stem = shown_text(text, form)
+    values["generalfeedback"] = plain(*_text(question.find("generalfeedback"), form))
+    values["name"] = question.findtext("name/text")
+    values["idnumber"] = question.findtext("idnumber")
+    values["tags"] = [tag.text for tag in question.iterfind("tags/tag/text")]
+    kind = question.get("type", "")
+    if kind in ("matching", "match"):
+        pairs = [
+            (shown_text(*_text(pair, form)), pair.findtext("answer/text", "").strip())
+            for pair in question.iterfind("subquestion")
+        ]
+        prompts = moodle.matching(stem, pairs)
+        record.prompts = [{**values, "questiontext": s, "answer": a} for s, a in prompts]
+    if kind not in ("multichoice", "multichoiceset", "truefalse"):
+        other = f'a question of the type "{kind[:30]}"'
+        raise RecordError(vocabulary.unsupported_type(kind) or other, "unsupported")
+    answers = [_answer(answer, form) for answer in question.iterfind("answer")]
+    if not stem and answers:
+        raise RecordError("there are answers but no question")
+    if stem:
+        values["answer"] = moodle.single_choice(
+            _true_first(answers) if kind == "truefalse" else answers
+        )
+
+
+def _text(element: Element | None, inherited: str) -> tuple[str, str]:
+    """An element's text and its format."""
+    if element is None:
+        return "", inherited
+    form = element.get("format", inherited)
+    inner = element.find("text")
+    if inner is None:
+        return element.text or "", _FORMATS.get(form, form)
+    # HTML that was typed without CDATA arrives as elements.
+    return (
+        (_inner_html(inner), "html") if len(inner) else (inner.text or "", _FORMATS.get(form, form))
+    )
+
+
+def _inner_html(element: Element) -> str:
+    return escape(element.text or "") + "".join(tostring(child, "unicode") for child in element)
+
+
+def _answer(answer: Element, form: str) -> moodle.Answer:
+    try:
+        percent = float(answer.get("fraction", "0").replace(",", "."))
+    except ValueError:
+        raise RecordError("an answer's fraction is not a number") from None
+    feedback = plain(*_text(answer.find("feedback"), form))
+    return moodle.Answer(shown_text(*_text(answer, form)), percent, feedback)
+
+
+def _true_first(answers: list[moodle.Answer]) -> list[moodle.Answer]:
+    """Moodle writes `true` and `false`, in either order; people sometimes only the right one."""
+    by_truth = {vocabulary.truth(answer.text, initials=True): answer for answer in answers}
+    if None in by_truth or len(by_truth) < len(answers):
+        return answers
+    return [
+        by_truth.get(side, moodle.Answer("", 0))._replace(text=str(side)) for side in (True, False)
+    ]

@@ -1,0 +1,123 @@
+"""The questions of a WordPress export. Its other posts are no records."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from qwsync.core.errors import QwsyncError
+from qwsync.core.rules.reading import WXR_TRASHED, XML_REPAIRED
+from qwsync.core.words import counted
+from qwsync.corpus.formats.xml_text import ILLEGAL, repaired
+from qwsync.corpus.layout import Layout
+from qwsync.corpus.limits import MEGABYTE
+from qwsync.corpus.records import (
+    BadFileError,
+    NoCorpusError,
+    Note,
+    Part,
+    Record,
+    RecordError,
+    Source,
+)
+from qwsync.wordpress.phpserial import Opaque, Unreadable, looks_serialized, unserialize
+from qwsync.wordpress.wxr import Item, parse_wxr
+
+_LAYOUT = Layout(
+    stem="content",
+    choices=["qw_choices"],
+    keys=["qw_correct_idx"],
+    details={
+        "type": "qw_type",
+        "explanation": "qw_explanation",
+        "lang": "qw_lang",
+        "difficulty": "qw_difficulty",
+        "subjects": "qw_subject",
+        "source": "qw_source",
+        "id": "post_id",
+    },
+    extras=["status"],
+)
+_TEXT_META = ("qw_correct_idx", "qw_type", "qw_explanation", "qw_lang", "qw_source")
+_LIST = re.compile(r'a:([0-9]{1,4}):\{i:0;s:(.*)";\}', re.S)
+_NEXT_STRING = re.compile(r'";i:[0-9]+;s:(?=[0-9]+:")')
+_STRING = re.compile(r'([0-9]{1,9}):"(.*)', re.S)
+
+
+def read_wxr(source: Source) -> list[Part]:
+    if "wordpress.org/export/" not in source.text:
+        raise NoCorpusError("it is a feed, not a WordPress export")
+    mended: list[int] = []
+    try:
+        items = (item for item in parse_wxr(_chunks(source), "it") if isinstance(item, Item))
+        records = [_record(item, mended) for item in items if item.type == "qw_question"]
+    except QwsyncError as error:
+        raise BadFileError(str(error).removesuffix(".")) from None
+    if not records:
+        raise NoCorpusError("it is a WordPress export without questions")
+    if mended:
+        what = f"{counted(len(mended), 'list')} of choices had lengths that line ends broke"
+        source.notes.append(Note(XML_REPAIRED, f"{what}; they were repaired"))
+    if trashed := sum(record.values["status"] == "trash" for record in records):
+        what = f"it holds {counted(trashed, 'question')} from the trash"
+        source.notes.append(Note(WXR_TRASHED, what))
+    return [Part("wxr", records, layout=_LAYOUT, key_reading="from_0")]
+
+
+def _chunks(source: Source) -> Iterator[bytes]:
+    """Illegal characters stay in until values are unserialized, as the lengths count them."""
+    text = repaired(source)
+    return (text[at : at + MEGABYTE].encode() for at in range(0, len(text), MEGABYTE))
+
+
+def _record(item: Item, mended: list[int]) -> Record:
+    meta = dict(reversed(item.meta))  # of a repeated key, the first counts
+    values: dict[str, object] = {name: _clean(_stored(meta.get(name, ""))) for name in _TEXT_META}
+    values["content"] = _clean(item.content if item.content.strip() else item.title)
+    values["post_id"], values["status"] = item.id, item.status
+    for taxonomy in ("qw_difficulty", "qw_subject"):
+        values[taxonomy] = [term.slug for term in item.terms if term.taxonomy == taxonomy]
+    stored = meta.get("qw_choices", "")
+    choices = _choices(stored)
+    if choices is None and (choices := _with_lengths_repaired(stored.strip())):
+        mended.append(item.position)
+    values["qw_choices"] = [_clean(choice) for choice in choices or ()]
+    is_broken = choices is None and values["content"]
+    problem = RecordError("qw_choices is missing or is no readable list") if is_broken else None
+    return Record(item.position, values, problem)
+
+
+def _clean(value: object) -> object:
+    return ILLEGAL.sub("", value) if isinstance(value, str) else value
+
+
+def _stored(text: str) -> object:
+    try:
+        return unserialize(text) if looks_serialized(text) else text
+    except Unreadable:
+        return None
+
+
+def _choices(stored: str) -> list[object] | None:
+    value = _stored(stored)
+    if isinstance(value, str):
+        try:
+            value = json.loads(value, parse_int=str, parse_float=str, strict=False)
+        except (ValueError, RecursionError):
+            return None
+    if isinstance(value, list) and not any(isinstance(choice, Opaque) for choice in value):
+        return value
+    return None
+
+
+def _with_lengths_repaired(stored: str) -> list[object] | None:
+    """A list of strings whose stated lengths are off by no more than their line ends explain."""
+    whole = _LIST.fullmatch(stored)
+    strings = _NEXT_STRING.split(whole[2]) if whole else []
+    if not whole or len(strings) != int(whole[1]):
+        return None
+    texts: list[object] = []
+    for string in map(_STRING.fullmatch, strings):
+        if not string or abs(int(string[1]) - len(string[2].encode())) > string[2].count("\n"):
+            return None
+        texts.append(string[2])
+    return texts

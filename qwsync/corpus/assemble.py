@@ -11,7 +11,7 @@ from qwsync.corpus.files import Found
 from qwsync.corpus.formats import read_parts
 from qwsync.corpus.keys import DESCRIPTIONS, AmbiguousKeysError
 from qwsync.corpus.layout import pinned_names, same_name
-from qwsync.corpus.mapper import Mapped, map_part
+from qwsync.corpus.mapper import Mapped, held_back, map_part
 from qwsync.corpus.model import Corpus, LeftOut
 from qwsync.corpus.records import BadFileError, Note, Part, Source
 
@@ -26,8 +26,8 @@ def corpus_of(file: Found, source: Source) -> Corpus:
     off_reading = []
     for part, mapped in parts:
         if mapped.ambiguity:
-            corpus.entries = []
-            corpus.empty = sum(len(other.entries) + other.empty for _, other in parts)
+            corpus.entries = [held_back(entry) for _, other in parts for entry in other.entries]
+            corpus.empty = sum(other.empty for _, other in parts)
             corpus.findings = [_ambiguity(file.path, part, mapped.ambiguity)]
             return corpus
         corpus.entries += mapped.entries

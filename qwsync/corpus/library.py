@@ -111,8 +111,9 @@ def _shelve(library: Library, file: Found, outcome: Corpus | BadFileError | NoCo
         library.corpora.append(outcome)
         return
     if isinstance(outcome, Corpus):
-        left_out = tuple(entry for entry in outcome.entries if isinstance(entry, LeftOut))
-        skipped = Skipped(file.path, _why_no_questions(outcome), outcome.records, left_out)
+        if not outcome.identical_to:
+            library.skipped_records += [e for e in outcome.entries if isinstance(e, LeftOut)]
+        skipped = Skipped(file.path, _why_no_questions(outcome), outcome.records)
         findings = [] if outcome.identical_to else list(outcome.findings)
     else:
         skipped, findings = Skipped(file.path, str(outcome)), []

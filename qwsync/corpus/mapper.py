@@ -26,7 +26,7 @@ class Mapped:
     readings: dict[str, KeyReading | None] = field(default_factory=dict)  # by key field
     off_reading: list[str] = field(default_factory=list)  # refs of keys unlike the file's others
     fixed: KeyReading | None = None  # by the operator or the format
-    ambiguity: keys.AmbiguousKeysError | None = None  # then every record counts as empty
+    ambiguity: keys.AmbiguousKeysError | None = None
 
 
 def map_part(part: Part, path: str, pinned: Pinned) -> Mapped:
@@ -47,12 +47,21 @@ def map_part(part: Part, path: str, pinned: Pinned) -> Mapped:
         mapped.readings = _readings(drafts, mapped.fixed)
     except keys.AmbiguousKeysError as error:
         mapped.ambiguity = error.with_traceback(None)
-        mapped.empty += len(pending)
+        mapped.entries = [
+            held_back(entry.question) if isinstance(entry, Draft) else entry for entry in pending
+        ]
         return mapped
     mapped.entries = [
         _resolve(entry, mapped) if isinstance(entry, Draft) else entry for entry in pending
     ]
     return mapped
+
+
+def held_back(entry: Question | LeftOut) -> LeftOut:
+    """A file with ambiguous keys gives no questions."""
+    if isinstance(entry, LeftOut):
+        return entry
+    return LeftOut(entry.ref, "unreadable", "the file's keys are ambiguous", entry.stem)
 
 
 def _draft(ref: str, record: Record, layout: Layout) -> Draft | LeftOut | None:

@@ -57,7 +57,6 @@ class Skipped:
     path: str
     reason: str
     records: int = 0  # of a file in which every record is empty or left out
-    left_out: tuple[LeftOut, ...] = ()
 
 
 @dataclass
@@ -67,10 +66,17 @@ class Library:
     corpora: list[Corpus] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     file_findings: list[Finding] = field(default_factory=list)  # files that could not be read
+    skipped_records: list[LeftOut] = field(default_factory=list)  # of files without a question
 
     @property
     def originals(self) -> list[Corpus]:
         return [corpus for corpus in self.corpora if corpus.identical_to is None]
+
+    @property
+    def left_out(self) -> list[LeftOut]:
+        """Every unsupported or unreadable record, also of a file that has no others."""
+        entries = (entry for corpus in self.originals for entry in corpus.entries)
+        return [entry for entry in entries if isinstance(entry, LeftOut)] + self.skipped_records
 
     @property
     def findings(self) -> list[Finding]:

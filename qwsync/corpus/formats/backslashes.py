@@ -4,12 +4,12 @@ import re
 
 # The closing quote is optional so that an unclosed string is passed once, not once per quote.
 _STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?')
-_ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])|(\\)')
+_ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]|(.|\n))')
 _LATEX_N = r"n(?:eq?|u|abla|ot|otin|eg|leq|geq|mid|ewline)(?![a-zA-Z])"
 _AS_TYPED = re.compile(rf'(\\(?=[bfrt][a-z]|{_LATEX_N}))|\\(?:u[0-9a-fA-F]{{4}}|["\\/bfnrt])|(\\)')
 _SUSPECT = re.compile(
-    r"\\\\|(\\(?:[bf][a-z]|(?:t(?:imes|heta|ext[a-z]*|anh?|au|o|ilde|riangle|frac)"
-    r"|r(?:ho|ight[a-z]*|angle)|n(?:eq|abla|otin))(?![a-zA-Z])))"
+    r"\\(?:\\|((?:[bf][a-z]|(?:t(?:imes|heta|ext[a-z]*|anh?|au|o|ilde|riangle|frac)"
+    r"|r(?:ho|ight[a-z]*|angle)|n(?:eq|abla|otin))(?![a-zA-Z]))))"
 )
 
 

@@ -48,7 +48,7 @@ class _Parser(WorkSheetParser):
 class _Reader(ExcelReader):
     def read_strings(self) -> None:
         """openpyxl's own half undoes escapes, so that a typed `_x000D_` would be decoded twice."""
-        part = self.package.find(SHARED_STRINGS)
+        part = next((o for o in self.package.Override if o.ContentType == SHARED_STRINGS), None)
         if part is None:
             return
         with self.archive.open(part.PartName[1:]) as xml:

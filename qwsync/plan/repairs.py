@@ -1,0 +1,170 @@
+"""Plan repairs: a step for each post that has a fault, whether or not it has a safe answer."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from qwsync.audit.findings import about_ids, about_posts
+from qwsync.audit.index import find_drift
+from qwsync.core.assumptions import Plugin
+from qwsync.core.bench import Bench, Post
+from qwsync.core.question import Question
+from qwsync.core.report import Finding
+from qwsync.core.rules import all_rules
+from qwsync.core.rules import bench as rules
+from qwsync.core.rules.matching import DUPLICATE
+from qwsync.core.rules.plans import ANSWERS_CONFLICT
+from qwsync.core.rules.rule import Rule
+from qwsync.core.validator import MAX_EXPLANATION, violations
+from qwsync.core.words import listed
+from qwsync.match.duplicates import duplicate_groups
+from qwsync.match.pairs import find_pairs, pair_key
+from qwsync.plan.markup import active_markup
+from qwsync.plan.model import Step
+from qwsync.plan.site import state_of
+from qwsync.plan.storable import Storage
+from qwsync.settings.decisions import Decisions
+
+# Saving a scheduled post can publish it, and an auto-draft would become a draft.
+_UNSAFE_TO_SAVE = ("future", "auto-draft")
+
+
+@dataclass
+class _Case:
+    """What is done about one post, and what is left."""
+
+    post: Post | None  # as it will be
+    done: list[str] = field(default_factory=list)
+    left: list[tuple[Rule, str]] = field(default_factory=list)
+
+
+class Repairs:
+    def __init__(
+        self, bench: Bench, local: Sequence[Question], plugin: Plugin, decisions: Decisions
+    ) -> None:
+        self._bench, self._plugin, self._decisions = bench, plugin, decisions
+        self._posts = {post.id: post for post in bench.posts}
+        self._cases: dict[int, _Case] = {}
+        self._mend_index()
+        self._unpublish_duplicates()
+        self._fill_explanations(local)
+        self._list_violations()
+        self._list_conflicts()
+
+    def steps(self) -> list[Step]:
+        return [self._step(post_id, case) for post_id, case in sorted(self._cases.items())]
+
+    def findings(self) -> list[Finding]:
+        """What the plan leaves, under the audit's rules."""
+        left: dict[Rule, dict[int, Post | None]] = defaultdict(dict)
+        for post_id, case in sorted(self._cases.items()):
+            for rule, _ in case.left:
+                left[rule][post_id] = case.post
+        findings = []
+        for rule, posts in left.items():
+            if rule in rules.DRIFT_RULES:
+                findings += about_ids(rule, list(posts))
+            else:
+                findings += about_posts(rule, [post for post in posts.values() if post])
+        return findings
+
+    def _case(self, post_id: int) -> _Case:
+        if post_id not in self._cases:
+            post = self._posts.get(post_id)
+            self._cases[post_id] = _Case(post and replace(post))
+        return self._cases[post_id]
+
+    def _step(self, post_id: int, case: _Case) -> Step:
+        left = "; ".join(dict.fromkeys(why for _, why in case.left))
+        before = state_of(self._bench, self._posts[post_id]) if case.post else None
+        if not case.done or case.post is None:
+            record = before.fields if before else None
+            return Step(ref=str(post_id), action="review", reason=left, record=record)
+        reason = "; ".join(case.done) + (f". Still to do by hand: {left}" if left else "")
+        after = state_of(self._bench, case.post)
+        return Step(
+            ref=str(post_id),
+            action="update",
+            reason=reason,
+            post_id=post_id,
+            before=before,
+            after=after,
+        )
+
+    def _mend_index(self) -> None:
+        if self._bench.tables is None:
+            return
+        for rule, ids in find_drift(self._bench, self._bench.tables).items():
+            for case in map(self._case, dict.fromkeys(ids)):
+                if case.post is None or case.post.status in _UNSAFE_TO_SAVE:
+                    state = f"its status is {case.post.status}" if case.post else "it is gone"
+                    why = f"{rule.id}: the post can't be saved, as {state}; rebuild the index"
+                    case.left.append((rule, why))
+                else:
+                    case.done.append(f"save again for {rule.id}")
+
+    def _unpublish_duplicates(self) -> None:
+        for first, *later in duplicate_groups(map(self._bench.question, self._bench.published)):
+            for copy in later:
+                if self._decisions.verdict(pair_key(first, copy)) != "keep both":
+                    self._unpublish(self._case(int(copy.ref)), self._posts[int(first.ref)])
+
+    def _unpublish(self, case: _Case, first: Post) -> None:
+        assert case.post is not None
+        if violations(first, self._plugin) and not violations(case.post, self._plugin):
+            why = f"duplicate of post {first.id}, which is invalid: mend that one, or unpublish it"
+            case.left.append((DUPLICATE, why))
+            return
+        case.post.status = "draft"
+        lost = [
+            self._bench.slug_by_id[i] for i in case.post.subject_ids if i not in first.subject_ids
+        ]
+        note = f", which is not in {listed(lost)}" if lost else ""
+        case.done.append(f"move to draft as a duplicate of post {first.id}{note}")
+
+    def _fill_explanations(self, local: Sequence[Question]) -> None:
+        empty = [post for post in self._bench.scanned if not (post.explanation or "").strip()]
+        explained = [question for question in local if question.explanation]
+        matches: dict[str, list[Question]] = {}
+        for group in duplicate_groups([*map(self._bench.question, empty), *explained]):
+            records = [
+                question
+                for question in group
+                if question.explanation and not question.ref.isdecimal()
+            ]
+            matches |= {question.ref: records for question in group}
+        storage = Storage(self._bench)
+        for post in empty:
+            case, records = self._case(post.id), matches.get(str(post.id), [])
+            if problem := _why_not_filled(records, storage):
+                case.left.append((rules.EMPTY_EXPLANATION, f"empty_explanation: {problem}"))
+            elif case.post:
+                case.post.explanation = records[0].explanation
+                case.done.append(f"fill the explanation from {records[0].ref}")
+
+    def _list_violations(self) -> None:
+        for post in self._bench.scanned:
+            for rule_id in violations(post, self._plugin):
+                self._case(post.id).left.append((all_rules()[rule_id], f"breaks {rule_id}"))
+
+    def _list_conflicts(self) -> None:
+        for pair in find_pairs(list(map(self._bench.question, self._bench.published)), near=False):
+            if pair.relation == "conflict" and not self._decisions.verdict(
+                pair_key(pair.a, pair.b)
+            ):
+                why = f"conflict with post {pair.a.ref}: only an editor can say which key is right"
+                self._case(int(pair.b.ref)).left.append((ANSWERS_CONFLICT, why))
+
+
+def _why_not_filled(records: Iterable[Question], storage: Storage) -> str | None:
+    first_with = {record.explanation or "": record.ref for record in records}
+    if not first_with:
+        return "no local record has one"
+    if len(first_with) > 1:
+        return f"{listed(list(first_with.values()), 3)} give different ones"
+    ((text, ref),) = first_with.items()
+    if len(text) > MAX_EXPLANATION:
+        return f"that of {ref} is too long"
+    if markup := active_markup(text):
+        return f"that of {ref} has markup that could run in a browser ({markup})"
+    return storage.problem("postmeta", [text])

@@ -1,0 +1,76 @@
+"""The bench as the planner sees it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from qwsync.core.bench import Bench, Post
+from qwsync.core.errors import QwsyncError
+from qwsync.core.fields import post_digest, post_fields
+from qwsync.core.marks import import_mark
+from qwsync.plan.keys import NO_ID, ImportKey
+from qwsync.plan.model import Counterpart, State
+
+
+class Site:
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+        self.home_url = home_url_of(bench)
+        self.posts = {post.id: post for post in bench.posts if is_present(post)}
+        self.by_id_half: dict[str, list[Post]] = defaultdict(list)
+        self.by_content_half: dict[str, list[Post]] = defaultdict(list)
+        self.key_of: dict[int, ImportKey] = {}
+        for post in self.posts.values():
+            if mark := import_mark(post.guid):
+                key = self.key_of[post.id] = ImportKey.parse(mark.key)
+                self.by_content_half[key.content].append(post)
+                if key.named != NO_ID:
+                    self.by_id_half[key.named].append(post)
+
+    def state(self, post: Post) -> State:
+        return state_of(self.bench, post)
+
+    def counterpart(self, post: Post) -> Counterpart:
+        return Counterpart(ref=str(post.id), fields=post_fields(self.bench, post))
+
+    def is_unedited(self, post: Post) -> bool:
+        return post.written is not None and post.written == post_digest(self.bench, post)
+
+    def is_own_draft(self, post: Post) -> bool:
+        return post.status == "draft" and post.id in self.key_of and self.is_unedited(post)
+
+
+def state_of(bench: Bench, post: Post) -> State:
+    digest, fields = post_digest(bench, post), post_fields(bench, post)
+    return State(status=post.status, digest=digest, fields=fields)
+
+
+def home_url_of(bench: Bench) -> str:
+    if not bench.origin.home_url:
+        raise QwsyncError(
+            f"{bench.origin.label} does not tell the site's home URL, which ties a plan to its "
+            "site. Include the options table in the dump or the grant."
+        )
+    return bench.origin.home_url
+
+
+def is_present(post: Post) -> bool:
+    return post.status != "auto-draft" and not is_revivable(post)
+
+
+def is_revivable(post: Post) -> bool:
+    """What a rollback trashed, or a killed run left half made. Creating its record reuses it."""
+    if post.status == "trash":
+        return post.rolled_back is not None
+    is_unfinished = post.status == "draft" and post.written is None and post.lacks_meta
+    return is_unfinished and import_mark(post.guid) is not None
+
+
+def revivable_posts(bench: Bench) -> Iterator[tuple[str, Post]]:
+    for post in filter(is_revivable, bench.posts):
+        if mark := import_mark(post.guid):
+            yield mark.key, post
+
+
+def described(post: Post) -> str:
+    states = {"publish": "", "trash": " (in the trash)"}
+    return f"post {post.id}{states.get(post.status, f' ({post.status})')}"

@@ -9,7 +9,8 @@ from qwsync.match.symbols import formulas
 from qwsync.match.vocabulary import TRUTH_VALUES
 from qwsync.match.words import NEGATION, Terms, spelled_alike, tokens
 
-_LIST = re.compile(r"\s(?:and|or|und|et|&)\s")
+_NUMERAL = re.compile(r"\d.*|[ivx]+")
+_LIST = re.compile(r"\s(?:and|or|und|et|&)\s|,\s.*,\s")
 
 
 class Kind(Enum):
@@ -53,13 +54,22 @@ def added_terms(a: Answer, b: Answer) -> set[str] | None:
     only_a, only_b = set(a.terms).difference(b.terms), set(b.terms).difference(a.terms)
     rest_a = {one for one in only_a if not any(spelled_alike(one, other) for other in only_b)}
     rest_b = {one for one in only_b if not any(spelled_alike(one, other) for other in only_a)}
+    added = rest_a | rest_b
+    if len(rest_a) == len(a.terms) or NEGATION in added or formulas(a.text) != formulas(b.text):
+        return None
     if rest_a and rest_b:
-        return None
-    added, longer, shorter = (rest_a, a, b) if rest_a else (rest_b, b, a)
-    if NEGATION in added or formulas(a.text) != formulas(b.text):
-        return None
+        return added if _mostly_alike(a, rest_a, b, rest_b) else None
+    longer, shorter = (a, b) if rest_a else (b, a)
     if added and _LIST.search(longer.text) and len(shorter.terms) <= len(added):
         return None  # `Red` is not `Red and blue`
     if shorter.kind is Kind.NUMBER and any(term[0].isdigit() for term in added):
         return None  # nor `2000` `1923-2000`
     return added
+
+
+def _mostly_alike(a: Answer, rest_a: set[str], b: Answer, rest_b: set[str]) -> bool:
+    """`El Paso, TX` and `El Paso, Texas`, but no two lists, and no two numbers."""
+    shared = len(a.terms) - len(rest_a)
+    if shared < 2 * min(len(rest_a), len(rest_b)) or _LIST.search(a.text) or _LIST.search(b.text):
+        return False
+    return not any(_NUMERAL.fullmatch(term) for term in rest_a | rest_b)

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from qwsync.match.entries import Bank, Entry
+from qwsync.match.likeness import lowest_bar
 
 # More questions than this with one answer and one word are a crowd, in which each is compared
 # with a few others only. That keeps the search linear.
 CROWD = 20
 # Stems with the same terms are compared whatever their answers, up to this many.
 _SAME_TERMS = 5
-_SLACK = 0.1
+_SLACK = 0.05
 
 _Pairs = Iterator[tuple[Entry, Entry]]
 
@@ -51,9 +52,9 @@ def _within(block: list[Entry], bank: Bank) -> _Pairs:
                 others.update(holders[term])
             elif term == entry.terms[0]:
                 crowds[term].append(entry)
-        others.discard(entry)
-        if others:
-            yield from _close_enough(entry, others, bank)
+        if len(others) > 1:
+            heavier = {one for one in others if one.weight >= entry.weight and one is not entry}
+            yield from _close_enough(entry, heavier, bank)
     for term, crowd in crowds.items():
         yield from _within_crowd(crowd, holders[term][0], bank)
 
@@ -67,7 +68,7 @@ def _within_crowd(crowd: list[Entry], earliest: Entry, bank: Bank) -> _Pairs:
 
 def _telling_terms(entry: Entry, bank: Bank) -> Iterator[str]:
     """The rarest terms: a stem with none of them holds too little of this one."""
-    left, needed = entry.weight, entry.bar * entry.weight
+    left, needed = entry.weight, lowest_bar(entry) * entry.weight
     for term in entry.terms:
         if left < needed:
             return
@@ -78,7 +79,7 @@ def _telling_terms(entry: Entry, bank: Bank) -> Iterator[str]:
 def _close_enough(entry: Entry, others: set[Entry], bank: Bank) -> _Pairs:
     """A quick look at the terms that are spelled the same, with slack for those that are not."""
     terms = set(entry.terms)
+    needed = (lowest_bar(entry) - _SLACK) * entry.weight
     for other in others:
-        lighter = min(entry.weight, other.weight)
-        if bank.weight(terms.intersection(other.terms)) >= (entry.bar - _SLACK) * lighter:
+        if bank.weight(terms.intersection(other.terms)) >= needed:
             yield entry, other

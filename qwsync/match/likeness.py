@@ -1,112 +1,61 @@
 """Whether two stems ask the same fact, given that their answers agree."""
 
-from dataclasses import dataclass
-
-from rapidfuzz.distance import Levenshtein
-
+from qwsync.match import tuning
 from qwsync.match.answers import Kind
+from qwsync.match.differences import Side, ask_different_things
 from qwsync.match.entries import Bank, Entry
-from qwsync.match.symbols import formulas
-from qwsync.match.tuning import DOUBT, FRAME, NAMES_MISSING
-from qwsync.match.words import NEGATION, same_root, tokens
+from qwsync.match.words import same_root
+
+# No bar is so high that one stem wholly within the other would miss it.
+_HIGHEST_BAR = 0.9
 
 
-@dataclass(frozen=True, slots=True)
-class _Side:
-    """One stem of a pair."""
-
-    stem: str
-    sequence: list[str]  # its terms in order, with negations
-    own: set[str]  # terms that the other stem and the answers lack
-    names: set[str]  # terms that are numbers or not in lower case
+def lowest_bar(entry: Entry) -> float:
+    """The share of the shorter stem that any pair with this entry has in common."""
+    if not entry.answer.is_evidence:
+        return tuning.BAR_WITHOUT_EVIDENCE
+    return tuning.BAR_FOR_NUMBERS if entry.answer.kind is Kind.NUMBER else tuning.BAR
 
 
-def likeness(a: Entry, b: Entry, bar: float, bank: Bank) -> float | None:
-    """The share of the shorter stem's weight that the other holds, if they ask the same."""
-    if (b.weight, b.terms) < (a.weight, a.terms):
+def likeness(a: Entry, b: Entry, partial_answer: bool, bank: Bank) -> float | None:
+    """The score of a pair that asks the same fact, else None."""
+    if (b.weight, b.terms, b.stem) < (a.weight, a.terms, a.stem):
         a, b = b, a
+    common = set(a.terms).intersection(b.terms)
     own_a, own_b = _own_terms(a, b), _own_terms(b, a)
+    answer_terms = {*a.answer.terms, *b.answer.terms}
+    shared = bank.weight(common.union(set(a.terms) - own_a - answer_terms))
     missing = bank.weight(own_a)
-    shared = a.weight - bank.weight(set(a.terms).intersection(a.answer.terms + b.answer.terms) - set(b.terms)) - missing
-    if not shared:
+    if not a.answer.is_evidence:
+        missing = max(missing, bank.weight(own_b))
+    if not common:
         return None
-    if not (a.answer.is_evidence and b.answer.is_evidence):
-        score = shared / (shared + max(missing, bank.weight(own_b)))
-        reached = score
-    else:
-        score = shared / (shared + missing)
-        reached = shared / (shared + missing + DOUBT) if missing or own_b else 1
-    if reached < bar:
+    score = shared / (shared + missing)
+
+    bar = max(lowest_bar(a), lowest_bar(b)) + tuning.FOR_PARTIAL_ANSWER * partial_answer
+    if score < min(bar, _HIGHEST_BAR):
         return None
-    short, long = _side(a, own_a, bank), _side(b, own_b, bank)
-    any_word = a.answer.kind is not Kind.TEXT or b.answer.kind is not Kind.TEXT
-    differ = (
-        _is_negated(short, long) != _is_negated(long, short)
-        or _symbols_differ(short, long)
-        or _names_differ(short, long, bank)
-        or _one_frame(short, long, any_word)
-    )
-    return None if differ else score
+    short = Side.of(a.stem, own_a, bank.terms)
+    if names := bank.weight(short.names):
+        bar += tuning.FOR_MISSING_NAMES * bank.weight(own_a & short.names) / names
+    answer_says_little = a.answer.kind is not Kind.TEXT or b.answer.kind is not Kind.TEXT
+    if not answer_says_little and bar <= score < bar + tuning.FOR_COMMON_GROUND:
+        doubt = 1 if bank.has_rival(common, answer_terms) else bank.smallness
+        bar += doubt * tuning.FOR_COMMON_GROUND
+    if score < min(bar, _HIGHEST_BAR):
+        return None
+    long = Side.of(b.stem, own_b, bank.terms)
+    return None if ask_different_things(short, long, answer_says_little) else score
 
 
 def _own_terms(entry: Entry, other: Entry) -> set[str]:
+    """The terms that neither the other stem nor an answer has, in any spelling."""
     own = set(entry.terms).difference(other.terms, entry.answer.terms, other.answer.terms)
-    rivals = set(other.terms).difference(entry.terms)
     by_start: dict[str, list[str]] = {}
-    for rival in rivals:
-        by_start.setdefault(rival[:2], []).append(rival)
-    return {
+    for term in set(other.terms).difference(entry.terms):
+        by_start.setdefault(term[:2], []).append(term)
+    return own - {
         term
         for term in own
-        if not any(same_root(term, rival) for rival in by_start.get(term[:2], ()))
+        if term[:2] in by_start and any(same_root(term, one) for one in by_start[term[:2]])
     }
-
-
-def _side(entry: Entry, own: set[str], bank: Bank) -> _Side:
-    words = [word for word in tokens(entry.stem) if bank.terms[word]]
-    names = {bank.terms[word] for word in words if not word[0].islower()}
-    return _Side(entry.stem, [bank.terms[word] for word in words], own, names - {NEGATION})
-
-
-def _is_negated(side: _Side, other: _Side) -> bool:
-    """A negation in the midst of an added clue doesn't change what is asked."""
-    for at, term in enumerate(side.sequence):
-        if term == NEGATION:
-            around = side.sequence[max(at - 1, 0) : at] + side.sequence[at + 1 : at + 2]
-            if NEGATION in other.sequence or len(side.own) < 4 or not side.own.issuperset(around):
-                return True
-    return False
-
-
-def _symbols_differ(short: _Side, long: _Side) -> bool:
-    """A formula may be an added clue, unless the other stem has one of its own or its operands."""
-    in_short, in_long = formulas(short.stem), formulas(long.stem)
-    if in_short - in_long and in_long - in_short:
-        return True
-    for side, other, added in (short, long, in_short - in_long), (long, short, in_long - in_short):
-        words = {word.casefold() for word in tokens(other.stem)}
-        for formula in added:
-            if not side.own or words.intersection(tokens(formula)):
-                return True
-    return False
-
-
-def _names_differ(short: _Side, long: _Side, bank: Bank) -> bool:
-    """Each has names of its own, and the longer lacks most of the shorter one's."""
-    missing = bank.weight(short.own & short.names)
-    return bool(long.own & long.names) and missing > NAMES_MISSING * bank.weight(short.names)
-
-
-def _one_frame(short: _Side, long: _Side, any_word: bool) -> bool:
-    """One sentence with a name or number swapped; where the answer says little, with any word."""
-    if Levenshtein.normalized_similarity(short.sequence, long.sequence) < FRAME:
-        return False
-    if any_word and not short.own and not long.own:
-        return _numbers(short) != _numbers(long)
-    if any_word:
-        return bool(short.own and long.own)
-    return bool(short.own & short.names and long.own & long.names)
-
-
-def _numbers(side: _Side) -> list[str]:
-    return [term for term in side.sequence if term[0].isdigit()]

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from rapidfuzz import fuzz
+
 from qwsync.core.question import Question
 from qwsync.match.answers import Answer, Kind, added_terms
 from qwsync.match.candidates import candidates
@@ -12,7 +14,8 @@ from qwsync.match.entries import Bank, Copies, Entry
 from qwsync.match.keys import is_about_choices, text_key
 from qwsync.match.likeness import likeness
 from qwsync.match.links import MOST_PAIRS, Link
-from qwsync.match.tuning import BAR_FOR_PARTIAL_ANSWER
+
+_SAME_CHOICE = 85  # rapidfuzz's ratio, out of 100
 
 
 def near_links(questions: Sequence[Question], copies: Copies) -> Iterator[Link]:
@@ -46,10 +49,7 @@ def _score(a: Entry, b: Entry, bank: Bank) -> float | None:
     added = added_terms(a.answer, b.answer) if languages_match(a.lang, b.lang) else None
     if added is None:
         return None
-    bar = max(a.bar, b.bar)
-    if added.difference(a.terms, b.terms):
-        bar += BAR_FOR_PARTIAL_ANSWER
-    return likeness(a, b, bar, bank)
+    return likeness(a, b, not added <= set(a.terms).intersection(b.terms), bank)
 
 
 def _choices_allow(a: Answer, b: Answer, wrong_a: set[str], wrong_b: set[str]) -> bool:
@@ -57,8 +57,13 @@ def _choices_allow(a: Answer, b: Answer, wrong_a: set[str], wrong_b: set[str]) -
     if a.kind is Kind.ABOUT_CHOICES:
         named_a = {key for key in wrong_a if not is_about_choices(key)}
         named_b = {key for key in wrong_b if not is_about_choices(key)}
-        return 2 * len(named_a & named_b) > max(len(named_a), len(named_b))
+        shared = min(_count_alike(named_a, named_b), _count_alike(named_b, named_a))
+        return 2 * shared > max(len(named_a), len(named_b))
     return a.key not in wrong_b and b.key not in wrong_a
+
+
+def _count_alike(keys: set[str], others: set[str]) -> int:
+    return sum(any(fuzz.ratio(key, other) >= _SAME_CHOICE for other in others) for key in keys)
 
 
 def _reason(a: Entry, b: Entry, score: float) -> str:

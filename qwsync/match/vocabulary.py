@@ -11,7 +11,7 @@ FILLERS = _words(
     a about according also am an and approximately are as at be became become been being belong by
     called can commonly considered could did do does during famous following for from had has have
     he her here him his how i if in into is it its known listed many me much my name named of often
-    on one ones or our popular refer referred s she so sometimes such term than that the their them
+    on ones or our popular refer referred s she so sometimes such term than that the their them
     then there these they this those title titled to used was we well were what whats when where
     which while who whom whose will with word would you your
     als das dem den der des ein eine einem einen einer eines folgenden fur heisst im ist lautet
@@ -31,21 +31,21 @@ NEGATIONS = _words(
     не नहीं न 不 没 沒 非 无 無 未
     """
 )
-NUMBER_WORDS = {
-    word: str(number)
-    for number, word in enumerate(
-        """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-        fifteen sixteen seventeen eighteen nineteen twenty""".split()  # noqa: SIM905
-    )
-} | {
-    word: ordinal
-    for word, ordinal in zip(
-        "first second third fourth fifth sixth seventh eighth ninth tenth".split(),  # noqa: SIM905
-        "1st 2nd 3rd 4th 5th 6th 7th 8th 9th 10th".split(),  # noqa: SIM905
-        strict=True,
-    )
-}
+# Each word stands for the first of its run.
+_SYNONYMS = """
+    0 zero none, 1 one, 2 two, 3 three, 4 four, 5 five, 6 six, 7 seven, 8 eight, 9 nine, 10 ten,
+    11 eleven, 12 twelve, 13 thirteen, 14 fourteen, 15 fifteen, 16 sixteen, 17 seventeen,
+    18 eighteen, 19 nineteen, 20 twenty, 1st first, 2nd second, 3rd third, 4th fourth, 5th fifth,
+    6th sixth, 7th seventh, 8th eighth, 9th ninth, 10th tenth,
+    film movie movies flick, tv television, show series sitcom, country nation nations,
+    us usa, largest biggest, highest tallest, color colour colours, dr doctor, mount mt, st saint,
+    write wrote written author authored, sing sang sung, win won winner, make made, band group,
+    play portray portrays portrayed, start begin begins began, say said, locate situated
+"""
+SYNONYMS = {word: run.split()[0] for run in _SYNONYMS.split(",") for word in run.split()[1:]}
 TRUTH_VALUES = {
-    **dict.fromkeys(_words("true yes wahr richtig ja vrai oui verdadero sí 对 是 正确 सही हाँ"), "true"),
+    **dict.fromkeys(
+        _words("true yes wahr richtig ja vrai oui verdadero sí 对 是 正确 सही हाँ"), "true"
+    ),
     **dict.fromkeys(_words("false no falsch nein faux non falso 错 否 错误 गलत नहीं"), "false"),
 }

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from rapidfuzz.distance import OSA
 
 from qwsync.match.keys import readable
-from qwsync.match.vocabulary import FILLERS, NEGATIONS, NUMBER_WORDS
+from qwsync.match.vocabulary import FILLERS, NEGATIONS, SYNONYMS
 
 NEGATION = "¬"
 
@@ -20,6 +20,7 @@ _CHARACTER = re.compile(f"[{_UNSPACED}]")
 _INITIALS = re.compile(r"\.(?<=\b[A-Z]\.)(?=[A-Z]\b)")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _THOUSANDS = re.compile(r",(?=\d{3}\b)")
+_PLURAL = re.compile(r"(?<=..[^s])s$")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|er|or|e|y|ie|ied)$")
 _LETTERS_THAT_NAME = ("A", "I", "L", "S")  # vitamin A, Elizabeth I
 _TRUE_OR_FALSE = re.compile(r"true (?:or|/) ?false|true/false|yes or no\b", re.IGNORECASE)
@@ -64,11 +65,10 @@ def _term(token: str) -> str:
         return NEGATION
     if not word or (word in FILLERS and token not in _LETTERS_THAT_NAME):
         return ""
-    if word in NUMBER_WORDS:
-        return NUMBER_WORDS[word]
+    word = SYNONYMS.get(word, word)
     if word[0].isdigit():
         return _THOUSANDS.sub("", word)
-    return _ENDING.sub("", word.rstrip("s") if len(word) > 3 else word) or word
+    return _ENDING.sub("", _PLURAL.sub("", word)) or word
 
 
 def spelled_alike(a: str, b: str) -> bool:

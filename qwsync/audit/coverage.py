@@ -19,7 +19,7 @@ _WITNESS_OF_KIND = {
     "identical_copies": "local.files",
     "not_corpora": "local.files",
 }
-_WITNESS_OF_AREA = {"reading": "local.files", "leaks": "flaw.items", "flaws": "flaw.items"}
+_WITNESS_OF_AREA = {"reading": "local.files", "leaks": "flaw.items"}
 _UNREAD = (reading.FILE_UNREADABLE.id, reading.KEY_AMBIGUOUS.id)
 
 
@@ -87,4 +87,6 @@ def _witness(kind: str) -> str | None:
     if kind in _WITNESS_OF_KIND:
         return _WITNESS_OF_KIND[kind]
     areas = rules_by_area()
+    if kind in areas["flaws"]:
+        return f"flaw.{kind}"
     return next((key for area, key in _WITNESS_OF_AREA.items() if kind in areas[area]), None)

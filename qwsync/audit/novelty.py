@@ -56,7 +56,10 @@ class Findings:
         return f"{file_of(ref)}@{key}" if key else file_of(ref)
 
     def identities(self, finding: Finding) -> list[str]:
-        return [self.identity(finding.rule, ref) for ref in finding.refs] or [""]
+        # A leak is a trait of a whole set, and its refs are only the clearest examples.
+        if not finding.refs or finding.rule in rules_by_area()["leaks"]:
+            return [""]
+        return [self.identity(finding.rule, ref) for ref in finding.refs]
 
 
 def new_in(now: Findings, then: Findings) -> list[Finding]:

@@ -26,6 +26,7 @@ class Changes:
     """Texts by file name, in the order in which they are to appear."""
 
     history: str
+    page: str | None  # a new dated page, which is unreported until the run ends
     added: dict[str, str] = field(default_factory=dict)
     replaced: dict[str, str] = field(default_factory=dict)
 
@@ -99,6 +100,8 @@ class Folder:
                 _write(self._staging / kind / name, text)
         for name in filter(self.has, changes.replaced):
             shutil.copymode(self.path / name, self._staging / "replaced" / name)
+        if changes.page:
+            (self._local / f"{changes.page}.unreported").touch()
 
     def _recover(self) -> None:
         """Replacements are not finished but made anew, as their pages may have been edited."""
@@ -113,9 +116,6 @@ class Folder:
         for part in (self._staging / "added", self._staging):
             if part.exists():
                 shutil.rmtree(part)
-
-    def mark_unreported(self, page: str) -> None:
-        (self._local / f"{page}.unreported").touch()
 
     def is_unreported(self, page: str) -> bool:
         return (self._local / f"{page}.unreported").exists()

@@ -7,6 +7,7 @@ from qwsync.audit.novelty import digest
 _SIGNATURE = re.compile(r"^\ufeff?(<!-- qwsync status(?:, checksum (\w+))? -->)", re.MULTILINE)
 _BEGIN, _END = "<!-- notes:begin -->", "<!-- notes:end -->"
 _NOTES = re.compile(f"{_BEGIN}((?:(?!{_BEGIN}).)*?){_END}", re.DOTALL)
+_TIME = re.compile(r"Checked at [\d :-]+ UTC")
 _BANNER = "> **Superseded** by "
 
 
@@ -45,5 +46,5 @@ def is_edited_outside_notes(page: str) -> bool:
 
 
 def _checksum(page: str) -> str:
-    """Line ends and other white space don't count: editors and git change them."""
-    return digest(_NOTES.sub(_BEGIN + _END, page))
+    """Without white space, which editors and git change, and the time, which every run does."""
+    return digest(_TIME.sub("", _NOTES.sub(_BEGIN + _END, page)))

@@ -30,11 +30,9 @@ def run_status(
 
         now_name = _now_name(folder)
         warnings = _first_time_warnings(folder, history, now_name)
-        changes = Changes(step.history.to_json())
+        changes = Changes(step.history.to_json(), step.report.page)
         _add_dated_page(step, folder, changes)
         warnings += _renew_now_page(step, folder, now_name, changes)
-        if step.report.page:
-            folder.mark_unreported(step.report.page)
         folder.commit(changes)
 
         has_news = step.report.page or was_cut_short

@@ -131,7 +131,7 @@ def _explanation_columns(
 def _drop_running_labels(choices: Choices) -> None:
     """`A) `, `B) `, … go only if every choice has the label of its place."""
     first = choices.texts[0] if choices.texts else ""
-    if first and not _LEADING_LABEL.match(first):
+    if first and first.lstrip("*(")[1:2] not in (".", ":", ")"):
         return
     bare: list[str] = []
     for at, text in enumerate(choices.texts):

@@ -10,7 +10,7 @@ from qwsync.corpus import vocabulary
 from qwsync.corpus.cells import items_of
 from qwsync.corpus.choices import Choices, choices_of
 from qwsync.corpus.details import described
-from qwsync.corpus.keys import Fits, fits_of
+from qwsync.corpus.keys import Key, key_of
 from qwsync.corpus.layout import Layout
 from qwsync.corpus.records import IMAGE, NO_KEY, SEVERAL, RecordError, text_of
 
@@ -20,13 +20,6 @@ _IMAGE = re.compile(
     r"|!\[[^\[\]]{0,200}\]\([^()\s]+\)",
     re.I,
 )
-
-
-@dataclass(slots=True)
-class Key:
-    name: str
-    text: str
-    fits: Fits
 
 
 @dataclass(slots=True)
@@ -41,11 +34,14 @@ def draft_of(ref: str, stem: str, values: Mapping[str, object], layout: Layout) 
     if "type" in layout.details:
         _require_supported_type(values, layout)
     question = described(ref, stem, values, layout)
-    keys = {name: text for name in layout.keys if (text := _key_text(values[name]))}
     choices = choices_of(values, layout)
+    keys = []
+    for name in layout.keys:
+        if text := _key_text(values[name]):
+            keys.append(key_of(name, text, choices))
     if not any(choices.texts):
-        choices = _without_listed_choices(question, keys, values, layout)
-        keys = {}
+        choices = _without_listed_choices(question, {key.text for key in keys}, values, layout)
+        keys = []
     elif not layout.keys and choices.flagged is None:
         _flag_stars(choices)
     shown = stem + "\n".join(choices.texts)
@@ -56,8 +52,7 @@ def draft_of(ref: str, stem: str, values: Mapping[str, object], layout: Layout) 
     if choices.flagged and len(choices.flagged) > 1:
         raise RecordError(SEVERAL, "unsupported")
     marked = choices.flagged[0] if choices.flagged else None
-    read_keys = [Key(name, text, fits_of(text, choices)) for name, text in keys.items()]
-    return Draft(question, choices, read_keys, marked)
+    return Draft(question, choices, keys, marked)
 
 
 def _require_supported_type(values: Mapping[str, object], layout: Layout) -> None:
@@ -88,14 +83,14 @@ def _flag_stars(choices: Choices) -> None:
 
 
 def _without_listed_choices(
-    question: Question, keys: dict[str, str], values: Mapping[str, object], layout: Layout
+    question: Question, keys: set[str], values: Mapping[str, object], layout: Layout
 ) -> Choices:
     """Right and wrong answers given apart, or a true/false key alone."""
     if not keys:
         raise RecordError(NO_KEY if layout.wrong else "there are no choices and no key")
-    if len(set(keys.values())) > 1:
+    if len(keys) > 1:
         raise RecordError("two keys contradict each other")
-    right = next(iter(keys.values()))
+    (right,) = keys
     cells = [values[name] for name in layout.wrong]
     wrong = [
         text

@@ -102,16 +102,16 @@ def load(file: Found) -> bytes:
 def unpacked(data: bytes, file: Found) -> bytes:
     if not data.startswith(_GZIP):
         return data
-    size = 0
+    content = io.BytesIO()
     try:
         with gzip.open(io.BytesIO(data)) as stream:
-            _require_known_kind(stream.peek(_HEAD)[:_HEAD], file.location.name.removesuffix(".gz"))
-            # A dry run first, so that a refusal costs no memory.
             for chunk in _chunks(stream):
-                if limit := past_expansion(len(data), size := size + len(chunk), MAX_FILE_BYTES):
+                if not content.tell():
+                    _require_known_kind(chunk[:_HEAD], file.location.name.removesuffix(".gz"))
+                content.write(chunk)
+                if limit := past_expansion(len(data), content.tell(), MAX_FILE_BYTES):
                     raise _too_large(file, limit)
-            stream.seek(0)
-            return stream.read(size)
+        return content.getvalue()
     except (OSError, EOFError, zlib.error):
         raise BadFileError("the gzip data is damaged or cut short; pack it again") from None
 

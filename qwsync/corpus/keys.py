@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 
 from qwsync.corpus import vocabulary
@@ -38,21 +39,31 @@ class AmbiguousKeysError(Exception):
         self.readings = (one, other)
 
 
-def fits_of(key: str, choices: Choices) -> Fits:
-    """The readings under which a key names a choice that is not blank."""
+@dataclass(slots=True, eq=False)
+class Key:
+    name: str
+    text: str
+    fits: Fits
+    is_truth_word: bool  # `True` is at home among letters and numbers, so it has no vote
+
+
+def key_of(name: str, text: str, choices: Choices) -> Key:
     texts = choices.texts
-    if key in _PLAIN_KEYS and "" not in texts and key not in texts and key.lower() not in texts:
-        return _plain_fits(key, len(texts), choices.labels, choices.own_labels)
-    return _fits(key, choices)
+    if text in _PLAIN_KEYS and all(texts) and text not in texts and text.lower() not in texts:
+        return _plain_key(name, text, len(texts), choices.labels, choices.own_labels)
+    fits = fits_of(text, choices)
+    is_truth_word = fits.keys() == {"text"} and vocabulary.truth(text, initials=True) is not None
+    return Key(name, text, fits, is_truth_word)
 
 
 @lru_cache(maxsize=1024)
-def _plain_fits(key: str, count: int, labels: tuple[str, ...], own_labels: bool) -> Fits:
-    """Most keys are a digit or letter that is no choice's text. They share their result."""
-    return _fits(key, Choices(["?"] * count, labels, own_labels))
+def _plain_key(name: str, text: str, count: int, labels: tuple[str, ...], own_labels: bool) -> Key:
+    """Most keys are a digit or letter that is no choice's text, and many records can share one."""
+    return Key(name, text, fits_of(text, Choices(["?"] * count, labels, own_labels)), False)
 
 
-def _fits(key: str, choices: Choices) -> Fits:
+def fits_of(key: str, choices: Choices) -> Fits:
+    """The readings under which a key names a choice that is not blank."""
     texts = choices.texts
     named: dict[KeyReading, int | None] = {"text": _by_text(key, texts)}
     if number := _NUMBER.fullmatch(key):
@@ -122,9 +133,11 @@ def _place_of(label: str, choices: Choices) -> int | None:
     return at if at >= 0 else None
 
 
-def decide(name: str, votes: Sequence[Fits], first_label: str | None) -> KeyReading | None:
+def decide(name: str, votes: Mapping[Key, int], first_label: str | None) -> KeyReading | None:
     """The reading of the key field `name`, from all its keys; None if none fits any."""
-    patterns = Counter(tuple(fits.items()) for fits in votes if fits)
+    patterns: Counter[tuple[tuple[KeyReading, int], ...]] = Counter()
+    for key, count in votes.items():
+        patterns[tuple(key.fits.items())] += count
     tally = [(dict(pattern), count) for pattern, count in patterns.items()]
     support = {
         reading: sum(count for fits, count in tally if reading in fits) for reading in DESCRIPTIONS

@@ -1,11 +1,12 @@
 """From the records of any format to questions."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from qwsync.core.question import Question
-from qwsync.corpus import keys, vocabulary
-from qwsync.corpus.drafts import Draft, Key, draft_of, finish
+from qwsync.corpus import keys
+from qwsync.corpus.drafts import Draft, draft_of, finish
+from qwsync.corpus.keys import Key
 from qwsync.corpus.layout import Layout, layout_of
 from qwsync.corpus.model import LeftOut
 from qwsync.corpus.names import compact
@@ -79,32 +80,25 @@ def _draft(ref: str, record: Record, layout: Layout) -> Draft | LeftOut | None:
 
 
 def _readings(drafts: list[Draft], fixed: KeyReading | None) -> dict[str, KeyReading | None]:
-    votes: dict[str, list[keys.Fits]] = defaultdict(list)
+    votes: dict[str, dict[Key, int]] = defaultdict(dict)
+    for key, count in Counter(key for draft in drafts for key in draft.keys).items():
+        votes[key.name][key] = 0 if key.is_truth_word else count
     first_labels = {draft.choices.labels[0] for draft in drafts if draft.choices.labels}
-    for draft in drafts:
-        for key in draft.keys:
-            votes[key.name].append({} if _is_truth_word(key) else key.fits)
     first_label = first_labels.pop() if len(first_labels) == 1 else None
 
     readings: dict[str, KeyReading | None] = {}
     open_fields = []
-    for name, fits in votes.items():
-        if fixed and (len(votes) == 1 or any(fixed in one for one in fits)):
+    for name, cast in votes.items():
+        if fixed and (len(votes) == 1 or any(fixed in key.fits for key in cast)):
             readings[name] = fixed
             continue
         try:
-            readings[name] = keys.decide(name, fits, first_label)
+            readings[name] = keys.decide(name, cast, first_label)
         except keys.AmbiguousKeysError as error:
             open_fields.append(error)
     for ambiguous in open_fields:
         readings[ambiguous.name] = _settle_by_other_keys(ambiguous, drafts, readings)
     return readings
-
-
-def _is_truth_word(key: Key) -> bool:
-    """`True` is at home among letters and numbers, so it says nothing about them."""
-    is_only_text = "text" in key.fits and len(key.fits) == 1
-    return is_only_text and vocabulary.truth(key.text, initials=True) is not None
 
 
 def _settle_by_other_keys(
@@ -145,7 +139,7 @@ def _choice_named(key: Key, draft: Draft, mapped: Mapped) -> int:
     reading = mapped.readings[key.name]
     if reading in key.fits:
         return key.fits[reading]
-    if _is_truth_word(key):
+    if key.is_truth_word:
         return key.fits["text"]
     # A key unlike the file's others counts if it has one meaning, and not as a bare position.
     meanings = set(key.fits.values())

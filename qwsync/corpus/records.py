@@ -20,6 +20,7 @@ TOO_LONG = f"a value is over the limit of {MAX_CELL_LENGTH:,} characters"
 TOO_DEEP = f"the nesting is over the limit of {MAX_NESTING} levels"
 
 _LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
+_LF_LINE = re.compile(r".++\n?|\n")  # several times quicker
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -123,13 +124,13 @@ def texts_of(values: list[Any]) -> list[str]:
         joined = "".join(values)
     except TypeError:
         return list(map(text_of, values))
-    is_plain = joined.isprintable() and len(joined) <= MAX_CELL_LENGTH
+    is_plain = joined.isascii() and "\r" not in joined and len(joined) <= MAX_CELL_LENGTH
     return list(map(str.strip if is_plain else text_of, values))
 
 
 def lines_of(text: str) -> Iterator[str]:
     """Each line with its end. Unlike `splitlines`, a form feed or U+2028 ends none."""
-    return map(re.Match.group, _LINE.finditer(text))
+    return map(re.Match.group, (_LINE if "\r" in text else _LF_LINE).finditer(text))
 
 
 def entities_decoded(text: str) -> str:

@@ -24,11 +24,11 @@ from qwsync.corpus.records import (
 from qwsync.settings.corpora import Pinned
 
 _OPENS_AS_JSON = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+[\[{"\]])')
-_OBJECT_LINE = re.compile(r'^[ \t]*\{[ \t]*".*\}[ \t]*$', re.M)
+_OBJECT_LINE = re.compile(r'^[ \t]*\{[ \t]*".*\},?[ \t]*$', re.M)
 _NAMES_A_STEM = re.compile('"(question|stem|q)', re.I)
 _NESTED = (list, dict)
 # Numbers stay as typed: 1.50 is not 1.5.
-_decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False).decode
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
 
 
 def read_json(source: Source) -> list[Part] | None:
@@ -73,15 +73,27 @@ def _is_lines(text: str) -> bool:
 
 
 def _decoded(text: str) -> object:
+    value = _DECODER.decode(text)
+    _require_shallow(value)
+    return value
+
+
+def _decoded_line(line: str) -> object:
+    value, end = _DECODER.raw_decode(line)
+    if line[end:] not in ("", ","):  # lines cut out of an array keep their commas
+        raise ValueError(line[end:])
+    if line.count("[") + line.count("{") > MAX_NESTING:
+        _require_shallow(value)
+    return value
+
+
+def _require_shallow(value: object) -> None:
     """Raises RecursionError past the limit of nesting, as the decoder does further on."""
-    value = _decode(text)
-    if text.count("[") + text.count("{") <= MAX_NESTING:
-        return value
     level = [value]
     for _ in range(MAX_NESTING + 1):
         nested = [item for item in level if isinstance(item, _NESTED)]
         if not nested:
-            return value
+            return
         level = [x for item in nested for x in (item.values() if isinstance(item, dict) else item)]
     raise RecursionError
 
@@ -108,11 +120,11 @@ def _from_lines(text: str, pinned: Pinned) -> Part:
 
 
 def _lines(text: str, pinned: Pinned) -> Iterator[Record]:
-    for number, line in enumerate(lines_of(text), 1):
-        if line.isspace():
+    for number, line in enumerate(map(str.strip, lines_of(text)), 1):
+        if not line:
             continue
         try:
-            yield record_of(number, _decoded(line), pinned)
+            yield record_of(number, _decoded_line(line), pinned)
         except ValueError:
             yield Record(number, {}, RecordError("the line is not valid JSON"))
         except RecursionError:

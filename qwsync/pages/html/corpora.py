@@ -48,7 +48,7 @@ def corpus_charts(report: AuditReport) -> CorpusCharts | None:
         both=both,
         files_only=local - both,
         whole=stacked(parts, local + bench_only),
-        files=[_against_bench(file, scale=originals[0].unique) for file in originals],
+        files=[_against_bench(file) for file in originals],
         overlaps=[
             _overlap(relation, [by_path[path] for path in relation.files])
             for relation in between_files
@@ -56,9 +56,9 @@ def corpus_charts(report: AuditReport) -> CorpusCharts | None:
     )
 
 
-def _against_bench(file: FileRow, scale: int) -> FileBar:
+def _against_bench(file: FileRow) -> FileBar:
     shared = file.on_bench or 0
-    return FileBar(file, stacked([("main", shared), ("rest", file.unique - shared)], scale))
+    return FileBar(file, stacked([("main", shared), ("rest", file.unique - shared)], file.unique))
 
 
 def _overlap(relation: Relation, files: list[FileRow]) -> Overlap:

@@ -23,6 +23,12 @@ class Problem:
     findings: list[Finding]
     refs: tuple[str, ...]
 
+    @property
+    def own_words(self) -> str | None:
+        """The first message, unless it only repeats the rule and lists the posts."""
+        message = self.findings[0].message
+        return None if message.startswith(self.rule.what) else message
+
 
 class Row(NamedTuple):
     """A tuple, so that the page's JSON has no key names to repeat. findings.js reads it."""
@@ -48,7 +54,7 @@ def problems(findings: list[Finding]) -> list[Problem]:
 
 
 def rows(report: AuditReport, comparisons: list[Comparison]) -> list[Row]:
-    new = set(report.deltas.new_findings if report.deltas else ())
+    new = _new_findings(report)
     anchors = {frozenset((one.pair.a, one.pair.b)): one.anchor for one in comparisons}
     return [
         Row(
@@ -61,3 +67,16 @@ def rows(report: AuditReport, comparisons: list[Comparison]) -> list[Row]:
         )
         for finding in report.findings
     ]
+
+
+def _new_findings(report: AuditReport) -> set[Finding]:
+    """Deltas cut a finding that has grown down to its new refs. Here it is new as a whole."""
+    if report.deltas is None:
+        return set()
+    new = set(report.deltas.new_findings)
+    grown = {(cut.rule, ref) for cut in new.difference(report.findings) for ref in cut.refs}
+    return new | {
+        finding
+        for finding in report.findings
+        if any((finding.rule, ref) in grown for ref in finding.refs)
+    }

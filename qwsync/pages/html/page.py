@@ -36,7 +36,7 @@ class Inlined:
 
 def render_html(report: AuditReport) -> str:
     request, pairs = report.method.request, comparisons(report.pairs)
-    page = _environment().get_template("audit.html.j2")
+    page = _environment().get_template("html/audit.html.j2")
     return page.render(
         report=report,
         m=report.metrics,
@@ -62,7 +62,7 @@ def _inlined(names: tuple[str, ...]) -> Inlined:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader("qwsync.pages", "templates/html"),
+        loader=PackageLoader("qwsync.pages"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

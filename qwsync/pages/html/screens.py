@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from qwsync.audit.report import AuditReport
+from qwsync.core.rules import rules_by_area
 from qwsync.pages.html.bars import Bar, Count, compared, counts
 from qwsync.screens.offline import Contrast
-
-_FLAW_TOTALS = ("flaw.items", "flaw.flagged")
 
 
 @dataclass(frozen=True)
@@ -29,9 +28,13 @@ def screen_charts(report: AuditReport) -> ScreenCharts | None:
     for contrast in report.contrasts:
         row = ContrastRow(contrast, compared(contrast.wrong, contrast.key))
         by_language.setdefault(contrast.lang, []).append(row)
-    flaws = [
-        (key.removeprefix("flaw.").replace("_", " ").capitalize(), value)
-        for key, value in report.metrics.items()
-        if key.startswith("flaw.") and key not in _FLAW_TOTALS and isinstance(value, int) and value
-    ]
-    return ScreenCharts(by_language, counts(sorted(flaws, key=lambda flaw: -flaw[1])))
+    return ScreenCharts(by_language, _flaws(report))
+
+
+def _flaws(report: AuditReport) -> list[Count]:
+    found = []
+    for rule in rules_by_area()["flaws"].values():
+        flagged = report.metrics.get(f"flaw.{rule.id}")
+        if isinstance(flagged, int) and flagged:
+            found.append((rule.what, flagged))
+    return counts(sorted(found, key=lambda flaw: -flaw[1]))

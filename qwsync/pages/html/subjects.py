@@ -17,7 +17,7 @@ _POOL_SIZES = {
     "1-4": "1 to 4",
     "0": "None",
 }
-_LARGEST_SHOWN = 8
+_LARGEST_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,10 @@ class SubjectRow:
     label: str
     standing: SubjectStanding
     gauges: list[Gauge]
+
+    @property
+    def lacking(self) -> str:
+        return " and ".join(f"{one.lacks:,} {one.kind}" for one in self.gauges if one.lacks)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 "use strict";
 
 (() => {
-  const ROWS_AT_FIRST = 50;
+  const ROWS_AT_FIRST = 25;
   const ROWS_PER_STEP = 200;
   const ROWS_IN_PRINT = 500;
   const REFS_AT_FIRST = 6;

@@ -1,6 +1,7 @@
 """What to do about an audit's results, most urgent first."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -19,9 +20,13 @@ _PROBE = re.compile(
 # Findings of these rules are separate decisions; those of any other rule are one job.
 _PAIR_ADVICE = {
     "duplicate": "Merge posts {posts}: keep one, and move the rest to draft.",
-    "same_fingerprint": "Check whether posts {posts} ask different things.",
+    "conflict": "Check the keys of posts {posts}: they answer one question differently.",
+    "near": "Decide whether posts {posts} ask the same; qwsync dupes shows them side by side.",
 }
-_ADVISED_BY_SUBJECT = ("thin_pool", "no_quiz_possible")
+# Further pairs of a rule come last, so that a thousand of them bury no other advice.
+_PAIRS_UP_FRONT = 3
+# The first two are advised subject by subject, and the last calls for no action.
+_NO_ADVICE = ("thin_pool", "no_quiz_possible", "same_fingerprint")
 
 
 class Recommendation(Value):
@@ -46,11 +51,12 @@ def recommend(
     inventory: Inventory,
 ) -> list[Recommendation]:
     errors = [finding for finding in findings if finding.severity == "error"]
-    warnings = [finding for finding in findings if finding.severity != "error"]
+    warnings, more_pairs = _split_off_pairs([one for one in findings if one.severity != "error"])
     advice = [
         *_about_findings(errors + warnings),
         *_about_subjects(subjects, request),
         *_about_files(inventory),
+        *_about_findings(more_pairs),
     ]
     return [
         Recommendation(id=f"QC-{number:02}", key=one.key, text=one.text, refs=one.refs)
@@ -58,12 +64,23 @@ def recommend(
     ]
 
 
+def _split_off_pairs(warnings: list[Finding]) -> tuple[list[Finding], list[Finding]]:
+    front: list[Finding] = []
+    back: list[Finding] = []
+    seen: Counter[str] = Counter()
+    for warning in warnings:
+        seen[warning.rule] += 1
+        is_late = warning.rule in _PAIR_ADVICE and seen[warning.rule] > _PAIRS_UP_FRONT
+        (back if is_late else front).append(warning)
+    return front, back
+
+
 def _about_findings(findings: list[Finding]) -> Iterator[_Advice]:
     jobs: dict[str, list[Finding]] = {}
     for finding in findings:
         if finding.rule in _PAIR_ADVICE:
             jobs[f"{finding.rule}:{','.join(finding.refs)}"] = [finding]
-        elif finding.rule not in _ADVISED_BY_SUBJECT:
+        elif finding.rule not in _NO_ADVICE:
             jobs.setdefault(finding.rule, []).append(finding)
     for key, group in jobs.items():
         refs = all_refs(group)
@@ -74,6 +91,8 @@ def _job_in_words(first: Finding, refs: tuple[str, ...]) -> str:
     rule = all_rules()[first.rule]
     if rule.id in _PAIR_ADVICE:
         return _PAIR_ADVICE[rule.id].format(posts=listed(refs))
+    if rule.id.startswith("leak_"):  # about the bank as a whole; its refs are only examples
+        return first.message
     if not refs:
         return f"{first.message} {rule.fix}"
     places = listed(refs, 5)

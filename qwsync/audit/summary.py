@@ -10,6 +10,7 @@ _INVALID = {rule.id for rule in (*VALIDATOR_RULES, rules.MISSING_META)}
 _DRIFT = {rule.id for rule in rules.DRIFT_RULES}
 _PER_FINDING = {
     "duplicate": ("duplicated question", "duplicated questions"),
+    "conflict": ("pair with conflicting keys", "pairs with conflicting keys"),
 }
 
 

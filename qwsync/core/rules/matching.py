@@ -2,6 +2,8 @@
 
 from qwsync.core.rules.rule import Rule
 
+_SETTLE = "record the verdict `keep both` in decisions.toml; `qwsync dupes` shows how."
+
 DUPLICATE = Rule(
     "duplicate",
     "error",
@@ -9,10 +11,24 @@ DUPLICATE = Rule(
     why="One quiz can ask it twice, and the pool looks larger than it is.",
     fix="Keep one and move the others to draft. Don't delete them: saved quizzes may name them.",
 )
+CONFLICT = Rule(
+    "conflict",
+    "error",
+    what="Two questions have the same stem, and one's answer is a wrong choice of the other.",
+    why="One of the keys is probably wrong, so a player who knows the answer loses the point.",
+    fix=f"Correct the wrong key. If both are right, {_SETTLE}",
+)
+NEAR = Rule(
+    "near",
+    "warning",
+    what="Two questions seem to ask the same fact in other words, and have the same answer.",
+    why="In one quiz, the first gives the second away.",
+    fix=f"Keep the better one. If they ask different things, {_SETTLE}",
+)
 SAME_FINGERPRINT = Rule(
     "same_fingerprint",
     "warning",
-    what="Stems share a fingerprint, but the questions are not plain duplicates.",
-    why="A fingerprint ignores symbols, answers and language, so this may be no fault at all.",
-    fix="Read them side by side, and keep both if they ask different things.",
+    what="Stems share a fingerprint, but the questions are neither duplicates nor in conflict.",
+    why="The dup.* figures count them, since a fingerprint ignores symbols, answers and language.",
+    fix="Nothing, if they ask different things. Otherwise correct the answer or the language.",
 )

@@ -30,11 +30,14 @@ function qwsync_replaced_by(WP_Post $post, array $change): array
 /** Null removes a key. */
 function qwsync_set_meta(int $id, array $meta): void
 {
+    $present = get_post_meta($id);
     foreach ($meta as $key => $value) {
         if ($value === null) {
             delete_post_meta($id, $key);
-        } else {
+        } elseif (isset($present[$key])) {
             update_post_meta($id, $key, wp_slash($value));
+        } else {
+            add_post_meta($id, $key, wp_slash($value)); // A third of the queries of an update.
         }
     }
 }

@@ -22,8 +22,8 @@ function qwsync_do_create(array $task, array $call): int
         'post_content' => $task['stem'],
         'post_name' => $task['slug'],
         'guid' => $task['guid'],
-        'meta_input' => array_filter($task['meta'], fn ($value) => $value !== null),
     ]), true));
+    qwsync_set_meta($id, $task['meta']);
     qwsync_set_terms($id, array_filter($task['terms']));
     return qwsync_complete($id, $task, $call);
 }

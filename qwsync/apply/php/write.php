@@ -23,6 +23,8 @@ function qwsync_write(array $call): void
     qwsync_begin_writing();
     qwsync_store_text_exactly();
     wp_defer_term_counting(true);
+    // Otherwise each save searches the trash for a post with its slug, and renames that post.
+    add_filter('add_trashed_suffix_to_trashed_posts', '__return_false');
     array_map('qwsync_create_difficulty', $call['create_difficulties']);
     foreach ($call['create_subjects'] as [$slug, $name]) {
         qwsync_create_subject($slug, $name, $call['plan_id']);

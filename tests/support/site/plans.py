@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import replace
 
+from qwsync import api
 from qwsync.bench.load import load_bench
 from qwsync.core.capacity import Request
 from qwsync.core.fields import Fields, post_digest, post_fields
@@ -12,7 +13,23 @@ from qwsync.settings.config import BenchSettings, Config
 
 
 def read_site(site):
-    return load_bench(BenchSettings(wp=site.wp_command), Config())
+    """By SQL, which is quick, and not the route by which a run reads itself back."""
+    url = site.mysql_url().replace("reader@", f"reader:{site.reader_password}@")
+    return load_bench(BenchSettings(url=url), Config())
+
+
+def run(command, plan, site, **options):
+    target = api.Target(wp=site.wp_command)
+    return getattr(api, command)(plan, **{"bench": target, "confirm": True, **options})
+
+
+def seed(site, count, **changes):
+    """Questions numbered from 9001, which qwsync has written. Returns the bench."""
+    steps = [create(9001 + number, **changes) for number in range(count)]
+    subjects = {slug: slug.title() for slug in changes.get("subjects", ())}
+    report = run("apply", save_plan(site.path / "seed.json", site, steps, subjects), site)
+    assert not report.findings, report.findings
+    return read_site(site)
 
 
 def fields(number, **changes):

@@ -79,6 +79,10 @@ class Daemon:
     def __exit__(self, *_):
         self.stop()
 
+    @property
+    def pid(self):
+        return self._processes[-1].pid
+
     def _prepare(self):
         raise NotImplementedError
 

@@ -123,6 +123,17 @@ class Site(Database):
             " WHERE option_name REGEXP '^_(site_)?transient_timeout_'"
         )
 
+    def use_myisam(self):
+        """Tables with no transactions, as old sites have."""
+        for table in (*BENCH_TABLES, "termmeta"):
+            self.sql(f"ALTER TABLE {self.prefix}{table} ENGINE=MyISAM")
+
+    def copy_from(self, other):
+        """Become a copy of another site with the same prefix, home URL included."""
+        for table in other.tables():
+            self.sql(f"TRUNCATE {table}")
+            self.sql(f"INSERT INTO {table} SELECT * FROM {other.database}.{table}")
+
     def load_bench(self, dump_path):
         source = Database(self.server)
         try:

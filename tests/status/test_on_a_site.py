@@ -1,9 +1,16 @@
 """The life of a duplicate on a real WordPress site."""
 
 import json
+from pathlib import Path
 
 from tests.support import needs
 from tests.support.cli import qwsync
+
+PACK = """\
+question,choice_a,choice_b,choice_c,answer,explanation,lang,difficulty,subject
+Which people built Machu Picchu?,Inca,Aztec,Maya,A,It was a royal estate.,en,easy,history
+Which city did Vesuvius bury in AD 79?,Milan,Pompeii,Turin,B,Ash covered it.,en,easy,history
+"""
 
 
 def mona_lisa(report):
@@ -12,11 +19,11 @@ def mona_lisa(report):
 
 
 def import_a_pack(site):
-    for stem, choices in (
-        ("Which empire built Machu Picchu?", ["Inca", "Aztec", "Maya"]),
-        ("Which city did Vesuvius bury in AD 79?", ["Pompeii", "Milan", "Turin"]),
-    ):
-        site.add_question(stem, choices, subjects=["history"], explanation="It is on record.")
+    Path("pack.csv").write_text(PACK)
+    wp = ("--wp", site.wp_command)
+    qwsync("plan", "pack.csv", *wp, "--publish", "-o", "plan.json")
+    applied = qwsync("apply", "plan.json", *wp, "--yes")
+    assert applied.code == 0, applied
 
 
 def test_a_duplicate_is_found_mended_and_comes_back(site, folder):

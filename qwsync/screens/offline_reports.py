@@ -5,6 +5,7 @@ from collections import defaultdict
 from pydantic import Field
 
 from qwsync.core.report import Finding, Report
+from qwsync.core.rules import all_rules
 from qwsync.screens.contrast import Contrast
 
 
@@ -19,10 +20,17 @@ class LeaksReport(Report):
         rows = defaultdict(list)
         for contrast in self.contrasts:
             rows[contrast.lang or "unknown"].append(contrast)
+        prefixes = {name: f"leak.by_lang.{name}." for name in rows}
         return [
-            (name, f"leak.by_lang.{name}." if len(rows) > 1 else "leak.", own)
+            (name, prefixes[name] if f"{prefixes[name]}chance" in self.metrics else "leak.", own)
             for name, own in rows.items()
         ]
+
+    @property
+    def advice(self) -> list[str]:
+        """The fix for each kind of leak that was found, once."""
+        ids = [finding.rule for finding in self.findings if finding.rule.startswith("leak_")]
+        return list(dict.fromkeys(all_rules()[rule_id].fix for rule_id in ids))
 
 
 class FlawsReport(Report):

@@ -4,18 +4,18 @@ import re
 
 from qwsync.core.question import Question
 from qwsync.screens.flaws.quoting import around
+from qwsync.screens.flaws.references import names_all_others
 from qwsync.screens.language.terms import ABSOLUTE_TERMS, VAGUE_TERMS, says_all, says_none
+from qwsync.screens.language.words import words_of
 
-
-def _any_of(terms: frozenset[str]) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w-])(?:{'|'.join(sorted(terms))})(?![\w-])", re.IGNORECASE)
-
-
-_ABSOLUTE, _VAGUE = _any_of(ABSOLUTE_TERMS), _any_of(VAGUE_TERMS)
+# "Of all" and "how many" claim nothing; nor do "all night" and "more often".
+_HARMLESS_BEFORE = re.compile(r"\b(?:how|as|so|too|more|less|most|at|after|above|first of) $", re.I)
+_HARMLESS_AFTER = re.compile(r" (?:day|night|morning|week|month|year|right|over)\b", re.IGNORECASE)
+_WORD = re.compile(r"[\w'’-]+")
 
 
 def all_of_the_above(question: Question) -> str | None:
-    return next(filter(says_all, question.choices), None)
+    return next(filter(says_all, question.choices), None) or names_all_others(question)
 
 
 def none_of_the_above(question: Question) -> str | None:
@@ -23,16 +23,35 @@ def none_of_the_above(question: Question) -> str | None:
 
 
 def absolute_term(question: Question) -> str | None:
-    return _term(_ABSOLUTE, question)
+    return _telling_term(ABSOLUTE_TERMS, question)
 
 
 def vague_term(question: Question) -> str | None:
-    return _term(_VAGUE, question)
+    return _telling_term(VAGUE_TERMS, question)
 
 
-def _term(pattern: re.Pattern[str], question: Question) -> str | None:
-    for choice in question.choices:
-        match = pattern.search(choice)
-        if match and not (says_all(choice) or says_none(choice)):
-            return around(match)
+def _telling_term(terms: frozenset[str], question: Question) -> str | None:
+    """A term that every choice has sets none of them apart."""
+    found = [terms.intersection(words_of(choice.lower())) for choice in question.choices]
+    everywhere = frozenset.intersection(*found)
+    for choice, own in zip(question.choices, found, strict=True):
+        telling = own - everywhere
+        if not telling or says_all(choice) or says_none(choice):
+            continue
+        for word in _WORD.finditer(choice):
+            if word[0].lower() in telling and not _is_harmless(word):
+                return around(word)
     return None
+
+
+def _is_harmless(word: re.Match[str]) -> bool:
+    """In an idiom, or in a title such as Some Like It Hot."""
+    text, start, end = word.string, word.start(), word.end()
+    if _HARMLESS_BEFORE.search(text, max(start - 10, 0), start) or _HARMLESS_AFTER.match(text, end):
+        return True
+    return word[0].istitle() and _is_title(text[:200])
+
+
+def _is_title(text: str) -> bool:
+    words = words_of(text)
+    return len(words) > 1 and all(word[0].isupper() for word in words if len(word) > 3)

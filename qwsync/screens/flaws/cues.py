@@ -4,7 +4,18 @@ import re
 
 from qwsync.core.question import Question
 from qwsync.screens.language.stoplist import STOPLIST
+from qwsync.screens.language.terms import says_all, says_none
 from qwsync.screens.language.words import content_words, fold, folded_words
+from qwsync.screens.sorting import is_true_false
+
+_CJK = "\u3040-\u30ff\u3400-\u9fff"
+_UNSPACED = re.compile(f"[{_CJK}]")
+_TELLING = re.compile(rf"[{_CJK}]{{2}}|^\d{{4}}$|\d ?[a-z]")
+# A capital A is a name, as in "vitamin A", and "a or an" gives nothing away.
+_FINAL_ARTICLE = re.compile(r"(?:^|[\w,] )(?<!\ba or )(?<!\ban or )(an?|AN)$")
+_VOWEL_SOUND = re.compile(
+    r"hour|honest|hono|heir|(?!eu|ewe|one$|once|uni(?![mn]|de)|u[^aeioun][aeiou]|ukr)[aeiou]"
+)
 
 
 def longest_key(question: Question) -> str | None:
@@ -28,17 +39,49 @@ def stem_word_in_key(question: Question) -> str | None:
 
 
 def key_in_stem(question: Question) -> str | None:
-    stem, key = question.stem.lower(), (question.answer or "").strip()
-    if len(key) < 3 or not re.search(rf"\b{re.escape(key.lower())}\b", stem):
+    key, stem = _bare(question.answer or ""), " ".join(question.stem.casefold().split())
+    if not _stands_in(key, stem) or is_true_false(question):
         return None
-    return None if any(one.strip().lower() in stem for one in question.wrong_choices) else key
+    # A small number, a letter or "no" turns up in a stem by chance.
+    if not (content_words(key, STOPLIST) or _TELLING.search(key)):
+        return None
+    # One figure among those of a sum stands out no more than they do.
+    if key[0].isdecimal() and re.search(r"\d", stem.replace(key, "")):
+        return None
+    for choice in map(_bare, question.wrong_choices):
+        # "Not guilty, because…" is in the stem as much as a bare "Guilty" is.
+        first_clause = re.split("[,.;:] ", choice, maxsplit=1)[0]
+        if _stands_in(first_clause, stem) or _stands_in(key, choice):
+            return None
+    return question.answer
 
 
 def article_cue(question: Question) -> str | None:
-    article = question.stem.rstrip(" :.?_").rpartition(" ")[2]
-    if article not in ("a", "an"):
+    ending = _FINAL_ARTICLE.search(question.stem.rstrip(" \t\r\n:.…_?-")[-40:])
+    if ending is None or _article_for(question.answer or "") != ending[1].lower():
         return None
-    fits = [(one.strip()[:1].lower() in "aeiou") == (article == "an") for one in question.choices]
-    if not fits[question.correct_idx or 0] or all(fits):
+    other = "a" if ending[1].lower() == "an" else "an"
+    ruled_out = (choice for choice in question.wrong_choices if _article_for(choice) == other)
+    return next((f"{ending[1]} {choice}" for choice in ruled_out), None)
+
+
+def _bare(choice: str) -> str:
+    text = " ".join(choice.casefold().split()).rstrip(".。")
+    return re.sub("^(?:the|an?) ", "", text)
+
+
+def _stands_in(part: str, text: str) -> bool:
+    """As whole words or numbers, in the scripts that put spaces between them."""
+    if not part or part not in text:
+        return False
+    before = "" if _UNSPACED.match(part[0]) else rf"(?<![^\W{_CJK}])(?<!\d[.,])"
+    after = "" if _UNSPACED.match(part[-1]) else rf"(?![^\W{_CJK}]|[.,]\d)"
+    return re.search(before + re.escape(part) + after, text) is not None
+
+
+def _article_for(choice: str) -> str | None:
+    """By sound. None where spelling does not tell, or the choice takes no article."""
+    word = re.match(r"\s*([A-Za-z][a-z]+)\b", choice)
+    if word is None or word[1].lower() in ("an", "the") or says_all(choice) or says_none(choice):
         return None
-    return f"{article} {question.choices[fits.index(False)]}"
+    return "an" if _VOWEL_SOUND.match(word[1].lower()) else "a"

@@ -1,27 +1,110 @@
-"""Choices that refer to statements or to each other."""
+"""Choices that refer to numbered statements, or to each other."""
 
 import re
+from string import ascii_lowercase
 
 from qwsync.core.question import Question
 
-_LABEL = r"\(?(?:[a-h]|[ivx]{1,4}|[1-9])\)?"
-_JOIN = r"(?:\s?[,;&]\s?(?:and |or )?| and | or | nor | but not )"
+_LONGEST = 120
+_LABEL = r"\(?\b(?:[ivx]{2,4}|[a-iv1-9])\b\)?"
+_JOIN = r"(?: ?[,;&+] ?(?:and |or )?| and | or | nor | but not )"
+_LEAD = r"(?:both|either|neither|only|all|of|answers?|choices?|options?|statements?)"
+_TAIL = r"(?:only|both|all|above|below|are|is|correct|true|right|false|incorrect|wrong)"
 _COMBINATION = re.compile(
-    r"(?P<lead>(?:(?:both|either|neither|only|all of|answers?|choices?|options?|statements?) )*)"
-    rf"(?P<labels>{_LABEL}(?:{_JOIN}{_LABEL})+)"
-    r"(?P<tail>,? only| (?:above|below)| are (?:both |all )?(?:correct|true|right))?\.?",
+    rf"(?P<lead>(?:{_LEAD}:? )*)(?P<labels>{_LABEL}(?:{_JOIN}{_LABEL})+)(?P<tail>(?:,? {_TAIL})*)"
+)
+_LABELS = re.compile(r"\b(?:[ivx]{2,4}|[a-iv1-9])\b")
+_TRUTH = r"(?:true|false|(?:not )?wrong)"
+_TRUTHS = re.compile(rf"{_TRUTH}(?:(?: ?[,;/] ?| and ){_TRUTH})+")
+# Things whose real names are letters.
+_LETTERED = re.compile(
+    r"\b(?:vitamins?|blood|hepatitis|notes?|chords?|keys?|letters?|vowels?|grades?)\b", re.I
+)
+_NUMBERED_LIST = re.compile(r"(?<![\d.])1[.):] ?\D.{0,500}?(?<![\d.])2[.):]", re.DOTALL)
+_BY_PLACE = re.compile(
+    r"\b(?:of|all|none|both|neither) (?:the )?(?:(?:two|three|four) )?"
+    r"(?:(?:answers?|choices?|options?|statements?) )?(?:(?:listed|mentioned|given) )?"
+    r"(?:above|below)\b(?!-| \d| the\b| an?\b| average)"
+    r"|^(?:the above|(?:same )?as (?:the )?above)\b"
+    r"|\bthe (?:first|second|third|last|previous|preceding|next)(?: two| three)? "
+    r"(?:answers?|choices|options)\b",
     re.IGNORECASE,
 )
-_TRUTHS = re.compile(r"(?:true|false|(?:not )?wrong)(?:, ?(?:true|false|(?:not )?wrong))+\.?", re.I)
-_BY_PLACE = re.compile(r"\b(?:the|all|none|both) above\b", re.IGNORECASE)
+_BY_LETTER = re.compile(r"\b(?i:answer|choice|option|same as) \(?[A-H]\b(?!-)")
 
 
 def combined_choices(question: Question) -> str | None:
-    for choice in map(str.strip, question.choices):
-        if _COMBINATION.fullmatch(choice) or _TRUTHS.fullmatch(choice):
+    for choice in question.choices:
+        if len(choice) > _LONGEST:
+            continue
+        plain = _plain(choice)
+        match = _COMBINATION.fullmatch(plain)
+        if _TRUTHS.fullmatch(plain) or (match and _joins_statements(match, question)):
             return choice
     return None
 
 
 def order_dependent(question: Question) -> str | None:
-    return next(filter(_BY_PLACE.search, question.choices), None)
+    for choice in question.choices:
+        by_letter = _BY_LETTER.search(choice)
+        if by_letter and by_letter[0].lower() not in question.stem.lower():
+            if not all(map(_BY_LETTER.search, question.choices)):
+                return choice
+        elif _BY_PLACE.search(choice) or _places_named(choice, question):
+            return choice
+    return None
+
+
+def names_all_others(question: Question) -> str | None:
+    """The choice that is "all of the above" by letter: "A, B and C" in place D."""
+    last, others = question.choices[-1], len(question.choices) - 1
+    takes_all = others > 2 and len(_places_named(last, question)) == others
+    return last if takes_all and not re.search(r"(?i)\b(?:nor|not|false|wrong)\b", last) else None
+
+
+def _plain(choice: str) -> str:
+    return " ".join(choice.lower().split()).removesuffix(".")
+
+
+def _joins_statements(match: re.Match[str], question: Question) -> bool:
+    """Whether the labels stand for statements: "2 and 3" can be roots, and "A and D" vitamins."""
+    labels = _LABELS.findall(match["labels"])
+    if len(set(labels)) < len(labels):
+        return False
+    has_words = bool(match["lead"] or match["tail"])
+    if labels[0].isdecimal():
+        return has_words or _NUMBERED_LIST.search(question.stem) is not None
+    is_roman = labels[0][0] in "iv"
+    return (
+        is_roman or not _LETTERED.search(question.stem) or bool(_places_named(match[0], question))
+    )
+
+
+def _places_named(choice: str, question: Question) -> set[int]:
+    """The places of the other choices that this one names by letter or number."""
+    match = _COMBINATION.fullmatch(_plain(choice)) if len(choice) <= _LONGEST else None
+    if match is None:
+        return set()
+    labels = _LABELS.findall(match["labels"])
+    by_number = labels[0].isdecimal()
+    if by_number and (not match["lead"] or _NUMBERED_LIST.search(question.stem)):
+        return set()
+    names = list("123456789" if by_number else ascii_lowercase)[: len(question.choices)]
+    if not set(labels) <= set(names) or _stem_defines(labels, question.stem):
+        return set()
+    places = set(map(names.index, labels))
+    # Beside the choices "A" and "B", "A and B" names things, wherever it stands.
+    is_text = [not _is_about_labels(question.choices[place], labels) for place in places]
+    return places if all(is_text) else set()
+
+
+def _stem_defines(labels: list[str], stem: str) -> bool:
+    """Whether the stem has its own B and C. A is an article too, so it proves nothing."""
+    others = [label for label in labels if label != "a"]
+    return all(re.search(rf"\b{label.upper()}\b|\b{label}\)", stem) for label in others)
+
+
+def _is_about_labels(choice: str, labels: list[str]) -> bool:
+    plain = _plain(choice)
+    alone = re.fullmatch(r"(?:(?:only|type|group|vitamin) )?\(?([a-z]|ab)\d*\)?(?: only)?", plain)
+    return bool(alone or _COMBINATION.fullmatch(plain[:_LONGEST])) or plain in labels

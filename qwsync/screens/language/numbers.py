@@ -15,8 +15,9 @@ _NUMBER_WORDS = {word: str(value) for value, word in enumerate(_SMALL.split())}
 _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _SYMBOLS = {"−": "-", "–": "-", "½": " 1/2", "¼": " 1/4", "¾": " 3/4", "⅓": " 1/3", "⅔": " 2/3"}
 _PLAIN = str.maketrans(_SYMBOLS)
+_FRACTION = re.compile(r"\\frac\{(\d+)\}\{(\d+)\}")
 _QUANTITY = re.compile(
-    r"(?P<lead>(?:about|around|approximately|roughly|in) )?(?P<sign>[-+]?) ?(?P<currency>[$€£¥]?) ?"
+    r"(?P<sign>[-+]?) ?(?P<currency>[$€£¥]?) ?"
     r"(?:(?:(?P<whole>\d+) )?(?P<over>\d+) ?/ ?(?P<under>\d+)"
     r"|(?P<digits>[.,]?\d(?:[\d.,]*\d)?(?: \d{3})*))"
     r" ?(?P<unit>(?:\D|(?<=[a-z^])[23]\b)*)",
@@ -35,6 +36,10 @@ def quantity(choice: str, lang: str | None) -> Quantity | None:
     if len(choice) > _LONGEST:
         return None
     text = " ".join(choice.translate(_PLAIN).split()).removesuffix(".")
+    if text.startswith("$") and text.endswith("$"):  # LaTeX
+        text = text.strip("$")
+    if "\\frac" in text:
+        text = _FRACTION.sub(r" \1/\2", text).strip()
     if lang == ENGLISH:
         text = _NUMBER_WORDS.get(text.lower(), text)
     match = _QUANTITY.fullmatch(text)

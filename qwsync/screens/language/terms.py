@@ -4,11 +4,11 @@ import re
 
 _ABSOLUTE = """
     absolutely all always completely entirely every everybody everyone everything everywhere
-    exclusively forever impossible invariably never nobody none nothing only solely totally
+    exclusively forever impossible invariably never nobody none nothing solely totally
 """
 _VAGUE = """
-    commonly few frequently generally largely many mostly normally occasionally often perhaps
-    possibly probably rarely seldom several some sometimes somewhat typically usually
+    commonly frequently generally largely many mostly occasionally often perhaps possibly rarely
+    seldom several some sometimes somewhat typically usually
 """
 ABSOLUTE_TERMS = frozenset(_ABSOLUTE.split())
 VAGUE_TERMS = frozenset(_VAGUE.split())
@@ -16,16 +16,17 @@ VAGUE_TERMS = frozenset(_VAGUE.split())
 _CHOICES = r"(?:answers?|choices?|options?|statements?|responses?|alternatives?)"
 _HERE = r"(?:above|below|listed|mentioned|given|named|preceding|previous|foregoing|following)"
 _THE_OTHERS = (
-    rf"(?:(?:of )?(?:the |these |those )?(?:other )?(?:\w+ )?{_HERE}(?: {_HERE})?(?: \w+)?"
-    rf"|(?:of )?(?:these|those)(?: \w+){{0,2}}|of (?:them|the others|the (?:two|three|four))"
+    rf"(?:(?:of )?(?:the |these |those )?(?:other )?(?:{_CHOICES} )?{_HERE}(?: {_HERE})?"
+    rf"(?: {_CHOICES})?|of (?:the|these|those) (?:\w+ )?{_HERE}(?: \w+){{0,2}}"
+    rf"|(?:of )?these(?: {_CHOICES})?|of those|of (?:them|the others|the (?:two|three|four))"
     rf"|(?:of )?(?:the )?(?:other )?{_CHOICES})"
 )
 _HOLD = (
     r"(?:(?:are|is) (?:\w+ )?(?:correct|true|right|valid|possible|false|incorrect|wrong)|appl\w+)"
 )
 _ALL = re.compile(
-    rf"(?:all|any|each|both)(?: two| three| four)?(?: {_THE_OTHERS})?(?: {_HOLD})?"
-    r"|(?:all|any|each|both) (?:of )?(?:the above|these|the (?:other )?(?:answers|options))\b.*"
+    rf"(?:all|both|(?:any|each)(?= ))(?: two| three| four)?(?: {_THE_OTHERS})?(?: {_HOLD})?"
+    r"|(?:all|any|each|both) (?:of these|(?:of )?the (?:above|(?:other )?(?:answers|options)))\b.*"
     rf"|everything {_HERE}(?: {_HERE})?|they all (?:are|do|did|were)|they are all (?:correct|true)"
 )
 _NONE = re.compile(

@@ -50,4 +50,4 @@ def fold(word: str) -> str:
 
 def folded_words(text: str, stoplist: frozenset[str]) -> set[str]:
     """The distinct folded content words."""
-    return {fold(word) for word in set(words_of(text)) if word.lower() not in stoplist}
+    return set(map(fold, set(words_of(text.lower())) - stoplist))

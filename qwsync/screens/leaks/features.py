@@ -104,14 +104,14 @@ def _values(question: Question, stoplist: frozenset[str]) -> list[float]:
     repeated = _in_several(folded)
     values: list[float] = []
     for choice, own, distinct in zip(question.choices, words, folded, strict=True):
-        shared = len(distinct & in_stem)
+        shared, text = len(distinct & in_stem), " ".join(own)
         values += (
             len(choice.strip()),
             len(own),
             shared / (len(distinct) or 1),
-            _ABSTRACT.search(" ".join(own).lower()) is not None,
+            _ABSTRACT.search(text.lower()) is not None,
             _DIGIT.search(choice) is not None,
-            any(word[0].isupper() for word in own),
+            not text.islower() and any(word[0].isupper() for word in own),
             shared,
             len(distinct & repeated) / (len(distinct) or 1),
         )

@@ -51,7 +51,7 @@ def _looks(measured: Measured) -> Floats:
     layout = measured.layout
     values = {feature.name: column for feature, column in measured.values.items()}
     chars = values["chars"]
-    places = np.concatenate([np.arange(size) for size in layout.sizes]).clip(max=_PLACES)
+    places = (np.arange(len(chars)) - np.repeat(layout.starts, layout.sizes)).clip(max=_PLACES)
     has_order = np.repeat(layout.ordered, layout.sizes)
     middle = [flag for one in measured.questions for flag in _middle_numbers(one, measured.lang)]
     columns = [

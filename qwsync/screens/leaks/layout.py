@@ -34,7 +34,7 @@ class Layout:
         )
 
     def of_keys(self, values: Floats) -> Floats:
-        return values[self.starts + self.key_places]
+        return values.take(self.starts + self.key_places, axis=0)
 
     def total(self, values: Floats) -> Floats:
         return np.add.reduceat(values, self.starts)
@@ -51,5 +51,5 @@ class Layout:
 
     def picks(self, values: Floats) -> Floats:
         """How often a player who goes by the highest value picks each choice. Ties share."""
-        is_highest = (values == self.spread(self.highest(values))).astype(float)
+        is_highest: Floats = (values == self.spread(self.highest(values))).astype(float)
         return is_highest / self.spread(self.total(is_highest))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import sqrt
 from statistics import NormalDist
 from string import ascii_lowercase
 from typing import Self
@@ -148,19 +149,20 @@ class Tester:
         also_raw: bool = False,
     ) -> Outcome:
         varies = variance > 0
+        varying = int(np.count_nonzero(varies))
         z = z_raw = 0.0
-        if varies.any():
-            z = float(np.sum(deviation[varies] / np.sqrt(variance[varies])) / np.sqrt(varies.sum()))
-            z_raw = float(deviation.sum() / np.sqrt(variance.sum()))
+        if varying:
+            z = float(deviation[varies] @ variance[varies] ** -0.5) / sqrt(varying)
+            z_raw = float(deviation.sum()) / sqrt(variance.sum())
         deciding_z = max(z, z_raw, key=abs) if also_raw else z
         score_high, score_low = scores
         return Outcome(
             rows=rows,
             deviation=deviation,
-            varies=bool(varies.any()),
+            varies=varying > 0,
             z=z,
             z_raw=z_raw,
             deciding_z=deciding_z,
-            score=float(np.mean(score_high if deciding_z >= 0 else score_low)),
-            chance=float(np.mean(1 / self.layout.sizes[rows])),
+            score=float((score_high if deciding_z >= 0 else score_low).sum()) / len(rows),
+            chance=float((1 / self.layout.sizes[rows]).sum()) / len(rows),
         )

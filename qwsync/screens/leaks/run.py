@@ -49,6 +49,7 @@ def screen_leaks(
 
     figures = _of_languages(languages)
     figures["items"] = len(sound) - len(true_false)
+    figures["without_verdict"] = sum(len(own) for own in by_lang.values() if len(own) < MIN_ITEMS)
     figures["left_out"] = len(questions) - len(sound)
     figures["true_false"] = len(true_false)
     figures["true_share"] = _true_share(true_false)
@@ -56,7 +57,8 @@ def screen_leaks(
         # Adding 0.0 turns -0.0 into 0.0.
         results.measure(f"leak.{key}", round(value, 4) + 0.0 if isinstance(value, float) else value)
     results.findings += [finding for one in languages for finding in one.findings]
-    return [contrast for one in languages for contrast in one.contrasts]
+    charted = [one for one in languages if one.verdict or one is languages[0]]
+    return [contrast for one in charted for contrast in one.contrasts]
 
 
 def _judge(
@@ -122,7 +124,9 @@ def _of_languages(languages: list[_Language]) -> Figures:
         figures[f"{kind}s_leaking"] = leaking if tested else NotEvaluated(too_small)
     if len(languages) > 1:
         for one in languages:
-            figures |= {f"by_lang.{one.name}.{key}": value for key, value in one.figures.items()}
+            # A few stray questions must not add fifty keys for each language that they are in.
+            keys = one.figures if one.verdict else ("items", "verdict")
+            figures |= {f"by_lang.{one.name}.{key}": one.figures[key] for key in keys}
     return figures
 
 

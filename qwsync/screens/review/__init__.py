@@ -1,0 +1,1 @@
+"""`screen review`: a language model checks each question, and answers it blind."""

@@ -1,0 +1,102 @@
+"""The judges of a run, one for each stage, and their calibrations in the cache."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from qwsync.core.errors import QwsyncError
+from qwsync.core.report import Finding
+from qwsync.core.rules import review as rules
+from qwsync.core.words import listed
+from qwsync.models.cache import Cache
+from qwsync.models.judge import Judge
+from qwsync.screens.review.checks import LENGTH_BALANCE
+from qwsync.screens.review.faults import FAULTS
+from qwsync.screens.review.labels import SIGNALS
+from qwsync.screens.review.measures import Measure
+from qwsync.screens.review.options import Options
+from qwsync.screens.review.report import JudgeShown
+from qwsync.screens.review.reviewer import CHECKS_OF_STAGE, Stage
+from qwsync.settings.judges import JudgeSettings
+
+_STAGE_OF = {
+    signal.name: signal.stage for signal in (*(one.signal for one in FAULTS), *SIGNALS.values())
+}
+
+
+@dataclass(frozen=True)
+class Panel:
+    judges: Mapping[Stage, Judge]
+
+    @classmethod
+    def of(cls, given: Mapping[Stage, JudgeSettings | None], checks: frozenset[str]) -> "Panel":
+        """With only the judges that the checks need."""
+        judges: dict[Stage, Judge] = {}
+        made: dict[JudgeSettings, Judge] = {}
+        for stage, settings in given.items():
+            if not checks & CHECKS_OF_STAGE[stage]:
+                continue
+            if settings is None:
+                raise QwsyncError(
+                    "No judge is given, and there is no default. Pass --provider anthropic|openai "
+                    "with --model NAME, or --judge NAME for a [judges.NAME] of qwsync.toml. "
+                    f"Only --checks {LENGTH_BALANCE.name} needs none."
+                )
+            judges[stage] = made.setdefault(settings, Judge(settings))
+        return cls(judges)
+
+    @property
+    def is_priced(self) -> bool:
+        return all(judge.is_priced for judge in self.judges.values())
+
+    def require_ready(self, options: Options) -> None:
+        if options.max_cost is not None and not self.is_priced:
+            raise QwsyncError("--max-cost needs prices. Give --price-in and --price-out.")
+        if not options.dry_run:
+            for judge in self.judges.values():
+                judge.require_key()
+
+    def remember(self, measures: Sequence[Measure], cache: Cache) -> None:
+        for measure, judge in self._with_judges(measures):
+            # False alarms alone would pass a judge that never finds anything.
+            if measure.recall.of or measure.weak:
+                stored = measure.model_dump_json(exclude={"weak"})
+                cache.store_calibration(judge.url, judge.settings.model, measure.name, stored)
+
+    def warnings(self, measures: Sequence[Measure]) -> Iterator[Finding]:
+        for measure, judge in self._with_judges(measures):
+            if measure.weak:
+                yield rules.JUDGE_WEAK.finding(
+                    f"{judge.settings.model} is weak on {measure.name}: "
+                    f"{listed(measure.weaknesses)}."
+                )
+
+    def shown(self, cache: Cache) -> list[JudgeShown]:
+        shown = []
+        for judge in dict.fromkeys(self.judges.values()):
+            stages = [stage for stage in self.judges if self.judges[stage] is judge]
+            measures = [one for one in _stored(judge, cache) if _STAGE_OF.get(one.name) in stages]
+            shown.append(
+                JudgeShown(
+                    stages=list(stages),
+                    provider=judge.settings.provider,
+                    model=judge.settings.model,
+                    url=judge.url,
+                    calibration=measures or None,
+                )
+            )
+        return shown
+
+    def _with_judges(self, measures: Sequence[Measure]) -> Iterator[tuple[Measure, Judge]]:
+        for measure in measures:
+            if stage := _STAGE_OF[measure.name]:
+                yield measure, self.judges[stage]
+
+
+def _stored(judge: Judge, cache: Cache) -> Iterator[Measure]:
+    for text in cache.calibration(judge.url, judge.settings.model):
+        try:
+            yield Measure.model_validate_json(text)
+        except ValidationError:
+            continue  # a damaged entry is no calibration, and the report says there is none

@@ -1,0 +1,128 @@
+"""The three stages of a question's review: its checks, the blind answer, and its explanations."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from qwsync.models.calls import Calls, NoReply
+from qwsync.models.http import Json
+from qwsync.models.judge import Judge
+from qwsync.screens.review.benchmark import Benchmark
+from qwsync.screens.review.checks import (
+    EXPLANATION_CHECKS,
+    LENGTH_BALANCE,
+    QUESTION_CHECKS,
+    REKEY,
+    Check,
+    length_balance,
+)
+from qwsync.screens.review.outcomes import Item, Rekey, Review, Sheet, Verdict
+from qwsync.screens.review.prompts import explanation_prompt, label, question_prompt
+from qwsync.screens.review.rekey import rekey
+
+Stage = Literal["question", "rekey", "explanation"]
+CHECKS_OF_STAGE: dict[Stage, frozenset[str]] = {
+    "question": frozenset(check.name for check in QUESTION_CHECKS if check is not LENGTH_BALANCE),
+    "rekey": frozenset([REKEY]),
+    "explanation": frozenset(check.name for check in EXPLANATION_CHECKS),
+}  # those that take a judge
+NO_KEY = "The question has no usable key and choices."
+_LACKING = {
+    "passage": "The question has no passage.",
+    "standard": "The question has no standard.",
+    "grade": "The question has no grade.",
+    "benchmark": "No --benchmark question has its grade.",
+}
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    judges: Mapping[Stage, Judge]
+    calls: Calls
+    benchmark: Benchmark
+
+    @property
+    def steps(self) -> list[Callable[[Review], None]]:
+        """Each fills in its own part of a review, so they can run side by side."""
+        return [self._check_question, self._answer_blind, self._check_explanations]
+
+    def _check_question(self, review: Review) -> None:
+        item = review.item
+        checks = [check for check in QUESTION_CHECKS if check.name in item.checks]
+        settled = self._settled_without_a_judge(item, checks)
+        reply: Json | NoReply = {}
+        if to_ask := [check for check in checks if check not in settled]:
+            prompt = question_prompt(item, to_ask, self.benchmark.examples_for(item.question))
+            reply = self.calls.ask(self.judges["question"], prompt)
+        review.sheet = _sheet(checks, settled, reply)
+
+    def _answer_blind(self, review: Review) -> None:
+        if REKEY not in review.item.checks:
+            return
+        if review.item.is_answerable:
+            review.rekey = rekey(review.item, partial(self.calls.ask, self.judges["rekey"]))
+        else:
+            review.rekey = Rekey("not_applicable", NO_KEY)
+
+    def _check_explanations(self, review: Review) -> None:
+        item = review.item
+        checks = {at: found for at in item.explanations if (found := _checks_on(item, at))}
+        settled = self._settled_without_a_judge(item, EXPLANATION_CHECKS)
+        to_ask = {
+            at: open_checks
+            for at in checks
+            if (open_checks := [check for check in checks[at] if check not in settled])
+        }
+        reply: Json | NoReply = {}
+        if to_ask:
+            reply = self.calls.ask(self.judges["explanation"], explanation_prompt(item, to_ask))
+        sheets = {}
+        for at in checks:
+            part = reply if isinstance(reply, NoReply) else reply.get(label(at), {})
+            sheets[at] = _sheet(checks[at], settled, part)
+        review.explanations = sheets
+
+    def _settled_without_a_judge(self, item: Item, checks: Iterable[Check]) -> dict[Check, Verdict]:
+        settled = {}
+        for check in checks:
+            if reason := self._why_not_applicable(item, check):
+                settled[check] = Verdict("not_applicable", reason)
+            elif check is LENGTH_BALANCE:
+                passes, reason = length_balance(item.question)
+                settled[check] = Verdict("pass" if passes else "fail", reason)
+        return settled
+
+    def _why_not_applicable(self, item: Item, check: Check) -> str | None:
+        if not item.is_answerable:
+            return NO_KEY
+        if check.on == "choices" and item.question.type == "boolean":
+            return "It is a true/false question."
+        if check is LENGTH_BALANCE and item.is_matching:
+            return "It is part of a matching item."
+        at_hand = {
+            "passage": item.context.passage,
+            "standard": item.context.standard,
+            "grade": item.context.grade,
+            "benchmark": "benchmark" in check.needs and self.benchmark.examples_for(item.question),
+        }
+        return next((_LACKING[need] for need in check.needs if not at_hand[need]), None)
+
+
+def _checks_on(item: Item, place: int) -> list[Check]:
+    kind = "key_explanation" if place == item.question.correct_idx else "wrong_explanation"
+    chosen = [check for check in EXPLANATION_CHECKS if check.name in item.checks]
+    return [check for check in chosen if check.on in (kind, "explanation")]
+
+
+def _sheet(checks: list[Check], settled: Mapping[Check, Verdict], reply: Json | NoReply) -> Sheet:
+    verdicts = {}
+    for check in checks:
+        if check in settled:
+            verdicts[check.name] = settled[check]
+        elif isinstance(reply, NoReply):
+            verdicts[check.name] = Verdict("error", reply.reason)
+        else:
+            given = reply[check.name]
+            verdicts[check.name] = Verdict(given["verdict"], given["reason"])
+    return Sheet(verdicts)

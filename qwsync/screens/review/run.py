@@ -1,0 +1,138 @@
+"""A review from start to end."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from qwsync.core.report import NotEvaluated, Results
+from qwsync.core.words import counted
+from qwsync.models.budget import Budget, CapError
+from qwsync.models.cache import Cache
+from qwsync.models.calls import Calls, DryCalls
+from qwsync.screens.review import findings, metrics
+from qwsync.screens.review.benchmark import Benchmark
+from qwsync.screens.review.calibration import (
+    SAMPLE,
+    Calibration,
+    add_figures,
+    measure,
+    with_labels,
+    with_planted_faults,
+)
+from qwsync.screens.review.files import write_files
+from qwsync.screens.review.labels import label_names
+from qwsync.screens.review.measures import MOST_ERRORS
+from qwsync.screens.review.options import Options
+from qwsync.screens.review.outcomes import Item, Review
+from qwsync.screens.review.panel import Panel
+from qwsync.screens.review.report import ReviewReport
+from qwsync.screens.review.reviewer import Reviewer
+from qwsync.screens.review.workers import Progress, review_all
+
+
+@dataclass(frozen=True)
+class Run:
+    panel: Panel
+    options: Options
+    cache: Cache
+    benchmark: Benchmark
+    results: Results
+
+    def review(self, pool: Sequence[Item], progress: Progress | None) -> ReviewReport:
+        options, results = self.options, self.results
+        sample, calibration = _choose(pool, options)
+        items = [*sample, *(calibration.planted if calibration else ())]
+        if options.dry_run:
+            return self._estimate(items, len(sample))
+        calls = Calls(self.cache, Budget(options.max_calls, options.max_cost))
+        reviewer = Reviewer(self.panel.judges, calls, self.benchmark)
+        outcomes = review_all(items, reviewer, options.concurrency, progress)
+        incomplete = _why_incomplete(calls, outcomes)
+        reviews = [review for review in outcomes[: len(sample)] if review]
+        metrics.add_sizes(reviews, results)
+        if reviews:
+            metrics.add_verdicts(reviews, options.checks, options.pass_score, results)
+        else:
+            metrics.skip_verdicts(NotEvaluated("The run stopped too early."), results)
+        metrics.add_spending(calls, self.panel.is_priced, results)
+        if calibration:
+            self._calibrate(calibration, outcomes)
+        results.findings += [*findings.errors(reviews), *findings.failures(reviews)]
+        report = self._report(reviews, incomplete)
+        # Ahead even of unreadable records: these are what a review is run for.
+        report.findings[:0] = findings.disputes(reviews)
+        if options.out:
+            report.written.extend(write_files(options.out, reviews, report, options.pass_score))
+        return report
+
+    def _estimate(self, items: Sequence[Item], sample_size: int) -> ReviewReport:
+        calls = DryCalls(self.cache)
+        outcomes = review_all(items, Reviewer(self.panel.judges, calls, self.benchmark), 1)
+        if calls.budget.stopped_by:
+            raise calls.budget.stopped_by
+        reviews = [review for review in outcomes[:sample_size] if review]
+        metrics.add_sizes(reviews, self.results)
+        metrics.skip_verdicts(NotEvaluated("This is a dry run."), self.results)
+        metrics.add_spending(calls, self.panel.is_priced, self.results)
+        metrics.add_estimate(calls.estimate, self.panel.is_priced, self.results)
+        return self._report(reviews, None)
+
+    def _calibrate(self, calibration: Calibration, outcomes: Sequence[Review | None]) -> None:
+        reviews = [review for review in outcomes if review]
+        if len(reviews) < len(outcomes):
+            add_figures(calibration, NotEvaluated("The run stopped too early."), self.results)
+            return
+        now = datetime.now(UTC).replace(microsecond=0)
+        measures = [measure(trial, reviews, now) for trial in calibration.trials]
+        add_figures(calibration, measures, self.results)
+        self.results.findings += self.panel.warnings(measures)
+        self.panel.remember(measures, self.cache)
+
+    def _report(self, reviews: Sequence[Review], incomplete: str | None) -> ReviewReport:
+        return ReviewReport.of(
+            self.results,
+            judges=self.panel.shown(self.cache),
+            incomplete=incomplete,
+            without_key=[one.item.question.ref for one in reviews if not one.item.is_answerable],
+        )
+
+
+def _choose(pool: Sequence[Item], options: Options) -> tuple[list[Item], Calibration | None]:
+    if not options.calibrate:
+        return _sample(pool, options.sample, options.seed), None
+    if labels := label_names(pool):
+        # Labelled faults are rare, so a small sample would hold next to none.
+        sample = _sample(pool, options.sample, options.seed)
+        return sample, with_labels(sample, labels, options.checks)
+    answerable = [item for item in pool if item.is_answerable]
+    sample = _sample(answerable, options.sample or SAMPLE, options.seed)
+    return sample, with_planted_faults(sample, answerable, options.checks, options.seed)
+
+
+def _sample(pool: Sequence[Item], size: int | None, seed: int) -> list[Item]:
+    """In the pool's order. A larger sample holds a smaller one, whose replies are cached."""
+    if size is None:
+        return list(pool)
+    places = list(range(len(pool)))
+    random.Random(seed).shuffle(places)
+    return [pool[at] for at in sorted(places[:size])]
+
+
+def _why_incomplete(calls: Calls, outcomes: Sequence[Review | None]) -> str | None:
+    stop = calls.budget.stopped_by
+    done = sum(review is not None for review in outcomes)
+    if stop and done < len(outcomes):
+        if not (isinstance(stop, CapError) or calls.answered or calls.cached):
+            raise stop  # there is nothing to report
+        return (
+            f"{stop} It finished {done:,} of {counted(len(outcomes), 'question')}. "
+            "Run it again to go on: the replies so far are in the cache."
+        )
+    asked = calls.answered + calls.cached + calls.errors
+    if calls.errors > MOST_ERRORS * asked:
+        return (
+            f"{calls.errors:,} of {counted(asked, 'prompt')} got no usable reply, which is over "
+            f"{MOST_ERRORS:.0%}. See the review_error findings."
+        )
+    return None

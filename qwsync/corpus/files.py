@@ -23,6 +23,7 @@ _CORPUS_ENDINGS = (
     *(".gift", ".aiken", ".wxr"),
 )
 _HEAD = 4096
+_STRAY_NULS = 4  # in the head of a text file
 
 
 @dataclass
@@ -129,7 +130,7 @@ def _too_large(file: Found, message: str) -> Exception:
 def _require_known_kind(head: bytes, name: str) -> None:
     if head.startswith(_OLD_OFFICE) and name.lower().endswith((".xls", ".xlsx")):
         raise BadFileError("it is an old or password-protected workbook; save it as plain xlsx")
-    if b"\0" in head and not head.startswith((_GZIP, _ZIP, b"<?xml", *_WIDE_TEXT)):
+    if head.count(0) > _STRAY_NULS and not head.startswith((_GZIP, _ZIP, b"<?xml", *_WIDE_TEXT)):
         if name.lower().endswith(_CORPUS_ENDINGS):
             raise BadFileError("it is neither text nor a workbook; save it again as UTF-8 or xlsx")
         raise NoCorpusError("it is neither text nor a workbook")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from qwsync.corpus.names import Meaning, compact, meaning_of, unrepeated
+from qwsync.corpus.names import PLAIN_ANSWER, Meaning, compact, meaning_of, unrepeated
 from qwsync.settings.corpora import Pinned
 
 DETAILS = (
@@ -119,7 +119,9 @@ def _place_answers(layout: Layout, roles: _Roles) -> None:
         # Beside `options`, `answers` are the right ones.
         layout.keys = layout.keys or [name for name in lists if name not in layout.choices]
     else:
-        layout.choices = _take_repeated(layout.keys)
+        answers = [name for name, meaning in roles["key"] if meaning.rank == PLAIN_ANSWER]
+        layout.choices = _take_repeated(answers)
+        layout.keys = [name for name in layout.keys if name not in layout.choices]
         if not layout.keys and columns and columns[0][1].label == "a":  # the headings Q and A
             layout.keys = [columns[0][0]]
 

@@ -40,6 +40,7 @@ _ROLES = {
         f"(?:qw)?(?:correct|right){_CHOICE}?s?(?:idx|index|position|no|number|letter|label|id|key|text)?"
         "|answer(?:idx|index|position|no|number|letter|label|id|key|text|correct)"
         "|(?:richtige?|korrekte?)(?:antwort(?:en)?|option|losung)?|bonnes?reponses?|corrige"
+        "|iscorrect|correctness"
         "|losungsbuchstabe|numerodelabonnereponse"
         "|(?:reponse|option|choix)?correcte?|reponse(?:juste|exacte)|(?:respuesta|opcion)?correcta",
         "answer|ans|antwort|reponse|respuesta|cop",
@@ -76,6 +77,7 @@ _ROLES = {
     "standard": ("standard(?:code|id)?|estandar",),
     "image": ("(?:question)?(?:image|img|picture)(?:url|link|file)?|bild|imagen",),
 }
+PLAIN_ANSWER = 1  # the rank of `Answer` among keys; where it repeats, it heads the choices
 _PATTERNS = [
     (role, rank, re.compile(pattern))
     for role, patterns in _ROLES.items()

@@ -94,6 +94,24 @@ def test_hazard(case):
     assert report.findings or not expected.get("warns")
 
 
+def test_other_projects_files_give_their_usable_counts():
+    library = library_of("formats")
+    assert {c.location.name: (c.records, len(c.questions)) for c in library.corpora} == {
+        "aiken_errors.txt": (5, 2),
+        "questions.aiken.txt": (2, 2),
+        "escapeAll.gift": (1, 1),
+        "giftFormatPhpExamples.gift": (10, 5),
+        "multiLineFeedback1.gift": (2, 2),
+        "options1.gift": (14, 7),
+        "questions.gift.txt": (9, 4),
+        "html_chars_in_idnumbers.xml": (1, 1),
+    }
+    assert [(file.path, file.records) for file in library.skipped if file.records] == [
+        ("moodle-xml/testquestion.moodle.xml", 1)
+    ]
+    assert "file_unreadable" not in {finding.rule for finding in library.findings}
+
+
 def test_trivia_is_read_as_written():
     (corpus,) = library_of("trivia/opentriviaqa.jsonl.gz").corpora
     with gzip.open(corpus.location) as lines:

@@ -4,13 +4,14 @@ A text reader returns None for content that is not its own, and else the file's 
 layout that the format fixes, or under names that `corpus.names` is to make sense of.
 """
 
+from codecs import BOM_UTF8
 from collections.abc import Callable
 
 from qwsync.core.rules.reading import NOT_UNICODE
 from qwsync.corpus.formats.aiken import read_aiken
 from qwsync.corpus.formats.delimited import read_delimited
 from qwsync.corpus.formats.gift import read_gift
-from qwsync.corpus.formats.json_records import read_json
+from qwsync.corpus.formats.json_records import read_json, refuse_broken_json
 from qwsync.corpus.formats.xml_text import root_of
 from qwsync.corpus.records import NoCorpusError, Note, Part, Source
 
@@ -43,13 +44,14 @@ def read_parts(source: Source) -> list[Part]:
         from qwsync.corpus.formats.workbook import read_workbook
 
         return read_workbook(source)
-    text, encoding = source.decoded
-    if not text or text.isspace():
+    if not source.data.removeprefix(BOM_UTF8) or source.text.isspace():
         raise NoCorpusError("it is empty")
+    encoding = source.decoded[1]
     for read in _TEXT_READERS:
         if (parts := read(source)) is not None:
             if not encoding.startswith(("utf", "ascii")):
                 note = f"it is not Unicode and was read as {encoding}; save it as UTF-8"
                 source.notes.append(Note(NOT_UNICODE, note))
             return parts
+    refuse_broken_json(source)
     raise NoCorpusError("no header or record in it names a question with choices or a key")

@@ -35,11 +35,8 @@ def read_json(source: Source) -> list[Part] | None:
     text = source.text
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    named_json = source.name.lower().endswith((".json", ".jsonl", ".ndjson"))
     is_lines = _is_lines(text)
     if not _OPENS_AS_JSON.match(text) and not is_lines:
-        if named_json and text.lstrip().startswith(("{", "[")) and "question" in text.lower():
-            _document(text)
         return None
     text, repaired, suspect = repair(text)
     if is_lines:
@@ -48,7 +45,7 @@ def read_json(source: Source) -> list[Part] | None:
         try:
             part = from_document(_document(text), text, source.pinned)
         except BadFileError:
-            if named_json or _NAMES_A_STEM.search(text):
+            if _is_named_json(source) or _NAMES_A_STEM.search(text):
                 raise
             return None
     if '"incorrect_answers"' in text:
@@ -61,6 +58,16 @@ def read_json(source: Source) -> list[Part] | None:
         note = "what looks like LaTeX is a control character in JSON; double the backslash"
         source.notes.append(Note(BACKSLASH_SUSPECT, note, tuple(suspect)))
     return [part]
+
+
+def refuse_broken_json(source: Source) -> None:
+    """For a file of no known format: if it was meant as JSON, say where it stops being that."""
+    if _is_named_json(source) and "question" in source.text.lower():
+        _document(source.text)
+
+
+def _is_named_json(source: Source) -> bool:
+    return source.name.lower().endswith((".json", ".jsonl", ".ndjson"))
 
 
 def _is_lines(text: str) -> bool:

@@ -117,7 +117,10 @@ def _with_lengths_repaired(stored: str) -> list[object] | None:
         return None
     texts: list[object] = []
     for string in map(_STRING.fullmatch, strings):
-        if not string or abs(int(string[1]) - len(string[2].encode())) > string[2].count("\n"):
+        if not string:
             return None
-        texts.append(string[2])
+        length, text = int(string[1]), string[2]
+        if abs(length - len(text.encode())) > max(text.count("\n"), text.count("\r")):
+            return None
+        texts.append(text)
     return texts

@@ -20,16 +20,15 @@ def root_of(source: Source) -> str | None:
     head = source.text[:HEAD_CHARACTERS]
     declaration = _DECLARATION.search(head)
     found = _PROLOG.match(head, declaration.start() if declaration else 0)
-    if not found or (declaration and not _opens_a_document(head, declaration.start())):
+    if not found:
+        return None
+    # After other text, the declaration may be one that a question or a manual quotes.
+    before = head[: declaration.start()].strip() if declaration else ""
+    if before and ("```" in before or f"</{found[2]}>" not in source.text[-1000:]):
         return None
     if found[1] and found[2] in ("quiz", "rss") and "<!ENTITY" in source.text:
         raise BadFileError(ENTITIES)
     return found[2]
-
-
-def _opens_a_document(head: str, at: int) -> bool:
-    """As opposed to a declaration that a question or a manual quotes."""
-    return not head[:at].strip() or not re.search(r"```|[\"'],? ?\Z", head[:at])
 
 
 def repaired(source: Source) -> str:

@@ -5,7 +5,7 @@ from functools import cached_property
 from qwsync.audit.novelty import file_of
 from qwsync.audit.report import AuditReport
 from qwsync.core.report import Finding
-from qwsync.core.rules import bench, live, reading, rules_by_area
+from qwsync.core.rules import bench, live, matching, reading, rules_by_area
 
 # Each kind of finding or recommendation that not every run looks for, and a metric that is
 # measured exactly when it does.
@@ -14,12 +14,13 @@ _WITNESS_OF_KIND = {
     bench.PLUGIN_TABLE_MISSING.id: "index.rows",
     bench.VALIDATOR_DISAGREEMENT.id: "conformance.validator_failures",
     bench.CAPACITY_DISAGREEMENT.id: "suff.capacity_disagreements",
+    matching.NEAR.id: "match.near",
     "probe_subject": "suff.subjects_advertised",
     "same_questions": "local.files",
     "identical_copies": "local.files",
     "not_corpora": "local.files",
 }
-_WITNESS_OF_AREA = {"reading": "local.files", "leaks": "flaw.items"}
+_WITNESS_OF_AREA = {"reading": "local.files", "leaks": "leak.items"}
 _UNREAD = (reading.FILE_UNREADABLE.id, reading.KEY_AMBIGUOUS.id)
 
 

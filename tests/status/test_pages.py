@@ -5,6 +5,7 @@ import pytest
 
 from qwsync import api
 from qwsync.core.errors import QwsyncError
+from qwsync.core.rules import rules_by_area
 from qwsync.status import marks
 from tests.support import needs
 from tests.support.benches import bench, post
@@ -100,6 +101,19 @@ def test_what_is_not_measured_is_cited_never_verified_and_not_new_afterwards(run
     assert "| Index rows | 1 [cited] |" in (folder / "now.md").read_text()
     back = run(site)
     assert (back.cited, back.fails("warning")) == ({}, False)
+
+
+def test_a_search_that_is_switched_off_verifies_nothing(tmp_path):
+    dump = needs.shared_data("reference/bench.sql.gz")
+    full = api.status(bench=dump, dir="status", screens=True)
+    kinds = {one.key.partition(":")[0] for one in full.recommendations}
+    assert "near" in kinds
+    assert kinds & rules_by_area()["flaws"].keys()
+    bare = api.status(bench=dump, dir="status", near=False)
+    assert {one.status for one in bare.recommendations} == {"open"}
+    assert bare.deltas.gone_findings == []
+    assert {one.rule for one in bare.deltas.new_findings} == {"metric_lost"}
+    assert not api.status(bench=dump, dir="status", screens=True).fails("warning")
 
 
 def test_an_easier_request_does_not_verify_a_thin_pool(run):

@@ -5,9 +5,9 @@ from pathlib import Path
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target
 from qwsync.bench.load import load_bench
 from qwsync.corpus.model import Assume
-from qwsync.plan.file import write_plan
 from qwsync.plan.imports import Options
 from qwsync.plan.intake import take_in
+from qwsync.plan.output import require_replaceable, save
 from qwsync.plan.report import PlanReport
 from qwsync.plan.run import run_fix, run_plan
 from qwsync.settings.config import load_config
@@ -34,14 +34,14 @@ def plan(
     settings, file = load_config(config), Path(output)
     request = settings.request(lang, count, difficulty, type)
     source = settings.bench(as_target(bench))
+    require_replaceable(file)
     decisions = load_decisions(settings.folder)
     assume = Assume(assume_lang, assume_difficulty)
-    intake = take_in(as_paths(paths), settings.corpora, assume, file)
+    intake = take_in(as_paths(paths), settings.corpora, assume)
     site = load_bench(source, settings)
     options = Options(request, publish, fill_gaps, create_subjects)
     report = run_plan(intake, site, options, settings, decisions, file)
-    write_plan(report.plan, file)
-    return report
+    return save(report, file, site)
 
 
 def fix(
@@ -56,10 +56,10 @@ def fix(
     """Write to `output` the repairs that have one safe answer. `paths` supply explanations."""
     settings, file = load_config(config), Path(output)
     source = settings.bench(as_target(bench))
+    require_replaceable(file)
     decisions = load_decisions(settings.folder)
     assume = Assume(assume_lang, assume_difficulty)
-    intake = take_in(as_paths(paths), settings.corpora, assume, file)
+    intake = take_in(as_paths(paths), settings.corpora, assume)
     site = load_bench(source, settings)
     report = run_fix(intake, site, settings, decisions, file)
-    write_plan(report.plan, file)
-    return report
+    return save(report, file, site)

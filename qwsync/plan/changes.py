@@ -13,7 +13,7 @@ from qwsync.plan.keys import short_hash
 from qwsync.plan.links import Link
 from qwsync.plan.model import State, Step
 from qwsync.plan.records import Checks, Record, fields_of, question_of, rejected, texts_of
-from qwsync.plan.site import Site, described
+from qwsync.plan.site import Site, described, is_half_made
 
 _Identity = tuple[str, str | None, str]
 
@@ -32,6 +32,12 @@ class Changes:
         post = link.post
         if link.taken_by:
             return record.step("skip", f"{link.taken_by} stands for {described(post)} already")
+        if self._site.key_of.get(post.id) == record.key and is_half_made(post):
+            problem = (
+                f"an interrupted run left it half made as post {post.id}: "
+                "apply that plan again, or roll it back"
+            )
+            return rejected(record, fields_of(record.question), [problem])
         if link.by == "content" or post.status == "trash":
             return _left_as_it_is(record, post, "already on the bench as")
         before = self._site.state(post)

@@ -40,6 +40,16 @@ def read_plan(path: Path) -> Plan:
         raise QwsyncError(f"{path} is damaged: {describe_problems(error)}. {_AGAIN}") from None
 
 
+def looks_like_plan(path: Path) -> bool:
+    """By its first keys, which a damaged plan has too."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(200)
+    except OSError:
+        return False
+    return b'"format_version"' in head and b'"checksum"' in head
+
+
 def _checksum(body: dict[str, object]) -> str:
     """Of the values, so that a change of line ends or indentation does no harm."""
     return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()

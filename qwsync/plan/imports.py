@@ -15,6 +15,7 @@ from qwsync.plan.intake import Intake, Pack
 from qwsync.plan.keys import ImportKey, short_hash, source_of
 from qwsync.plan.links import Linker
 from qwsync.plan.model import WRITING, NewSubject, Step
+from qwsync.plan.neighbours import Neighbours
 from qwsync.plan.newcomers import Admission, Newcomer
 from qwsync.plan.records import Checks, Record, fields_of, rejected
 from qwsync.plan.simulate import as_published, simulate
@@ -61,8 +62,8 @@ def plan_import(
         for entry in pack.entries
         if isinstance(entry, Question) and pack.copy_of is None
     ]
-    steps, admission = _decide(records, site, checks, "publish" if options.publish else "draft")
-    publishing = _publishing(steps, site, admission)
+    steps, neighbours = _decide(records, site, checks, "publish" if options.publish else "draft")
+    publishing = _publishing(steps, site, neighbours)
     lacking = None
     if options.fill_gaps:
         lacking = _keep_what_fills_gaps(steps, publishing, bench, checks, options)
@@ -85,7 +86,7 @@ def plan_import(
 
 def _decide(
     records: list[Record], site: Site, checks: Checks, status: str
-) -> tuple[dict[str, Step], Admission]:
+) -> tuple[dict[str, Step], Neighbours]:
     """Steps by ref. Updates come first, since new records are compared with their outcome."""
     links, changes = Linker(site, records).links, Changes(site, checks)
     steps: dict[str, Step] = {}
@@ -103,7 +104,7 @@ def _decide(
     admission = Admission(site, updated, newcomers, checks)
     for newcomer in newcomers:
         steps[newcomer.record.question.ref] = admission.step(newcomer, status)
-    return steps, admission
+    return steps, admission.neighbours
 
 
 def _checked(record: Record, site: Site, checks: Checks) -> Step | Newcomer:
@@ -119,18 +120,19 @@ def _checked(record: Record, site: Site, checks: Checks) -> Step | Newcomer:
     return Newcomer(record, fields)
 
 
-def _publishing(steps: dict[str, Step], site: Site, admission: Admission) -> dict[str, Step]:
+def _publishing(steps: dict[str, Step], site: Site, neighbours: Neighbours) -> dict[str, Step]:
     """By ref, what `--publish` makes of the steps that lead to one of qwsync's unedited drafts."""
     publishing = {}
-    taken = set()
-    for step in steps.values():
+    taken: set[int] = set()
+    # Several records can lead to one draft. The one that updates it has to publish it too.
+    for step in sorted(steps.values(), key=lambda step: step.action != "update"):
         post = site.posts.get(step.post_id or 0)
         if post is None or not site.is_own_draft(post):
             continue
-        group = admission.first_of_group(post.id)
-        if group in taken or admission.has_published_twin(post.id):
+        twins = [int(ref) for ref in neighbours.group(str(post.id)) if ref.isdecimal()]
+        if any(twin in taken or site.posts[twin].status == "publish" for twin in twins):
             continue
-        taken.add(group)
+        taken.add(post.id)
         if step.action == "update":
             changes: dict[str, object] = {"reason": f"{step.reason}, and publishes it"}
         else:

@@ -11,9 +11,13 @@ from qwsync.core.rules.reading import KEY_AMBIGUOUS, RECORD_UNREADABLE, RECORD_U
 from qwsync.corpus.files import Found, find_files
 from qwsync.corpus.library import read_paths
 from qwsync.corpus.model import Assume, Corpus, LeftOut, Library, Skipped
+from qwsync.plan.file import looks_like_plan
 from qwsync.settings.corpora import CorporaSettings
 
-_REJECTIONS = re.compile(r"(?<![a-z])reject(ions?|ed|s)(?![a-z])", re.IGNORECASE)
+# A word of the file's name, or the whole name of a folder.
+_REJECTIONS = re.compile(
+    r"(?<![a-z])reject(ions?|ed|s)(?![a-z])[^/]*$|(^|/)reject(ions?|ed|s)/", re.IGNORECASE
+)
 _ONLY_IF_NAMED = "it is named like a list of rejections, so it is planned only when named itself"
 _PLACE = re.compile(r"(#.*)?:\d+$")
 
@@ -34,9 +38,7 @@ class Intake:
     findings: list[Finding] = field(default_factory=list)
 
 
-def take_in(
-    paths: Sequence[Path], settings: CorporaSettings, assume: Assume, output: Path
-) -> Intake:
+def take_in(paths: Sequence[Path], settings: CorporaSettings, assume: Assume) -> Intake:
     library = read_paths(paths, settings, assume)
     corpora = {corpus.path: corpus for corpus in library.corpora}
     skipped = {file.path: file for file in library.skipped}
@@ -44,9 +46,11 @@ def take_in(
     first_with_bytes: dict[str, str] = {}
     for file in find_files(paths, settings):
         outcome = corpora.get(file.path) or skipped.get(file.path)
-        if outcome is None or file.location.resolve() == output.resolve():
+        if outcome is None:
             continue
-        if _REJECTIONS.search(file.path) and not file.named:
+        if not file.named and file.location.is_file() and looks_like_plan(file.location):
+            intake.left_out.append(Skipped(file.path, "it is a plan"))
+        elif _REJECTIONS.search(file.path) and not file.named:
             intake.left_out.append(Skipped(file.path, _ONLY_IF_NAMED, outcome.records))
         elif isinstance(outcome, Corpus):
             first = first_with_bytes.setdefault(outcome.identical_to or file.path, file.path)

@@ -12,24 +12,24 @@ NO_ID = "0" * _HALF
 
 
 class ImportKey(NamedTuple):
-    """The first half finds a record again after it was edited. The second keeps records apart
-    that share an id, or have none."""
+    """The first half keeps records apart that share an id, or have none. The second finds a record
+    again after it was edited."""
 
-    named: str
     content: str
+    named: str
 
     @classmethod
     def of(cls, question: Question) -> "ImportKey":
         named = short_hash(question.source, question.source_id) if question.source_id else NO_ID
         choices = sorted(question.choices)
-        return cls(named, short_hash(question.stem, choices, question.answer, question.lang))
+        return cls(short_hash(question.stem, choices, question.answer, question.lang), named)
 
     @classmethod
     def parse(cls, text: str) -> "ImportKey":
         return cls(text[:_HALF], text[_HALF:])
 
     def __str__(self) -> str:
-        return self.named + self.content
+        return self.content + self.named
 
 
 def source_of(question: Question, path: str) -> str:

@@ -102,6 +102,14 @@ class Repairs:
                     case.left.append((rule, why))
                 else:
                     case.done.append(f"save again for {rule.id}")
+        for row in self._bench.tables.index:
+            post = self._posts.get(row.question_id)
+            if post and post.status == "publish" and row.valid != self._is_valid(post):
+                flag = "valid" if row.valid else "invalid"
+                self._case(post.id).done.append(f"save again, as the index wrongly says {flag}")
+
+    def _is_valid(self, post: Post) -> bool:
+        return not violations(post, self._plugin)
 
     def _unpublish_duplicates(self) -> None:
         for first, *later in duplicate_groups(map(self._bench.question, self._bench.published)):
@@ -111,7 +119,7 @@ class Repairs:
 
     def _unpublish(self, case: _Case, first: Post) -> None:
         assert case.post is not None
-        if violations(first, self._plugin) and not violations(case.post, self._plugin):
+        if self._is_valid(case.post) and not self._is_valid(first):
             why = f"duplicate of post {first.id}, which is invalid: mend that one, or unpublish it"
             case.left.append((DUPLICATE, why))
             return

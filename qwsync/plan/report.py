@@ -83,6 +83,10 @@ class PlanReport(Report):
         return [step for step in self.plan.steps if step.action == action]
 
     @property
+    def creates_drafts(self) -> bool:
+        return any(step.after and step.after.status == "draft" for step in self.steps("create"))
+
+    @property
     def output_argument(self) -> str:
         return shlex.quote(self.output)
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request
 from qwsync.core.question import Question
-from qwsync.core.report import Finding, NotEvaluated, Results
+from qwsync.core.report import Finding, NotEvaluated, Results, all_refs
 from qwsync.core.rules import plans as rules
 from qwsync.core.words import counted, listed
 from qwsync.plan.forecast import Forecast, make_forecast
@@ -180,5 +180,18 @@ def _screen(proposal: Proposal, config: Config, results: Results) -> list[Contra
         return []
     screened = Results(results.metrics, results.not_evaluated)
     contrasts = screen_offline(questions, config.flaws, screened)
-    results.findings += [f.model_copy(update={"severity": "warning"}) for f in screened.findings]
+    results.findings += _one_warning_per_rule(screened.findings)
     return contrasts
+
+
+def _one_warning_per_rule(findings: list[Finding]) -> list[Finding]:
+    by_rule: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        by_rule[finding.rule].append(finding)
+    warnings = []
+    for rule, (first, *others) in by_rule.items():
+        more = f" (and {len(others):,} more like it)" if others else ""
+        refs = all_refs([first, *others])
+        message = first.message + more
+        warnings.append(Finding(rule=rule, severity="warning", message=message, refs=refs))
+    return warnings

@@ -54,19 +54,22 @@ def home_url_of(bench: Bench) -> str:
 
 
 def is_present(post: Post) -> bool:
-    return post.status != "auto-draft" and not is_revivable(post)
+    return post.status != "auto-draft" and not is_rolled_back(post)
 
 
-def is_revivable(post: Post) -> bool:
-    """What a rollback trashed, or a killed run left half made. Creating its record reuses it."""
-    if post.status == "trash":
-        return post.rolled_back is not None
-    is_unfinished = post.status == "draft" and post.written is None and post.lacks_meta
-    return is_unfinished and import_mark(post.guid) is not None
+def is_rolled_back(post: Post) -> bool:
+    """As good as absent: creating its record again brings it back."""
+    return post.status == "trash" and post.rolled_back is not None
+
+
+def is_half_made(post: Post) -> bool:
+    """What a killed run can leave on tables without transactions."""
+    lacks_parts = post.lacks_meta or not post.difficulties
+    return post.status == "draft" and post.written is None and lacks_parts
 
 
 def revivable_posts(bench: Bench) -> Iterator[tuple[str, Post]]:
-    for post in filter(is_revivable, bench.posts):
+    for post in filter(is_rolled_back, bench.posts):
         if mark := import_mark(post.guid):
             yield mark.key, post
 

@@ -35,3 +35,10 @@ ANSWERS_CONFLICT = Rule(
     why="One of the keys is probably wrong, and a repair can't know which.",
     fix="Correct the wrong key on the site, or unpublish that question.",
 )
+EARLIER_PLAN_KEPT = Rule(
+    "earlier_plan_kept",
+    "warning",
+    what="The output file held a plan that was applied to this bench, so a copy of it was kept.",
+    why="A rollback needs the very plan that was applied.",
+    fix="Give each plan a name of its own. Delete the copy once you won't roll it back.",
+)

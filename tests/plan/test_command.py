@@ -1,0 +1,96 @@
+"""The command line, its files and its pages."""
+
+import json
+
+import pytest
+from markdown_it import MarkdownIt
+
+from qwsync import api
+from qwsync.core.errors import QwsyncError
+from qwsync.plan.file import read_plan, write_plan
+from qwsync.plan.output import save
+from tests.plan.desk import actions, record, write_pack
+from tests.support.benches import post
+from tests.support.cli import assert_refused, qwsync
+from tests.support.needs import shared_data
+
+
+@pytest.fixture
+def dump():
+    return shared_data("damaged/bench.sql.gz")
+
+
+def test_the_same_inputs_give_the_same_file(tmp_path, dump):
+    write_pack(tmp_path / "in/p.jsonl", [record(n, subjects=[f"new {n % 3}"]) for n in range(9)])
+    files = []
+    for seed in ("1", "2"):
+        command = ("plan", "in", "--bench", dump, "-o", "in/plan.json", "--create-subjects")
+        result = qwsync(*command, "--format", "json", cwd=tmp_path, env={"PYTHONHASHSEED": seed})
+        assert result.code == 0
+        files.append((tmp_path / "in/plan.json").read_bytes())
+    assert files[0] == files[1]
+    assert result.json["actions"][0] == {"ref": "p.jsonl:1", "action": "create", "reason": "new"}
+    assert result.json["metrics"]["plan.create"] == 9
+    assert read_plan(tmp_path / "in/plan.json").home_url == "https://quiz.example"
+
+
+def test_no_other_file_is_overwritten(tmp_path, dump):
+    pack = write_pack(tmp_path / "p.jsonl", [record(1)])
+    before = pack.read_bytes()
+    assert_refused(qwsync("plan", pack, "--bench", dump, "-o", pack), "is not a plan")
+    assert pack.read_bytes() == before
+    for output in (tmp_path, tmp_path / "no/plan.json"):
+        with pytest.raises(QwsyncError):
+            api.fix(bench=dump, output=output)
+
+
+def test_an_applied_plan_survives_the_next_one(desk):
+    path, pack = desk.folder / "plan.json", desk.pack([record(1)])
+    save(desk.plan(pack, publish=True), path, desk.bench)
+    first = save(desk.plan(pack), path, desk.bench)
+    assert list(desk.folder.glob("plan.*.json")) == []
+    desk.apply(first)
+    second = save(desk.plan(pack), path, desk.bench)
+    (kept,) = desk.folder.glob("plan.*.json")
+    assert (read_plan(kept), read_plan(path)) == (first.plan, second.plan)
+    assert str(kept) in second.findings[-1].message
+
+
+def test_half_a_character_is_rejected_and_the_plan_still_written(desk):
+    report = desk.plan(desk.pack([record(1, explanation="a \ud83d b"), record(2)]))
+    assert actions(report) == ["reject", "create"]
+    write_plan(report.plan, desk.folder / "plan.json")
+    assert json.loads(api.render(report, "json"))["metrics"]["plan.reject"] == 1
+
+
+def test_users_text_stays_text_on_every_page(desk):
+    nasty = "<script>x</script> | [a](http://b) **c** \x1b[2J\n# d"
+    desk.stock([post(1), post(2, stem=nasty, lang="")])
+    edited = desk.exported()[0] | {"stem": "| [a](http://b) **c** <b>e</b>"}
+    records = [
+        edited,
+        record(1, stem=nasty),
+        record(2, subjects=[nasty]),
+        record(3, stem="[a](http://b) **c** | <b>e</b>", subjects=["[a](http://b)"]),
+    ]
+    report = desk.plan(desk.pack(records, "[a](b).jsonl"), create_subjects=True)
+    assert actions(report) == ["update", "review", "reject", "create"]
+    for page in (report, desk.fix()):
+        html = MarkdownIt("commonmark").enable("table").render(api.render(page, "md"))
+        assert "&lt;script&gt;" in html
+        assert not any(tag in html for tag in ("<script", "<a ", "<b>", "<strong>c", "<h1>d"))
+        assert "\x1b" not in api.render(page, "text")
+
+
+def test_the_pages_say_what_to_do_next(desk):
+    desk.stock([post(1)])
+    records = [
+        record(1, subjects=["maths"], difficulty="hard"),
+        record(2, subjects=["history"], difficulty="hard"),
+        record(3, subjects=["chesss"]),
+    ]
+    report = desk.plan(desk.pack(records), count=2, fill_gaps=True)
+    for form in ("text", "md"):
+        page = api.render(report, form)
+        for words in ("history: 1 easy\n", '"chesss" = "games-chess"', "published: maths", "apply"):
+            assert words in page, page

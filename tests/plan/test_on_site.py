@@ -1,0 +1,170 @@
+"""Plans carried out by `apply` on the real test site."""
+
+import json
+
+import pytest
+
+from qwsync import api
+from qwsync.plan.slugs import make_slug
+from tests.plan.desk import actions, record, write_pack
+from tests.support.needs import shared_data
+
+
+class Operator:
+    def __init__(self, site, folder):
+        self.folder = folder
+        self.bench = api.Target(wp=site.wp_command)
+
+    def plan(self, paths, name="plan.json", **options):
+        return api.plan(paths, output=self.folder / name, bench=self.bench, **options)
+
+    def audit(self, **request):
+        return api.audit(bench=self.bench, near=False, plugin_checks=False, **request).metrics
+
+    def apply(self, report, **options):
+        """Apply, and check that an audit shows every figure of the forecast."""
+        result = api.apply(report.output, bench=self.bench, confirm=True, **options)
+        assert not result.findings
+        metrics = self.audit(count=report.plan.request.count)
+        assert {key: metrics.get(key) for key in report.plan.forecast} == report.plan.forecast
+        assert counts(metrics) == counts(report.plan.forecast)
+        return metrics
+
+    def roll_back(self, report):
+        assert not api.rollback(report.output, bench=self.bench, confirm=True).findings
+        return self.audit()
+
+
+def counts(metrics):
+    return {key: value for key, value in metrics.items() if key.startswith(("count.", "index."))}
+
+
+def drift(metrics):
+    return {key: value for key, value in metrics.items() if key.startswith("drift.") and value}
+
+
+@pytest.fixture
+def operator(site, tmp_path):
+    return Operator(site, tmp_path)
+
+
+def test_the_reference_corpora_are_imported_as_forecast_and_rolled_back(site, operator):
+    site.load_bench(shared_data("reference/bench.sql.gz"))
+    corpora = shared_data("reference/corpora")
+    options = {"assume_lang": "en", "create_subjects": True, "publish": True}
+    first, checksums = operator.audit(), site.checksums()
+
+    report = operator.plan(corpora, **options)
+    assert site.checksums() == checksums
+    expected = json.loads(shared_data("reference/expected.json").read_text())["files"]
+    planned = {file.path: sum(file.actions.values()) + file.empty for file in report.files}
+    left_out = {file.path: file.left_out for file in report.files if file.left_out}
+    for file in expected:
+        assert left_out.get(file["path"], planned[file["path"]]) == file["records"]
+    assert len({row.ref for row in report.actions}) == len(report.actions)
+    assert report.renamed["chess"] == "games-chess"
+    created = report.metrics["plan.create"]
+    assert created > 5000
+
+    after = operator.apply(report)
+    assert drift(after) == {}
+    assert after["count.qw_question.publish"] == 679 + created
+    assert (
+        api.fix(output=operator.folder / "fix.json", bench=operator.bench).metrics[
+            "forecast.count.qw_question.draft"
+        ]
+        == 1
+    ), "only the duplicate that the bench had before"
+    assert operator.plan(corpora, "second.json", **options).plan.writes == []
+    assert operator.roll_back(report) == first | {"count.qw_question.trash": created}
+
+
+def test_new_subjects_get_their_terms_and_rollback_removes_them(operator, tmp_path):
+    names = ["Deep Sea & Reefs", "C++", "C#", "Épée", "数学", "हिन्दी", "1984", "Bob's 50% [quiz]"]
+    pack = write_pack(
+        tmp_path / "p.jsonl", [record(n, subjects=[n_]) for n, n_ in enumerate(names)]
+    )
+    first = operator.audit()
+    refused = operator.plan(pack)
+    assert set(actions(refused)) == {"reject"}
+    assert all(name in row.reason for name, row in zip(names, refused.actions, strict=True))
+
+    report = operator.plan(pack, create_subjects=True, publish=True)
+    assert operator.apply(report)["subject.terms"] == len(names)
+    assert set(actions(operator.plan(pack, "second.json"))) == {"skip"}
+    assert operator.roll_back(report) == first | {"count.qw_question.trash": len(names)}
+
+    revived = operator.apply(operator.plan(pack, "third.json", create_subjects=True))
+    assert "count.qw_question.trash" not in revived
+
+
+def test_wordpress_keeps_the_slugs_that_a_plan_gives(site):
+    names = [
+        "Ærø ßtraße",
+        "İstanbul",
+        "ǅ ẞ ŉ",
+        "a_b/c.d",
+        "Ελλάδα",
+        "Й́ ❤️ ª º ²",
+        "ｆｕｌｌ",
+        "ж" * 99,
+    ]
+    names += [chr(code) + "x" for code in (*range(0xA0, 0x250), *range(0x1E00, 0x1F00))]
+    slugs = list(map(make_slug, names))
+    printed = site.php(
+        f"echo json_encode(array_map('sanitize_title', json_decode('{json.dumps(slugs)}')));"
+    )
+    assert json.loads(printed) == slugs
+
+
+def test_gaps_are_filled_on_the_reference_bench(site, operator):
+    site.load_bench(shared_data("reference/bench.sql.gz"))
+    pack = shared_data("reference/corpora/04 QUESTIONS/Qwizz_Gold_Question_Corpus_360.xlsx")
+    options = {"assume_lang": "en", "fill_gaps": True, "publish": True}
+    report = operator.plan(pack, **options)
+    after = operator.apply(report)
+    assert after["suff.subjects_can_satisfy"] == 2 + len(report.gained) > 6
+    before = report.forecast.before.standings
+    assert report.metrics["plan.create"] == sum(before[s].shortfall.total for s in report.gained)
+    assert operator.plan(pack, "second.json", **options).plan.writes == []
+
+
+def test_drafts_are_published_and_updated_later(operator, tmp_path):
+    records = [record(n, id=str(n)) for n in range(4)]
+    pack = write_pack(tmp_path / "p.jsonl", records)
+    operator.apply(operator.plan(pack))
+    records[0] |= {"explanation": "Better.", "difficulty": "hard"}
+    report = operator.plan(write_pack(pack, records), "second.json", publish=True)
+    assert actions(report) == ["update", "publish", "publish", "publish"]
+    assert operator.apply(report, force=True)["index.difficulty.hard"] == 1
+    records[0]["explanation"] = "Better still."
+    report = operator.plan(write_pack(pack, records), "third.json")
+    assert actions(report) == ["update", "skip", "skip", "skip"]
+
+
+def test_on_utf8mb3_tables_what_cannot_be_stored_is_rejected(make_site, tmp_path):
+    operator = Operator(make_site(charset="utf8mb3"), tmp_path)
+    records = [
+        record(1, stem="What is 😀?"),
+        record(2, choices=["𠮷", "吉"]),
+        record(3, explanation="🎲"),
+        record(4, subjects=["Dice 🎲"]),
+        record(5, stem="Was heißt 数学?"),
+    ]
+    report = operator.plan(write_pack(tmp_path / "p.jsonl", records), create_subjects=True)
+    assert actions(report) == ["reject"] * 4 + ["create"]
+    assert "U+1F600" in report.actions[0].reason
+    assert operator.apply(report)["count.qw_question.draft"] == 1
+
+
+def test_fix_repairs_the_index_of_the_damaged_bench(site, operator):
+    site.load_bench(shared_data("damaged/bench.sql.gz"))
+    refs = json.loads(shared_data("damaged/expected.json").read_text())["refs"]
+    report = api.fix(output=operator.folder / "fix.json", bench=operator.bench)
+    listed = {int(row.ref) for row in report.actions}
+    assert listed >= {ref for key, ids in refs.items() if key[:3] != "dup" for ref in ids}
+
+    assert drift(operator.apply(report)) == {"drift.indexed_not_published": 2}
+    again = api.fix(output=operator.folder / "again.json", bench=operator.bench)
+    assert again.plan.writes == []
+    assert {row.ref for row in again.actions if "is gone" in row.reason} == {"260", "476"}

@@ -1,0 +1,87 @@
+from dataclasses import replace
+
+from qwsync.core.bench import IndexRow
+from tests.plan.desk import record
+from tests.support.benches import post
+
+
+def outcome(report):
+    return {int(row.ref): row.action for row in report.actions}
+
+
+def twin(post_id, of, **changes):
+    return replace(post(of), id=post_id, **changes)
+
+
+def test_a_sound_bench_needs_nothing(desk):
+    desk.stock([post(1), post(2)])
+    report = desk.fix()
+    assert (report.actions, report.findings) == ([], [])
+
+
+def test_missing_and_stale_rows_are_mended_by_a_save(desk):
+    desk.stock([*map(post, range(1, 6)), post(6, status="draft"), post(7, status="future")])
+    index, subject_rows = desk.bench.tables.index, desk.bench.tables.subject_rows
+    index[1] = index[1]._replace(lang="de")
+    index[2] = index[2]._replace(valid=False)
+    subject_rows.append((4, 2))
+    del index[0]
+    index += [IndexRow(post_id, "en", "easy", "multiple", True) for post_id in (6, 7, 8)]
+    report = desk.fix()
+    assert outcome(report) == dict.fromkeys((1, 2, 3, 4, 6), "update") | {7: "review", 8: "review"}
+    assert all(step.before == step.after for step in report.plan.writes)
+    drift = {key: n for key, n in report.metrics.items() if key.startswith("forecast.drift") and n}
+    assert drift == {"forecast.drift.indexed_not_published": 2}
+    assert [(found.rule, found.refs) for found in report.findings] == [
+        ("indexed_not_published", ("7", "8"))
+    ]
+
+
+def test_the_later_copy_of_a_duplicate_becomes_a_draft(desk):
+    desk.stock(
+        [
+            post(1),
+            twin(2, of=1, stem="what is 1 + 1", subject_ids=(3,)),
+            twin(3, of=1, stem="What is 1 - 1?"),
+            twin(4, of=1, lang="de"),
+            post(5, status="draft"),
+            twin(6, of=5),
+        ]
+    )
+    (step,) = desk.fix().plan.steps
+    assert (step.post_id, step.after.status, step.after.digest) == (2, "draft", step.before.digest)
+    assert "duplicate of post 1, which is not in history" in step.reason
+
+
+def test_the_only_valid_copy_is_not_unpublished(desk):
+    desk.stock([post(1, difficulties=("odd",)), twin(2, of=1)])
+    assert [step.post_id for step in desk.fix().plan.writes if step.before != step.after] == []
+
+
+def test_a_conflict_is_listed(desk):
+    desk.stock([post(1), twin(2, of=1, correct_idx=1)])
+    report = desk.fix()
+    assert outcome(report) == {2: "review"} and report.fails()
+
+
+def test_an_empty_explanation_is_filled_where_the_files_agree(desk):
+    def empty(number, explanation=" "):
+        shared = {name: record(number)[name] for name in ("stem", "choices")}
+        return post(number, explanation=explanation, **shared)
+
+    desk.stock([*map(empty, range(1, 6)), empty(6, "Ours.")])
+    records = [
+        record(1),
+        record(1),
+        record(2),
+        record(2, explanation="Another."),
+        record(3, correct_idx=1),
+        record(4, explanation="<script>x</script>"),
+        record(5, explanation="x" * 4001),
+        record(6),
+    ]
+    report = desk.fix(desk.pack(records))
+    assert outcome(report) == {1: "update"} | dict.fromkeys(range(2, 6), "review")
+    (step,) = report.plan.writes
+    assert step.after.fields == replace(step.before.fields, explanation="The charter says so.")
+    assert step.after.digest == step.after.fields.digest and step.key is None

@@ -1,0 +1,105 @@
+import tomllib
+
+import pytest
+
+from qwsync.core.bench import Subject
+from qwsync.plan.subjects import SubjectResolver, Unresolved
+from tests.plan.desk import actions, record
+
+TERMS = [
+    Subject(number, slug, name)
+    for number, (slug, name) in enumerate(
+        [
+            ("games-chess", "The royal game"),
+            ("food-drink", "Food & Drink"),
+            ("nature", "Science & Nature"),
+            ("entertainment-music", "Music"),
+            ("school-music", "Music"),
+            ("flicks", "Film"),
+            ("history-rome", "Ancient Rome"),
+            ("cities-rome", "The city of Rome"),
+            ("cafe", "Coffee houses"),
+            ("%e6%95%b0%e5%ad%a6", "Maths"),
+            ("c", "C++"),
+            ("c-2", "C#"),
+        ],
+        1,
+    )
+]
+
+
+def resolve(text, aliases=None, create=False):
+    return SubjectResolver(TERMS, aliases or {}, create).resolve(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "slug"),
+    [
+        ("food-drink", "food-drink"),
+        ("Food & Drink", "food-drink"),
+        ("Food &amp; Drink", "food-drink"),
+        ("food and drink", "food-drink"),
+        ("SCIENCE AND NATURE", "nature"),
+        ("Entertainment: Music", "entertainment-music"),
+        ("Entertainment: Film", "flicks"),
+        ("Café", "cafe"),
+        ("数学", "%e6%95%b0%e5%ad%a6"),
+        ("%E6%95%B0%E5%AD%A6", "%e6%95%b0%e5%ad%a6"),
+        ("chess", "games-chess"),
+        ("Chess", "games-chess"),
+        ("C++", "c"),
+        ("C#", "c-2"),
+    ],
+)
+def test_a_subject_is_found(text, slug):
+    assert resolve(text) == slug
+
+
+def test_an_alias_comes_first_and_must_name_a_subject():
+    assert resolve("Nature", {"nature": "flicks"}) == "flicks"
+    outcome = resolve("pawns", {"pawns": "games-ches"}, create=True)
+    assert "games-ches," in outcome.reason and outcome.candidates[0] == "games-chess"
+
+
+@pytest.mark.parametrize("create", [False, True])
+@pytest.mark.parametrize(
+    ("text", "candidates"),
+    [("rome", ("history-rome", "cities-rome")), ("music", ("entertainment-music", "school-music"))],
+)
+def test_several_candidates_are_named(text, candidates, create):
+    outcome = resolve(text, create=create)
+    assert outcome.candidates == candidates
+    assert all(slug in outcome.reason for slug in candidates)
+
+
+@pytest.mark.parametrize("text", ["ess", 'Chess "960"\\', "C"])
+def test_the_printed_alias_line_settles_an_unknown_subject(text):
+    outcome = resolve(text)
+    assert isinstance(outcome, Unresolved)
+    assert resolve(text, tomllib.loads(outcome.alias_line)) == outcome.candidates[0]
+
+
+def test_new_terms_get_one_slug_each():
+    resolver = SubjectResolver(TERMS, {}, create=True)
+    texts = ["Rock & Roll", "rock and roll", "rock-roll", "F#", "F", "C", "Épée", "Бег"]
+    slugs = ["rock-roll"] * 3 + ["f", "f-2", "c-3", "epee", "%d0%b1%d0%b5%d0%b3"]
+    assert list(map(resolver.resolve, texts)) == slugs
+    for text in ("???", "0", "<b>x</b>", "x" * 201):
+        assert isinstance(resolver.resolve(text), Unresolved)
+
+
+def test_an_unknown_subject_costs_its_record_alone(desk):
+    pack = desk.pack([record(1, subjects=["Volcanoes"]), record(2, subjects=["chess"]), record(3)])
+    report = desk.plan(pack)
+    assert actions(report) == ["reject", "create", "create"]
+    assert "Volcanoes" in report.actions[0].reason
+    assert report.plan.steps[1].after.fields.subjects == ("games-chess",)
+
+
+def test_only_subjects_that_a_written_question_uses_are_created(desk):
+    records = [record(1, subjects=["Volcanoes"]), record(2, subjects=["Caves"], difficulty="x")]
+    report = desk.plan(desk.pack(records), create_subjects=True)
+    assert [(term.slug, term.name) for term in report.plan.new_subjects] == [
+        ("volcanoes", "Volcanoes")
+    ]
+    assert report.metrics["forecast.subject.terms"] == 4

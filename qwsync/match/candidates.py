@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from qwsync.match.entries import Bank, Entry
 from qwsync.match.likeness import lowest_bar
@@ -18,7 +18,7 @@ _Pairs = Iterator[tuple[Entry, Entry]]
 
 
 def candidates(bank: Bank) -> _Pairs:
-    """A pair can come more than once, and in either order."""
+    """Which pairs come does not depend on the order of the bank. A pair can come twice."""
     yield from _with_same_terms(bank.entries)
     by_answer: dict[str, list[Entry]] = defaultdict(list)
     for entry in bank.entries:
@@ -44,42 +44,46 @@ def _within(block: list[Entry], bank: Bank) -> _Pairs:
     for entry in block:
         for term in entry.terms:
             holders[term].append(entry)
+    if len(holders) == sum(len(entry.terms) for entry in block):
+        return
     crowds: dict[str, list[Entry]] = defaultdict(list)
     for entry in block:
-        others: set[Entry] = set()
-        for term in _telling_terms(entry, bank):
-            if len(holders[term]) <= CROWD:
-                others.update(holders[term])
-            elif term == entry.terms[0]:
-                crowds[term].append(entry)
-        if len(others) > 1:
-            heavier = {one for one in others if one.weight >= entry.weight and one is not entry}
-            yield from _close_enough(entry, heavier, bank)
-    for term, crowd in crowds.items():
-        yield from _within_crowd(crowd, holders[term][0], bank)
+        shared = [term for term in _telling_terms(entry, bank) if len(holders[term]) > 1]
+        if not shared:
+            continue
+        others = {one for term in shared if len(holders[term]) <= CROWD for one in holders[term]}
+        heavier = [one for one in others if one.weight >= entry.weight and one is not entry]
+        yield from _close_enough(entry, heavier, bank)
+        if len(holders[shared[0]]) > CROWD:
+            crowds[shared[0]].append(entry)
+    for crowd in crowds.values():
+        yield from _within_crowd(crowd, bank)
 
 
-def _within_crowd(crowd: list[Entry], earliest: Entry, bank: Bank) -> _Pairs:
-    """Each with the one that sorts next to it, and with the earliest."""
+def _within_crowd(crowd: list[Entry], bank: Bank) -> _Pairs:
+    """Each with the one that sorts before it, and with the one that says least."""
     crowd.sort(key=lambda entry: (entry.lang, entry.terms, entry.answer.key, entry.stem))
-    for before, entry in zip([earliest, *crowd], crowd, strict=False):
-        yield from _close_enough(entry, {before, earliest} - {entry}, bank)
+    lightest = min(crowd, key=lambda entry: entry.weight)
+    yield from _close_enough(lightest, [one for one in crowd if one is not lightest], bank)
+    for before, entry in pairwise(crowd):
+        lighter, heavier = (before, entry) if before.weight <= entry.weight else (entry, before)
+        yield from _close_enough(lighter, [heavier], bank)
 
 
-def _telling_terms(entry: Entry, bank: Bank) -> Iterator[str]:
+def _telling_terms(entry: Entry, bank: Bank) -> tuple[str, ...]:
     """The rarest terms: a stem with none of them holds too little of this one."""
-    left, needed = entry.weight, lowest_bar(entry) * entry.weight
-    for term in entry.terms:
-        if left < needed:
-            return
-        yield term
-        left -= bank.weights[term]
+    spare = (1 - lowest_bar(entry)) * entry.weight
+    for count, term in enumerate(entry.terms, start=1):
+        spare -= bank.weights[term]
+        if spare < 0:
+            return entry.terms[:count]
+    return entry.terms
 
 
-def _close_enough(entry: Entry, others: set[Entry], bank: Bank) -> _Pairs:
+def _close_enough(entry: Entry, heavier: list[Entry], bank: Bank) -> _Pairs:
     """A quick look at the terms that are spelled the same, with slack for those that are not."""
     terms = set(entry.terms)
     needed = (lowest_bar(entry) - _SLACK) * entry.weight
-    for other in others:
+    for other in heavier:
         if bank.weight(terms.intersection(other.terms)) >= needed:
             yield entry, other

@@ -20,12 +20,13 @@ class Side:
     stem: str
     sequence: list[str]  # its terms in order, with negations
     own: set[str]  # terms that the other stem and the answers lack
-    names: set[str]  # terms that are not in lower case, so also numbers and scripts without case
+    names: set[str]  # numbers, and terms not in lower case, as are all in a script without case
 
     @classmethod
     def of(cls, stem: str, own: set[str], terms: Terms) -> Self:
         words = [word for word in tokens(stem) if terms[word]]
         names = {terms[word] for word in words if not word[0].islower()}
+        names.update(terms[word] for word in words if terms[word][0].isdigit())
         return cls(stem, [terms[word] for word in words], own, names - {NEGATION})
 
     @property

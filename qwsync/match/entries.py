@@ -62,11 +62,11 @@ class Bank:
         answers: dict[str, Answer] = {}
         for at, question in enumerate(questions):
             stem, answer = question.stem, question.answer
-            if answer is None or at in later_copies:
+            if not answer or at in later_copies:
                 continue
             if at in copies:  # one wording stands for the group, whichever member is first
                 members = (questions[member] for member in copies[at])
-                stem, answer = min((one.stem, one.answer or "") for one in members)
+                stem, answer = min((one.stem, one.answer or answer) for one in members)
             if answer not in answers:
                 answers[answer] = read_answer(answer, self.terms)
             found = self.terms.of(tokens(stem))

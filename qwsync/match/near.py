@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from rapidfuzz import fuzz
 
 from qwsync.core.question import Question
 from qwsync.match.answers import Answer, Kind, added_terms
-from qwsync.match.candidates import candidates
+from qwsync.match.candidates import CROWD, candidates
 from qwsync.match.duplicates import languages_match
 from qwsync.match.entries import Bank, Copies, Entry
 from qwsync.match.keys import is_about_choices, text_key
@@ -41,8 +42,33 @@ def near_links(questions: Sequence[Question], copies: Copies) -> Iterator[Link]:
     for a, b in candidates(bank):
         if near := link(a, b) if a.at < b.at else link(b, a):
             found[near.later].add(near)
+    for cluster in _large_clusters(found, bank):
+        for entry in cluster[1:]:
+            if entry.at not in found and (near := link(cluster[0], entry)):
+                found[near.later].add(near)
     for links in found.values():
         yield from sorted(links, key=lambda one: (-one.score, one.earlier))[:MOST_PAIRS]
+
+
+def _large_clusters(found: dict[int, set[Link]], bank: Bank) -> Iterator[list[Entry]]:
+    """Crowds of questions that near pairs join, each in the order of the list.
+
+    A crowd is searched thinly, so a member may have met only later ones. An import would let it
+    through, unless it is also compared with the first.
+    """
+    neighbours: dict[int, list[int]] = defaultdict(list)
+    for link in chain.from_iterable(found.values()):
+        neighbours[link.earlier].append(link.later)
+        neighbours[link.later].append(link.earlier)
+    entry_at = {entry.at: entry for entry in bank.entries if entry.at in neighbours}
+    while neighbours:
+        start, waiting = neighbours.popitem()
+        members = {start}
+        while waiting:
+            members.add(at := waiting.pop())
+            waiting += neighbours.pop(at, [])
+        if len(members) > CROWD:
+            yield [entry_at[at] for at in sorted(members)]
 
 
 def _score(a: Entry, b: Entry, bank: Bank) -> float | None:

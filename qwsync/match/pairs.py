@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from qwsync.core.collector import collector_paused
 from qwsync.core.question import Question
 from qwsync.match.duplicates import groups_by_stem
 from qwsync.match.keys import answer_key, text_key
@@ -22,6 +23,7 @@ class Pair:
     reason: str
 
 
+@collector_paused()
 def find_pairs(questions: Sequence[Question], *, near: bool = True) -> list[Pair]:
     """A group of n duplicates is n - 1 pairs, each with its first member.
 

@@ -10,7 +10,9 @@ from qwsync.screens.language.words import words_of
 
 # "Of all" and "how many" claim nothing; nor do "all night" and "more often".
 _HARMLESS_BEFORE = re.compile(r"\b(?:how|as|so|too|more|less|most|at|after|above|first of) $", re.I)
-_HARMLESS_AFTER = re.compile(r" (?:day|night|morning|week|month|year|right|over)\b", re.IGNORECASE)
+_HARMLESS_AFTER = re.compile(
+    r" (?:\w*day|night|week|month|year|right|over|of which)\b", re.IGNORECASE
+)
 _WORD = re.compile(r"[\w'’-]+")
 
 

@@ -4,6 +4,8 @@ import re
 from string import ascii_lowercase
 
 from qwsync.core.question import Question
+from qwsync.screens.language.stoplist import STOPLIST
+from qwsync.screens.language.words import folded_words
 
 _LONGEST = 120
 _LABEL = r"\(?\b(?:[ivx]{2,4}|[a-iv1-9])\b\)?"
@@ -21,6 +23,8 @@ _LETTERED = re.compile(
     r"\b(?:vitamins?|blood|hepatitis|notes?|chords?|keys?|letters?|vowels?|grades?)\b", re.I
 )
 _NUMBERED_LIST = re.compile(r"(?<![\d.])1[.):] ?\D.{0,500}?(?<![\d.])2[.):]", re.DOTALL)
+_COUNTING = re.compile(r"1, ?2, ?(?:and )?3(?:, ?(?:and )?4)?$")
+_BOTH = re.compile(r"both (.+) and (.+)")
 _BY_PLACE = re.compile(
     r"\b(?:of|all|none|both|neither) (?:the )?(?:(?:two|three|four) )?"
     r"(?:(?:answers?|choices?|options?|statements?) )?(?:(?:listed|mentioned|given) )?"
@@ -40,6 +44,8 @@ def combined_choices(question: Question) -> str | None:
         plain = _plain(choice)
         match = _COMBINATION.fullmatch(plain)
         if _TRUTHS.fullmatch(plain) or (match and _joins_statements(match, question)):
+            return choice
+        if _joins_other_choices(plain, question):
             return choice
     return None
 
@@ -73,11 +79,25 @@ def _joins_statements(match: re.Match[str], question: Question) -> bool:
         return False
     has_words = bool(match["lead"] or match["tail"])
     if labels[0].isdecimal():
-        return has_words or _NUMBERED_LIST.search(question.stem) is not None
+        counts_off = any(_COUNTING.match(choice) for choice in question.choices)
+        return has_words or counts_off or _NUMBERED_LIST.search(question.stem) is not None
     is_roman = labels[0][0] in "iv"
     return (
         is_roman or not _LETTERED.search(question.stem) or bool(_places_named(match[0], question))
     )
+
+
+def _joins_other_choices(plain: str, question: Question) -> bool:
+    """As "Both speed and wavelength" does, beside "Speed only" and "Wavelength only"."""
+    both = _BOTH.fullmatch(plain)
+    if both is None:
+        return False
+    others = [folded_words(one, STOPLIST) for one in question.choices if _plain(one) != plain]
+    first, second = (folded_words(part, STOPLIST) for part in both.groups())
+    has_each = {
+        (bool(words & (first - second)), bool(words & (second - first))) for words in others
+    }
+    return {(True, False), (False, True)} <= has_each
 
 
 def _places_named(choice: str, question: Question) -> set[int]:

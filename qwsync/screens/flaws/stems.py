@@ -12,15 +12,16 @@ _SENTENCE_END = re.compile(
 _ASKS = re.compile(r"\?|\bwhich (?:one )?of\b|\bof the following\b", re.IGNORECASE)
 _QUOTED = re.compile(r"\"[^\"]{0,300}\"|“[^“”]{0,300}”")
 _NEGATIVE = re.compile(
-    r"\b(?:(?<!but )(?<!or )not(?! only)|except|false(?! positive| negative)|incorrect|untrue"
-    r"|(?<!but )cannot|never|least (?:likely|accurate|appropriate)|(?-i:LEAST)"
+    r"\b(?:(?<!or )not(?! only|-)|except|false(?! positive| negative)|incorrect|untrue"
+    r"|cannot|never|least (?:likely|accurate|appropriate)|(?-i:LEAST)"
     r"|(?:is|are|was|were|do|does|did|has|have|ca|could|would|should)n['’]?t|won['’]t)\b",
     re.IGNORECASE,
 )
-_TRUE_OR_FALSE = re.compile(r"\btrue(?: or | ?/ ?)false\b", re.IGNORECASE)
-# A negative in a premise does not turn the question round.
+_TRUE_OR_FALSE = re.compile(r"\btrue(?: or | ?/ ?)false\b\??", re.IGNORECASE)
+# A negative in a premise, or in what "why" takes as given, does not turn the question round.
 _PREMISE = re.compile(
-    r"\b(?:if|given that|assuming|although|because|since|(?<=\w )when)\b[^,;:?]*", re.IGNORECASE
+    r"\b(?:if|given that|assuming|although|because|since|so that|but|why|(?<=\w )when)\b[^,;:?]*",
+    re.IGNORECASE,
 )
 _BLANK = re.compile(
     r"(?<![\w\\])_++(?![\w{])|_{3,}|＿{2,}|[\[(<]blank[\])>]|（\s*）|(?<=\s)\.{5,}", re.IGNORECASE
@@ -46,7 +47,7 @@ _LONGEST_TIMELY = 400  # a longer stem is a passage or a case
 def negative_stem(question: Question) -> str | None:
     if not _NEGATIVE.search(question.stem):
         return None
-    sentence = _TRUE_OR_FALSE.sub("…", _asking_sentence(question.stem))
+    sentence = _asking_sentence(_TRUE_OR_FALSE.sub("…", question.stem))
     without_premises = _PREMISE.sub(lambda premise: " " * len(premise[0]), sentence)
     for match in _NEGATIVE.finditer(sentence):
         word, start = match[0], match.start()

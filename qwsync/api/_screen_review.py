@@ -112,20 +112,21 @@ def _items(
     if not files or target != Target():
         on_bench = questions_to_screen((), target, config, assume, results)
         items += [Item(question, options.checks) for question in on_bench]
-    if not items:
-        raise QwsyncError("There is no question to review. `qwsync read FILE` shows what it holds.")
+    if not any(item.is_answerable for item in items):
+        causes = [finding.message for finding in results.findings[:5]]
+        raise QwsyncError("\n".join(["There is no question with a key to review.", *causes]))
     return items
 
 
 def _of_files(library: Library, options: Options, results: Results) -> list[Item]:
     items, matching_refs = [], set()
-    for corpus in library.originals:
-        for entry in corpus.entries:
-            if isinstance(entry, Question):
-                items.append(Item(entry, options.checks))
-            elif entry.as_questions:
-                matching_refs.add(entry.ref)
-                items += [Item(part, options.checks, True) for part in entry.as_questions]
+    entries = [entry for corpus in library.originals for entry in corpus.entries]
+    for entry in (*entries, *library.skipped_records):
+        if isinstance(entry, Question):
+            items.append(Item(entry, options.checks))
+        elif entry.as_questions:
+            matching_refs.add(entry.ref)
+            items += [Item(part, options.checks, is_matching=True) for part in entry.as_questions]
     for finding in library.findings:
         if finding.rule != RECORD_UNSUPPORTED.id or not matching_refs.issuperset(finding.refs):
             results.findings.append(finding)

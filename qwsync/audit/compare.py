@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import UTC
 
 from qwsync.audit.baseline import Baseline
 from qwsync.audit.coverage import Coverage
@@ -36,7 +37,7 @@ def with_deltas(report: AuditReport, then: Baseline) -> AuditReport:
     now = Findings(report.findings, report.record_keys)
     lost = list(_lost_metrics(then, coverage))
     deltas = Deltas(
-        since=then.generated_at,
+        since=then.generated_at.astimezone(UTC),
         changes=[
             change
             for change in _changes(then, report, coverage)

@@ -113,6 +113,13 @@ def test_another_request_is_said_and_capacities_are_not_compared():
     assert "capacities are not compared" in render(report, "text")
 
 
+def test_a_baselines_time_is_shown_in_utc():
+    now = audit(bench([post(1)]))
+    stored = json.loads(render(now, "json")) | {"generated_at": "2026-03-01T12:00:00+05:30"}
+    report = with_deltas(now, Baseline.model_validate(stored))
+    assert "2026-03-01 06:30 UTC" in render(report, "md")
+
+
 @pytest.fixture
 def gate(tmp_path):
     """Audit a folder with one pack, against the baseline once there is one."""

@@ -115,11 +115,13 @@ def _by_label(key: str, choices: Choices) -> int | None:
 
 @lru_cache(maxsize=256)
 def _heading_label(key: str) -> str | None:
-    """The `2` of `Option 2`. The last character rules most answers out cheaply."""
+    """The `2` of `Option 2` or `A2`. The last character rules most answers out cheaply."""
     if key[-1].lower() not in "abcdefghij0123456789)":
         return None
     meaning = meaning_of(key)
-    return meaning.label if meaning and (meaning.role, meaning.rank) == ("choice", 0) else None
+    if not meaning or meaning.role != "choice":
+        return None
+    return meaning.label if meaning.rank == 0 or re.fullmatch("[Aa][0-9]", key) else None
 
 
 def _place_of(label: str, choices: Choices) -> int | None:

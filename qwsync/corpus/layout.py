@@ -109,8 +109,7 @@ def _place_answers(layout: Layout, roles: _Roles) -> None:
     columns = _best(roles["choice"])
     if roles["pinned_choices"]:
         layout.choices = [name for name, _ in roles["pinned_choices"]]
-        labels = [meaning.label for _, meaning in roles["pinned_choices"]]
-        layout.labels = tuple(filter(None, labels)) if all(labels) else ()
+        layout.labels = tuple(m.label or name.lower() for name, m in roles["pinned_choices"])
     elif len(columns) > 1:
         layout.choices = _by_label(columns)
         layout.labels = tuple(sorted((meaning.label or "" for _, meaning in columns), key=_order))
@@ -131,8 +130,9 @@ def _place_answers(layout: Layout, roles: _Roles) -> None:
         layout.flags = _by_label(roles["flag"])
     if len(layout.choices) > 1 and not layout.flags:
         layout.flags = _take_repeated(layout.keys, len(layout.choices))
-    if len(layout.choices) == 1 and not layout.keys and not layout.flags:
-        layout.keys = [name for name, _ in roles["data_set_key"][:1]]
+    if len(layout.choices) < 2 and not layout.keys and not layout.flags:
+        last_resort = roles["data_set_key" if layout.choices else "truth_key"]
+        layout.keys = [name for name, _ in last_resort[:1]]
 
 
 def _best(found: list[tuple[str, Meaning]]) -> list[tuple[str, Meaning]]:

@@ -31,7 +31,7 @@ class Mapped:
 
 
 def map_part(part: Part, path: str, pinned: Pinned) -> Mapped:
-    mapped = Mapped(fixed=pinned.key_reading or part.key_reading)
+    mapped = Mapped(fixed=part.key_reading or pinned.key_reading)
     prefix = f"{path}#{part.sheet}" if part.sheet else path
     pending = []
     for record in part.records:

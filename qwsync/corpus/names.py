@@ -25,8 +25,9 @@ _ROLES = {
         "|(?:texte|intitule|libelle)dela?question|textodelapregunta",
         "(?:quiz)?(?:question|frage)|pregunta",
         "questions|fragen|preguntas|q|prompt|prompttext|question(?:title|body)|intitule",
+        "statement|aussage|affirmation|afirmacion",
     ),
-    "vague_stem": ("text|texte|texto", "title|titel|titre|titulo|query|statement|aufgabe"),
+    "vague_stem": ("text|texte|texto", "title|titel|titre|titulo|query|aufgabe"),
     "choices": (
         "(?:answer|possible)?(?:choices|options)|opts|alternatives|possibleanswers|optionen"
         "|antwort(?:moglichkeiten|optionen)|propositions|opciones|alternativas",
@@ -48,6 +49,10 @@ _ROLES = {
     ),
     # Only beside a list of choices that has no other key.
     "data_set_key": ("gold(?:label|index|idx)?|label|target",),
+    # Only where there are neither choices nor another key.
+    "truth_key": (
+        "true(?:or)?false|(?:wahr|richtig)(?:oder)?falsch|vrai(?:ou)?faux|verdaderoo?falso",
+    ),
     "choice_explanations": (
         f"{_WHY}{_CHOICE}?{_LABEL}",
         f"{_CHOICE}?{_LABEL}{_WHY}",

@@ -41,6 +41,8 @@ TABLES = {
     "numpy": "question,choices,answer\nWhich is a fish?,\"['Seal' 'Carp'\n 'Newt']\",B\n",
     "numpy in an object": "question,choices,answerKey\nWhich is a fish?,\"{'text': array(['Seal', "
     "'Carp', 'Newt'], dtype=object), 'label': array(['A', 'B', 'C'],\n  dtype=object)}\",B\n",
+    "numbered, no header": f"1.,{ROW},B\n",
+    "short headings": f"Q,A1,A2,A3,Correct\n{ROW},A2\n",
     "no header": f"{ROW},B\n",
 }
 FORMS_QUESTION = {
@@ -72,6 +74,8 @@ OBJECTS = {
     "medmcqa": {"question": STEM, "opa": "Seal", "opb": "Carp", "opc": "Newt", "cop": "b"},
     "aqua": {"question": STEM, "options": ["A)Seal", "B)Carp", "C)Newt"], "correct": "B"},
     "agieval": {"question": STEM, "options": ["(A)Seal", "(B)Carp", "(C)Newt"], "label": "B"},
+    "by column": {"question": {"0": STEM}, "choices": {"0": CHOICES}, "answer": {"0": "B"}},
+    "lists by column": {"question": [STEM], "choices": [CHOICES], "answer": ["B"]},
     "by id": {"q1": {"question": STEM, "options": CHOICES, "answer": "carp"}},
 }
 
@@ -146,3 +150,17 @@ def test_a_table_that_quotes_other_formats_is_a_table(read):
 def test_json_with_something_around_it_is_refused_with_the_place(read, wrapper):
     content = wrapper.format(json.dumps(OBJECTS["kahoot"], indent=1))
     assert "not valid JSON at line" in read(content, "pack.json").messages
+
+
+@pytest.mark.parametrize("header", ["Statement,Answer", "Question,True or False"])
+def test_statements(read, header):
+    assert read(f"{header}\nIce is cold.,TRUE\nIce is hot.,F\n").answers == ["True", "False"]
+
+
+def test_a_row_of_letters_is_no_header(read):
+    assert read("After O?,P,Q,R,A\nAfter Q?,P,Q,R,C\n").answers == ["P", "R"]
+
+
+def test_a_key_can_name_a_pinned_heading(read):
+    table = "Question,Red,Blue,Answer\nOne?,x,y,Blue\nTwo?,x,y,A\n"
+    assert read(table, choices=["Red", "Blue"]).answers == ["y", "x"]

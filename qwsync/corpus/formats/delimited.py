@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator
 from itertools import count, islice
 
-from qwsync.corpus.formats.table import Row, header_at, is_headless, records_of, row_of
+from qwsync.corpus.formats.headless import is_headless
+from qwsync.corpus.formats.rows import Row, row_of
+from qwsync.corpus.formats.table import header_at, records_of
 from qwsync.corpus.limits import HEAD_CHARACTERS, HEADER_WITHIN_ROWS, MAX_CELL_LENGTH
 from qwsync.corpus.records import TOO_LONG, Part, Source, lines_of
 from qwsync.settings.corpora import Pinned

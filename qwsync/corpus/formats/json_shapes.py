@@ -16,6 +16,7 @@ _layout_of = lru_cache(maxsize=256)(layout_of)
 def from_document(document: object, text: str, pinned: Pinned) -> Part:
     if isinstance(document, dict) and _is_our_own(document):
         raise NoCorpusError("qwsync wrote it")
+    document = _by_rows(document, pinned) or document
     groups = list(_groups(document, "", pinned))
     if _is_question(document, pinned) and not groups:
         return Part(
@@ -28,6 +29,18 @@ def from_document(document: object, text: str, pinned: Pinned) -> Part:
     if isinstance(document, dict):
         _inherit_language(document, records, pinned)
     return Part(f"{groups[0][0]}[]" if groups[0][0] else "json array", records)
+
+
+def _by_rows(document: object, pinned: Pinned) -> list[object] | None:
+    """The records of a data frame that was saved column by column."""
+    if not isinstance(document, dict) or not _layout_of(tuple(document), pinned).holds_questions:
+        return None
+    columns = [dict(enumerate(one)) if isinstance(one, list) else one for one in document.values()]
+    if not all(isinstance(one, dict) and one.keys() == columns[0].keys() for one in columns):
+        return None
+    if not all(str(row).isdecimal() for row in columns[0]):
+        return None
+    return [dict(zip(document, (one[row] for one in columns), strict=True)) for row in columns[0]]
 
 
 def _is_our_own(document: dict[str, object]) -> bool:

@@ -3,42 +3,26 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from string import ascii_lowercase
 
+from qwsync.corpus.formats.headless import ends_in_letter, headless_records, is_headless
+from qwsync.corpus.formats.rows import Cell, Row, require_few_cells
 from qwsync.corpus.layout import layout_of
-from qwsync.corpus.limits import HEADER_WITHIN_ROWS, MAX_CELLS
+from qwsync.corpus.limits import HEADER_WITHIN_ROWS
 from qwsync.corpus.names import meaning_of, repeated
-from qwsync.corpus.records import BadCell, BadFileError, Record, RecordError
+from qwsync.corpus.records import Record, RecordError
 from qwsync.settings.corpora import Pinned
 
-Cell = str | BadCell
 _REQUIRED = re.compile(r"\((?:required|optional)\b", re.I)
-
-
-@dataclass(slots=True)
-class Row:
-    """A row that is not blank. Its cells are trimmed, and the last is filled."""
-
-    number: int
-    cells: list[Cell]
-    problem: str | None = None
-
-
-def row_of(number: int, cells: list[Cell]) -> Row | None:
-    while cells and cells[-1] == "":
-        cells.pop()
-    return Row(number, cells) if cells else None
-
-
-def require_few_cells(count: int) -> None:
-    if count > MAX_CELLS:
-        raise BadFileError(f"a table is over the limit of {MAX_CELLS:,} cells; split it")
 
 
 def header_at(rows: Sequence[Row], pinned: Pinned) -> int | None:
     for at, row in enumerate(rows[:HEADER_WITHIN_ROWS]):
-        if len(row.cells) > 1 and layout_of(_headings(row.cells), pinned).holds_questions:
+        layout = layout_of(_headings(row.cells), pinned) if len(row.cells) > 1 else None
+        if not layout or not layout.holds_questions:
+            continue
+        # Without a header, a row with the choice Q and the key A would pass for one.
+        is_doubtful = (at > 0 or len(layout.stem or "") == 1) and ends_in_letter(row.cells)
+        if not (is_doubtful and is_headless(rows)):
             return at
     return None
 
@@ -47,7 +31,7 @@ def records_of(rows: list[Row], pinned: Pinned) -> Iterable[Record] | None:
     """None if the rows are no table of questions."""
     at = header_at(rows, pinned)
     if at is None:
-        return _headless(rows) if is_headless(rows) else None
+        return headless_records(rows) if is_headless(rows) else None
     header, body = rows[at].cells, rows[at + 1 :]
     if body and (joined := _with_second_line(header, body[0].cells, pinned)):
         header, body = joined, body[1:]
@@ -117,31 +101,3 @@ def _with_second_line(header: list[Cell], below: list[Cell], pinned: Pinned) -> 
     joined = [under or over for over, under in zip(upper, lower, strict=True)]
     first, both = layout_of(_headings(upper), pinned), layout_of(_headings(joined), pinned)
     return joined if both.stem == first.stem and both.labels and not first.labels else None
-
-
-def is_headless(rows: Sequence[Row]) -> bool:
-    """Whether nearly all rows are a stem, choices and a letter that names one of them."""
-    head = rows[:HEADER_WITHIN_ROWS]
-    sample = [row.cells for row in head if len(row.cells) > 1]
-    fitting = sum(map(_ends_in_letter, sample))
-    return fitting > 0 and fitting * 3 >= len(sample) * 2 and fitting * 3 >= len(head)
-
-
-def _ends_in_letter(cells: list[Cell]) -> bool:
-    letter = str(cells[-1]).strip("().").lower()
-    return len(cells) >= 4 and len(letter) == 1 and letter in ascii_lowercase[: len(cells) - 2]
-
-
-def _headless(rows: list[Row]) -> list[Record]:
-    widths = Counter(len(row.cells) for row in rows if _ends_in_letter(row.cells))
-    usual = widths.most_common(1)[0][0]
-    records = []
-    for row in rows:
-        # A shorter row has fewer choices if it ends in a letter, and else has lost its key.
-        cells = row.cells if _ends_in_letter(row.cells) else [*row.cells, ""]
-        values: dict[str, object] = {"stem": cells[0], "choices": cells[1:-1], "answer": cells[-1]}
-        record = Record(row.number, values if len(row.cells) > 1 else {})
-        if row.problem or len(row.cells) > usual:
-            record.problem = RecordError(row.problem or "there are more cells than in other rows")
-        records.append(record)
-    return records

@@ -18,14 +18,8 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from qwsync.corpus.formats.displayed import displayed
-from qwsync.corpus.formats.table import (
-    Cell,
-    Row,
-    placeholder_records,
-    records_of,
-    require_few_cells,
-    row_of,
-)
+from qwsync.corpus.formats.rows import Cell, Row, require_few_cells, row_of
+from qwsync.corpus.formats.table import placeholder_records, records_of
 from qwsync.corpus.limits import MAX_WORKBOOK_BYTES, past_expansion
 from qwsync.corpus.records import ENTITIES, BadCell, BadFileError, NoCorpusError, Part, Source
 

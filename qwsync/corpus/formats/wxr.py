@@ -60,7 +60,7 @@ def read_wxr(source: Source) -> list[Part]:
     if trashed := sum(record.values["status"] == "trash" for record in records):
         what = f"it holds {counted(trashed, 'question')} from the trash"
         source.notes.append(Note(WXR_TRASHED, what))
-    return [Part("wxr", records, layout=_LAYOUT, key_reading="from_0")]
+    return [Part("wxr", records, layout=_LAYOUT, key_reading=source.pinned.key_reading or "from_0")]
 
 
 def _chunks(source: Source) -> Iterator[bytes]:

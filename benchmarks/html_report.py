@@ -3,10 +3,10 @@
 Each time in the browser runs until the frame after the change has been drawn.
 """
 
-import statistics
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 from tests.support.browser import chromium, visit
 from tests.support.html_reports import crowded_report, saved_page
@@ -33,8 +33,16 @@ STEPS = {
 
 
 def time_steps(browser, path):
+    """Milliseconds for each step: on the clock, and of CPU in the page's process, its start included."""
+    times, cpu_so_far = {}, 0
     with visit(browser, path) as seen:
-        times = {name: seen.page.evaluate(TIMED, list(step)) for name, step in STEPS.items()}
+        devtools = seen.page.context.new_cdp_session(seen.page)
+        devtools.send("Performance.enable")
+        for name, step in STEPS.items():
+            wall = seen.page.evaluate(TIMED, list(step))
+            metrics = devtools.send("Performance.getMetrics")["metrics"]
+            cpu = 1000 * next(one["value"] for one in metrics if one["name"] == "ProcessTime")
+            times[name], cpu_so_far = (wall, cpu - cpu_so_far), cpu
         assert seen.page.locator("#finding-rows tr").count() == 1
         assert not seen.incidents, seen.incidents
     return times
@@ -56,10 +64,12 @@ def main():
             for count, (path, _) in pages.items():
                 runs[count].append(time_steps(browser, path))
         for count, (path, cpu) in pages.items():
-            medians = {name: statistics.median(run[name] for run in runs[count]) for name in STEPS}
-            steps = "".join(f"  {name} {median:4.0f} ms" for name, median in medians.items())
-            size = path.stat().st_size / 1e6
-            print(f"{count:>6,} findings  {size:.2f} MB  render {cpu:.2f} s CPU{steps}")
+            print(
+                f"{count:,} findings: {path.stat().st_size / 1e6:.2f} MB, made in {cpu:.2f} s CPU"
+            )
+            for name in STEPS:
+                walls, cpus = zip(*(run[name] for run in runs[count]), strict=True)
+                print(f"  {name:<12}{median(walls):6.0f} ms wall {median(cpus):6.0f} ms CPU")
 
 
 if __name__ == "__main__":

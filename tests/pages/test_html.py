@@ -1,6 +1,7 @@
 """What the HTML report says and draws, read from its markup."""
 
 import json
+import re
 from urllib.parse import urlsplit
 
 import pytest
@@ -42,7 +43,8 @@ def texts(page, selector):
 
 
 def spans(element):
-    return [(rect["class"][0], rect["x"], rect["width"]) for rect in element.select("rect")]
+    rects = sorted(element.select("rect"), key=lambda rect: float(rect["x"].rstrip("%")))
+    return [(rect["class"][0], rect["x"], rect["width"]) for rect in rects]
 
 
 def stocked(easy, hard):
@@ -111,10 +113,11 @@ def test_an_empty_bench_is_not_called_sound():
 
 
 def test_what_an_export_cannot_tell_is_not_drawn_as_zero(tmp_path):
-    report = api.audit(bench=saved(tmp_path, WXR))
+    questions_only = re.sub(rb"(?s)<wp:term>.*</wp:term>", b"", WXR)
+    report = api.audit(bench=saved(tmp_path, questions_only))
     page = page_of(report)
     assert "subject.hist.0" in report.not_evaluated
-    assert "None 0" not in texts(page, "#pools tr")
+    assert "None" not in texts(page, "#pools th")
     assert "subject.hist.0" in words(page.select_one("#not-evaluated"))
     assert texts(page, ".card b")[1] == "0"
 
@@ -163,7 +166,7 @@ def test_a_pair_marks_the_words_that_differ():
 
 @given(st.text("ab ?é", max_size=30), st.text("ab ?é", max_size=30))
 def test_marking_loses_no_text(left, right):
-    (comparison,) = comparisons([pair("1", "2", left, right)])
+    (comparison,) = comparisons([pair("1", "2", left, right)], [])
     shown = ["".join(piece.text for piece in side.stem) for side in comparison.sides]
     assert shown == [" ".join(stem.split()) for stem in (left, right)]
 

@@ -35,7 +35,7 @@ class Inlined:
 
 
 def render_html(report: AuditReport) -> str:
-    request, pairs = report.method.request, comparisons(report.pairs)
+    request, pairs = report.method.request, comparisons(report.pairs, report.findings)
     page = _environment().get_template("html/audit.html.j2")
     return page.render(
         report=report,

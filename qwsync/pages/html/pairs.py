@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 
 from qwsync.audit.pairs import PairRow
 from qwsync.core.question import Question
+from qwsync.core.report import Finding
 from qwsync.core.words import excerpt
 
 _MOST_PAIRS = 100
@@ -32,10 +33,13 @@ class Comparison:
     sides: tuple[Side, Side]
 
 
-def comparisons(pairs: list[PairRow]) -> list[Comparison]:
+def comparisons(pairs: list[PairRow], findings: list[Finding]) -> list[Comparison]:
+    """The pairs that are errors come first, so that they are never the ones left out."""
+    errors = {(one.rule, ref) for one in findings if one.severity == "error" for ref in one.refs}
+    ranked = sorted(pairs, key=lambda pair: (pair.relation, pair.b) not in errors)
     return [
         Comparison(f"pair-{number}", pair, _sides(*pair.sides))
-        for number, pair in enumerate(pairs[:_MOST_PAIRS], start=1)
+        for number, pair in enumerate(ranked[:_MOST_PAIRS], start=1)
     ]
 
 
@@ -47,6 +51,16 @@ def _sides(left: Question, right: Question) -> tuple[Side, Side]:
     for step, *bounds in SequenceMatcher(None, ours, theirs).get_opcodes():
         texts = ours[bounds[0] : bounds[1]], theirs[bounds[2] : bounds[3]]
         for side, tokens in zip(sides, texts, strict=True):
-            if tokens:
-                side.stem.append(Piece("".join(tokens), differs=step != "equal"))
+            side.stem.extend(_pieces("".join(tokens), differs=step != "equal"))
     return sides
+
+
+def _pieces(text: str, differs: bool) -> list[Piece]:
+    """The spaces around a difference are not marked."""
+    before, words, after = text.partition(text.strip() or " ")
+    pieces = (
+        Piece(before, False),
+        Piece(words, differs and not words.isspace()),
+        Piece(after, False),
+    )
+    return [piece for piece in pieces if piece.text]

@@ -99,7 +99,7 @@ class Endpoint:
                 f"No trusted TLS connection to {self.url}. Check the URL's scheme; for a private "
                 "certificate, set REQUESTS_CA_BUNDLE."
             ) from None
-        except requests.RequestException as error:
+        except (requests.RequestException, ValueError) as error:  # or a header that is garbled
             cause = "timed out" if isinstance(error, requests.Timeout) else "failed or broke off"
             raise TransientError(f"The connection to {self.url} {cause}.", None, True) from None
         self.has_answered = True

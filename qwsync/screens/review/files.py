@@ -1,4 +1,4 @@
-"""The three files of `--out`, in the shapes that InceptBench's have."""
+"""The three files of `--out`."""
 
 import json
 from collections.abc import Iterator, Sequence

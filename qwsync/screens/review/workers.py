@@ -54,10 +54,13 @@ class _Workers:
                 self._running += 1
 
     def _wait(self, progress: Progress | None) -> None:
-        while self._running:
-            self._news.get()
+        while True:
+            is_over = not self._running
             if progress:
                 progress(self._done, len(self._reviews))
+            if is_over:
+                return
+            self._news.get()
 
     def _abandon(self, why: str) -> None:
         self._budget.stop(StopError(why))

@@ -117,7 +117,8 @@ def test_labels_of_writing_flaws(server):
     assert report.metrics["review.calibration.clear_language.recall"] == 0.5
     assert "review.calibration.avoid_k_type.recall" in report.not_evaluated
     assert len(server.requests) == 5
-    assert "Precision on `clear_language`: 33%" in api.render(report, "md")
+    assert "Precision on `clear_language`: 33%; recall 50%" in api.render(report, "md")
+    assert "Precision on clear_language: 33%; recall 50%" in api.render(report, "text")
 
 
 def test_labels_of_mmlu_redux(server):

@@ -3,10 +3,13 @@
 from qwsync.core.question import Question
 from qwsync.corpus.vocabulary import truth
 
+# One for each letter. Far more than a site takes, and some rules compare every pair.
+MOST_CHOICES = 26
+
 
 def is_screenable(question: Question) -> bool:
     """Whether it has a key and a wrong choice. The audit says what is wrong with the others."""
-    return question.correct_idx is not None and len(question.choices) >= 2
+    return question.correct_idx is not None and 2 <= len(question.choices) <= MOST_CHOICES
 
 
 def is_true_false(question: Question) -> bool:

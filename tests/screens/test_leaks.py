@@ -128,9 +128,10 @@ def test_under_20_questions_there_are_figures_but_no_verdict():
 def test_true_false_and_broken_questions_are_counted_but_not_judged():
     questions = [Question("1", "?", ("Wahr", "Falsch"), int(n >= 30)) for n in range(40)]
     questions += [Question("2", "?", ("a", "b"), None), Question("3", "?", ("a",), 0)]
+    questions.append(Question("4", "?", tuple(map(str, range(27))), 0))
     results = screen(questions)
     counts = [results.metrics[f"leak.{key}"] for key in ("items", "true_false", "left_out")]
-    assert counts == [0, 40, 2]
+    assert counts == [0, 40, 3]
     assert results.metrics["leak.true_share"] == 0.75
     assert "no multiple-choice" in results.not_evaluated["leak.verdict"]
 

@@ -26,12 +26,14 @@ _HOLD = (
 )
 _ALL = re.compile(
     rf"(?:all|both|(?:any|each)(?= ))(?: two| three| four)?(?: {_THE_OTHERS})?(?: {_HOLD})?"
-    r"|(?:all|any|each) (?:of (?:the )?these|of them|(?:of )?the (?:above|(?:other )?(?:answers|options)))\b.*"
+    r"|(?:all|any|each) (?:of (?:the )?these|of them"
+    r"|(?:of )?the (?:above|(?:other )?(?:answers|options)))\b.*"
     rf"|everything {_HERE}(?: {_HERE})?|they all (?:are|do|did|were)|they are all (?:correct|true)"
 )
 _NONE = re.compile(
     rf"(?:none|neither|not any)(?: one)?(?: {_THE_OTHERS})?(?: {_HOLD})?"
-    r"|(?:none|neither) of (?:the above|(?:the )?these|them|the (?:other )?(?:answers|options|choices))\b.*"
+    r"|(?:none|neither) of (?:the above|(?:the )?these|them"
+    r"|the (?:other )?(?:answers|options|choices))\b.*"
     rf"|no (?:correct|right) {_CHOICES}(?: \w+){{0,2}}|no {_CHOICES} {_HOLD}|nothing {_HERE}"
 )
 _OPENING = re.compile(r"\W*(?:all|any|each|both|every|they|no|neither)", re.IGNORECASE)

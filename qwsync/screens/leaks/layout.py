@@ -16,7 +16,7 @@ Flags = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Layout:
-    """Where each question's choices lie. Nothing is padded, so one huge question costs no more."""
+    """Where each question's choices lie. Questions differ in size, and none is padded."""
 
     sizes: Ints
     starts: Ints

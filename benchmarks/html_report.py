@@ -33,7 +33,7 @@ STEPS = {
 
 
 def time_steps(browser, path):
-    """Milliseconds for each step: on the clock, and of CPU in the page's process, its start included."""
+    """Wall and CPU milliseconds for each step. Opening includes the start of the process."""
     times, cpu_so_far = {}, 0
     with visit(browser, path) as seen:
         devtools = seen.page.context.new_cdp_session(seen.page)

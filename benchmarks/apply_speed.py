@@ -18,7 +18,7 @@ from tests.support.site.plans import create, read_site, save_plan, seed
 
 PRESENT, NEW = 9069, 2000
 SUBJECTS = [f"subject-{number}" for number in range(40)]
-WORDS = "river king metal planet novel opera island treaty enzyme glacier empire sonnet".split()
+WORDS = ["river", "king", "metal", "planet", "novel", "opera", "island", "treaty"]
 
 # One call; draft, terms, publish; 200 a transaction; deferred term counts; a slug for each post.
 TUNED_LOOP = """<?php
@@ -73,7 +73,7 @@ def make_bench(host):
 
 
 def new_question(number):
-    words = " ".join(WORDS[number // 12**place % 12] for place in range(4))
+    words = " ".join(WORDS[number // 8**place % 8] for place in range(4))
     stem = f"Which name is given to the {words} of the year {number}?"
     return create(number, stem=stem, subjects=(SUBJECTS[number % 40],))
 
@@ -83,7 +83,7 @@ def server_seconds(host):
     return (int(fields[11]) + int(fields[12])) / 100
 
 
-def main(rounds=2):
+def main(rounds=1):
     with Host() as host:
         original, site = make_bench(host), host.site()
         steps = [new_question(number) for number in range(NEW)]

@@ -61,6 +61,7 @@ def test_the_whole_course_over_ssh(site, sshd):
 
 
 def test_another_plan_revives_a_rolled_back_post_and_then_owns_it(site):
+    site.add_mu_plugin("shared-cache", "wp_using_ext_object_cache(true);")
     first = save_plan(Path("first.json"), site, [create(1)])
     steps = [create(1, "draft", stem="Reworded?", difficulty="hard")]
     second = save_plan(Path("second.json"), site, steps)

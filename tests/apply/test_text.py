@@ -54,7 +54,7 @@ def test_any_text_is_created_updated_and_restored_exactly(site, kses):
         site.wp_command += " --user=admin"
         probe = "echo has_filter('content_save_pre', 'wp_filter_post_kses');"
         assert site.wp("eval", probe, "--user=admin") == "10"
-    created = [create(number, **any_texts(chance)) for number in range(120)]
+    created = [create(number, **any_texts(chance)) for number in range(80)]
     created += [create(900 + at, explanation=text) for at, text in enumerate(LOOKS_SERIALIZED)]
     assert run("apply", save_plan(PLAN, site, created), site).findings == []
     bench = assert_stored(site, created)

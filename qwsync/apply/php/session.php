@@ -1,7 +1,7 @@
 <?php
 // The lock and the transactions of a call that writes.
 
-const QWSYNC_TRANSACTION_BROKEN = [1205, 1213]; // A lock timed out; a deadlock.
+const QWSYNC_TRANSACTION_BROKEN = [1020, 1205, 1213]; // A write conflict, a lock's timeout, a deadlock.
 
 /** Call this before WordPress boots, so that it runs before any plugin's shutdown code. */
 function qwsync_roll_back_on_exit(): void
@@ -41,14 +41,8 @@ function qwsync_take_lock(float $patience): bool
 function qwsync_begin_writing(): void
 {
     $GLOBALS['qwsync_connection'] = $GLOBALS['wpdb']->dbh;
-    // $wpdb reconnects silently, and would go on writing with no lock and no transaction.
-    add_filter('incompatible_sql_modes', function ($modes) {
-        if ($GLOBALS['wpdb']->dbh !== $GLOBALS['qwsync_connection'] && empty($GLOBALS['qwsync_lost'])) {
-            $GLOBALS['qwsync_lost'] = true;
-            qwsync_fail('the connection to the database was lost.');
-        }
-        return $modes;
-    });
+    // $wpdb would reconnect silently, and go on writing with no lock and no transaction.
+    $GLOBALS['wpdb']->reconnect_retries = 0;
     add_filter('query', function ($sql) {
         qwsync_check_transaction();
         return $sql;
@@ -69,7 +63,10 @@ function qwsync_end_writing(): void
 function qwsync_check_transaction(): void
 {
     $database = $GLOBALS['wpdb']->dbh;
-    if ($database instanceof mysqli && in_array($database->errno, QWSYNC_TRANSACTION_BROKEN, true)) {
+    if ($database !== $GLOBALS['qwsync_connection']) {
+        qwsync_fail('the connection to the database was lost or replaced.');
+    }
+    if (in_array($database->errno, [...QWSYNC_TRANSACTION_BROKEN, ...QWSYNC_CONNECTION_LOST], true)) {
         qwsync_check_database();
     }
 }

@@ -66,7 +66,7 @@ function qwsync_attempt(array $task, array $call): array
         }
         qwsync_require_storable($wpdb->posts, 'post_content', $task['stem'] ?? '');
         qwsync_require_storable($wpdb->postmeta, 'meta_value', serialize($task['meta']));
-        $id = qwsync_all_or_nothing(fn () => "qwsync_do_{$task['operation']}"($task, $call));
+        $id = qwsync_all_or_nothing(fn () => call_user_func("qwsync_do_{$task['operation']}", $task, $call));
         return ['outcome' => 'written', 'post_id' => $id, 'why' => ''];
     } catch (Throwable $error) {
         $outcome = $error instanceof QwsyncEdited ? 'edited' : 'failed';

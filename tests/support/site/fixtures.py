@@ -24,7 +24,8 @@ def site_host():
     """For a fixture of wider scope than `site`: `site_host.site()` lasts until `.remove()`."""
     from tests.support.site.host import Host
 
-    with _started(Host) as host:
+    with _started(Host) as host, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PHP_INI_SCAN_DIR", host.cache_compiled_php())
         yield host
 
 

@@ -38,6 +38,14 @@ class Host(MariaDB):
             )
         return site
 
+    def cache_compiled_php(self):
+        """Returns a PHP_INI_SCAN_DIR under which a boot costs a third. Not for timing anything."""
+        folder = self.folder / "php"
+        folder.mkdir()
+        settings = ["enable_cli=1", "file_cache_only=1", f"file_cache={folder}"]
+        (folder / "cache.ini").write_text("".join(f"opcache.{line}\n" for line in settings))
+        return f":{folder}"  # The empty entry keeps PHP's usual folder.
+
     def _install(self):
         site = Site(self, TEMPLATE_PREFIX, "utf8mb4", "utf8mb4")
         site.wp(

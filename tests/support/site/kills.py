@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from qwsync.core.fields import post_digest
 from qwsync.core.marks import import_mark
-from tests.support.site.plans import read_site
+from tests.support.site.plans import create, read_site, run, save_plan, seed, update
 from tests.support.site.wordpress import PHP_FILES
 
 VICTIMS = ("client", "php", "connection")
@@ -24,6 +24,45 @@ class Paused:
     connection_id: int
 
 
+class Course:
+    """A plan of creations and updates, what each command must leave, and its number of queries."""
+
+    def __init__(self, host, created):
+        self._original, trial = host.site(), host.site()
+        bench = seed(self._original, 10, subjects=("old",))
+        self.steps = [create(number, subjects=("fresh", "old")) for number in range(created)]
+        for post in bench.posts[:3]:
+            changes = {"choices": ("a", "b"), "correct_idx": 1, "subjects": ("fresh",)}
+            self.steps.insert(post.id * created // 4, update(bench, post, **changes))
+        before = contents(bench)
+        self.expected = {"apply": after_steps(before, self.steps), "rollback": before}
+        plan = self.set_up(trial)
+        self.queries = {command: _count_queries(command, plan, trial) for command in self.expected}
+        trial.remove()
+
+    def set_up(self, site, engine="InnoDB"):
+        """Give an empty site the bench, and return the plan's path."""
+        site.copy_from(self._original)
+        if engine == "MyISAM":
+            site.use_myisam()
+        return save_plan(site.path / "plan.json", site, self.steps, {"fresh": "Fresh"})
+
+    def kill_and_resume(self, victim, moment, command, site, engine, loses_journal):
+        """Returns the killed run's exit status, and the report of the next."""
+        plan = site.path / "plan.json"
+        status = run_and_kill(victim, moment, command, plan, site)
+        # Without transactions, only a new question can be kept from view until it is whole.
+        steps = [step for step in self.steps if engine == "InnoDB" or step.action == "create"]
+        assert_none_half_made(site, steps)
+        if loses_journal:
+            (site.path / "plan.json.journal").unlink(missing_ok=True)
+        report = run(command, plan, site)
+        assert not report.findings, report.findings
+        bench = assert_holds(site, self.expected[command])
+        assert ("fresh" in bench.slug_by_id.values()) == (command == "apply")
+        return status, report
+
+
 def start(command, plan, site):
     words = [command, plan, "--wp", site.wp_command, "--yes", "--format", "json"]
     return subprocess.Popen(
@@ -34,9 +73,9 @@ def start(command, plan, site):
     )
 
 
-def count_queries(site, action):
+def _count_queries(command, plan, site):
     _arm(site, 0)
-    action()
+    run(command, plan, site)
     return (site.path / "queries").stat().st_size
 
 
@@ -56,16 +95,16 @@ def paused_at(moment, command, plan, site):
 
 def run_and_kill(victim, moment, command, plan, site):
     """Returns the client's exit status. After a kill of the client, its PHP runs on."""
-    with paused_at(moment, command, plan, site) as run:
+    with paused_at(moment, command, plan, site) as paused:
         if victim == "client":
-            run.client.kill()
+            paused.client.kill()
         elif victim == "php":
-            os.kill(run.php_pid, signal.SIGKILL)
+            os.kill(paused.php_pid, signal.SIGKILL)
         else:
-            site.sql("KILL CONNECTION %s", [run.connection_id])
-    _, complaint = run.client.communicate()
+            site.sql("KILL CONNECTION %s", [paused.connection_id])
+    _, complaint = paused.client.communicate()
     assert "Traceback" not in complaint, complaint
-    return run.client.returncode
+    return paused.client.returncode
 
 
 def assert_none_half_made(site, steps):

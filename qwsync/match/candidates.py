@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 
 from qwsync.match.entries import Bank, Entry
 from qwsync.match.likeness import lowest_bar
@@ -18,8 +18,16 @@ _Pairs = Iterator[tuple[Entry, Entry]]
 
 
 def candidates(bank: Bank) -> _Pairs:
-    """Which pairs come does not depend on the order of the bank. A pair can come twice."""
-    yield from _with_same_terms(bank.entries)
+    """Each pair once. Which pairs come does not depend on the order of the bank."""
+    seen: set[int] = set()
+    for a, b in chain(_with_same_terms(bank.entries), _with_an_answer_term(bank)):
+        positions = min(a.at, b.at) << 32 | max(a.at, b.at)
+        if positions not in seen:
+            seen.add(positions)
+            yield a, b
+
+
+def _with_an_answer_term(bank: Bank) -> _Pairs:
     by_answer: dict[str, list[Entry]] = defaultdict(list)
     for entry in bank.entries:
         for term in entry.answer.terms:
@@ -44,8 +52,6 @@ def _within(block: list[Entry], bank: Bank) -> _Pairs:
     for entry in block:
         for term in entry.terms:
             holders[term].append(entry)
-    if len(holders) == sum(len(entry.terms) for entry in block):
-        return
     crowds: dict[str, list[Entry]] = defaultdict(list)
     for entry in block:
         shared = [term for term in _telling_terms(entry, bank) if len(holders[term]) > 1]
@@ -53,7 +59,8 @@ def _within(block: list[Entry], bank: Bank) -> _Pairs:
             continue
         others = {one for term in shared if len(holders[term]) <= CROWD for one in holders[term]}
         heavier = [one for one in others if one.weight >= entry.weight and one is not entry]
-        yield from _close_enough(entry, heavier, bank)
+        if heavier:
+            yield from _close_enough(entry, heavier, bank)
         if len(holders[shared[0]]) > CROWD:
             crowds[shared[0]].append(entry)
     for crowd in crowds.values():

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 Relation = Literal["duplicate", "conflict", "near", "same_stem"]
 
 # A question is paired with at most this many earlier ones as near, and as many in conflict.
-MOST_PAIRS = 5
+MOST_PAIRS = 10
 
 
 class Link(NamedTuple):

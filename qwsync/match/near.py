@@ -1,9 +1,7 @@
 """The search for questions that ask one fact in other words."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from rapidfuzz import fuzz
 
@@ -19,47 +17,62 @@ from qwsync.match.links import MOST_PAIRS, Link
 _SAME_CHOICE = 85  # rapidfuzz's ratio, out of 100
 
 
+class NearJudge:
+    def __init__(self, questions: Sequence[Question], copies: Copies, bank: Bank) -> None:
+        self._questions, self._copies, self._bank = questions, copies, bank
+        self._wrong_keys: dict[int, set[str]] = {}
+
+    def link(self, one: Entry, other: Entry) -> Link | None:
+        a, b = (one, other) if one.at < other.at else (other, one)
+        added = added_terms(a.answer, b.answer) if languages_match(a.lang, b.lang) else None
+        if added is None:
+            return None
+        # `Fujita scale` adds nothing to `Fujita` where both stems ask for a scale.
+        partial_answer = not added <= set(a.terms).intersection(b.terms)
+        score = likeness(a, b, partial_answer, self._bank)
+        if score is None:
+            return None
+        choices_matter = a.answer.kind is Kind.ABOUT_CHOICES or a.answer.key != b.answer.key
+        if choices_matter and not _choices_allow(a.answer, b.answer, *map(self._wrong, (a, b))):
+            return None
+        return Link(a.at, b.at, "near", round(score, 2), _reason(a, b, score))
+
+    def _wrong(self, entry: Entry) -> set[str]:
+        """The wrong choices of every member of the group."""
+        if entry.at not in self._wrong_keys:
+            members = (self._questions[at] for at in self._copies.get(entry.at, [entry.at]))
+            texts = {text for member in members for text in member.wrong_choices}
+            self._wrong_keys[entry.at] = set(map(text_key, texts))
+        return self._wrong_keys[entry.at]
+
+
 def near_links(questions: Sequence[Question], copies: Copies) -> Iterator[Link]:
     """Each question with the earlier ones that it is most like."""
     bank = Bank(questions, copies)
-
-    @lru_cache(maxsize=4096)
-    def wrong_choices(at: int) -> set[str]:
-        members = (questions[member] for member in copies.get(at, [at]))
-        return set(map(text_key, {text for one in members for text in one.wrong_choices}))
-
-    @lru_cache(maxsize=4096)  # a pair is mostly offered twice in short order
-    def link(a: Entry, b: Entry) -> Link | None:
-        score = _score(a, b, bank)
-        if score is None:
-            return None
-        if a.answer.kind is Kind.ABOUT_CHOICES or a.answer.key != b.answer.key:
-            if not _choices_allow(a.answer, b.answer, wrong_choices(a.at), wrong_choices(b.at)):
-                return None
-        return Link(a.at, b.at, "near", round(score, 2), _reason(a, b, score))
-
-    found: dict[int, set[Link]] = defaultdict(set)
+    judge = NearJudge(questions, copies, bank)
+    found: dict[int, dict[int, Link]] = defaultdict(dict)  # by the later position, then the earlier
     for a, b in candidates(bank):
-        if near := link(a, b) if a.at < b.at else link(b, a):
-            found[near.later].add(near)
-    for cluster in _large_clusters(found, bank):
-        for entry in cluster[1:]:
-            if entry.at not in found and (near := link(cluster[0], entry)):
-                found[near.later].add(near)
+        if link := judge.link(a, b):
+            found[link.later][link.earlier] = link
+    for first, *others in _large_clusters(found, bank):
+        for entry in others:
+            if entry.at not in found and (link := judge.link(first, entry)):
+                found[link.later][link.earlier] = link
     for links in found.values():
-        yield from sorted(links, key=lambda one: (-one.score, one.earlier))[:MOST_PAIRS]
+        yield from sorted(links.values(), key=lambda one: (-one.score, one.earlier))[:MOST_PAIRS]
 
 
-def _large_clusters(found: dict[int, set[Link]], bank: Bank) -> Iterator[list[Entry]]:
+def _large_clusters(found: Mapping[int, Iterable[int]], bank: Bank) -> Iterator[list[Entry]]:
     """Crowds of questions that near pairs join, each in the order of the list.
 
     A crowd is searched thinly, so a member may have met only later ones. An import would let it
     through, unless it is also compared with the first.
     """
     neighbours: dict[int, list[int]] = defaultdict(list)
-    for link in chain.from_iterable(found.values()):
-        neighbours[link.earlier].append(link.later)
-        neighbours[link.later].append(link.earlier)
+    for later, earlier_ones in found.items():
+        for earlier in earlier_ones:
+            neighbours[earlier].append(later)
+            neighbours[later].append(earlier)
     entry_at = {entry.at: entry for entry in bank.entries if entry.at in neighbours}
     while neighbours:
         start, waiting = neighbours.popitem()
@@ -69,13 +82,6 @@ def _large_clusters(found: dict[int, set[Link]], bank: Bank) -> Iterator[list[En
             waiting += neighbours.pop(at, [])
         if len(members) > CROWD:
             yield [entry_at[at] for at in sorted(members)]
-
-
-def _score(a: Entry, b: Entry, bank: Bank) -> float | None:
-    added = added_terms(a.answer, b.answer) if languages_match(a.lang, b.lang) else None
-    if added is None:
-        return None
-    return likeness(a, b, not added <= set(a.terms).intersection(b.terms), bank)
 
 
 def _choices_allow(a: Answer, b: Answer, wrong_a: set[str], wrong_b: set[str]) -> bool:

@@ -30,8 +30,9 @@ def find_pairs(questions: Sequence[Question], *, near: bool = True) -> list[Pair
     Only that first member stands in pairs of the other relations. Word frequencies count each
     group once, so that adding a copy of a question changes no verdict.
 
-    A question is paired with at most five earlier ones as `near`, five as `conflict` and one as
-    `same_stem`. Pairs are in the order of `b`, then `a`.
+    A question is paired with at most ten earlier ones as `near`, ten as `conflict` and one as
+    `same_stem`. Short of those limits, the order of the list decides only which of two is `a`.
+    Pairs are in the order of `b`, then `a`.
     """
     by_stem = list(groups_by_stem(questions))
     searches = [*map(duplicates, by_stem), *map(conflicts, by_stem)]

@@ -1,16 +1,20 @@
-"""The constants that were fitted to labelled pairs; benchmarks/matcher_quality.py checks them."""
+"""The constants that were fitted to labelled pairs; benchmarks/matcher_quality.py checks them.
 
-# The share of the shorter stem that the other must hold.
+A pair's score is the share of the shorter stem that the other holds. It must reach a bar.
+"""
+
 BAR = 0.32
-# The bar rises by this much where the shared words don't point to the answer...
-FOR_COMMON_GROUND = 0.28
-# ...where one answer adds words that the other lacks...
+BAR_FOR_NUMBERS = 0.66  # where the answer is a number
+BAR_WITHOUT_EVIDENCE = 0.85  # where it is `True` or `All of these`; for each of the two stems
+
+# What the bar rises by where a question with another answer has the shared words too...
+FOR_RIVALS = 0.2
+# ...and then again, times the share of the longer stem that is its own.
+FOR_RIVALS_AND_CLUES = 0.4
+# Where one answer has words that the other lacks.
 FOR_PARTIAL_ANSWER = 0.2
-# ...and, in proportion, where the shorter stem's names are missing from the other.
+# Times the share of the shorter stem's names that the other lacks.
 FOR_MISSING_NAMES = 0.1
-# The bar where the answer is a number.
-BAR_FOR_NUMBERS = 0.66
-# For `True` and `All of these`: the share of each stem that the other must hold.
-BAR_WITHOUT_EVIDENCE = 0.85
+
 # Two stems are one frame if this share of their terms stands in the same order.
 FRAME = 0.6

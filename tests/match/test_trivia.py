@@ -1,0 +1,36 @@
+"""The matcher on a real bank."""
+
+from dataclasses import replace
+
+import pytest
+
+from benchmarks import matcher_quality
+from qwsync.match.pairs import find_pairs, pair_key
+from tests.support.needs import shared_data
+
+
+@pytest.fixture(scope="module")
+def bank():
+    shared_data("trivia/opentriviaqa.jsonl.gz")
+    shared_data("pairs/dev.jsonl")
+    return matcher_quality.trivia()
+
+
+def test_an_import_stops_at_the_labelled_pairs(bank):
+    labelled = matcher_quality.labelled_pairs()
+    found = matcher_quality.stops(find_pairs(bank), labelled)
+    precision, _, f1 = matcher_quality.quality(found, labelled)
+    assert precision >= 0.92
+    assert f1 >= 0.92
+
+
+def test_order_and_copies_change_no_near_pair(bank):
+    def near(questions):
+        pairs = (pair for pair in find_pairs(questions) if pair.relation == "near")
+        return {pair_key(pair.a, pair.b) for pair in pairs}
+
+    geography = [one for one in bank if one.ref.startswith(("geography", "world"))]
+    copies = [replace(one, ref=f"copy of {one.ref}") for one in geography[::3]]
+    forward = near(geography)
+    assert len(forward) > 100
+    assert near(copies + geography[::-1]) == forward

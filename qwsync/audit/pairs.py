@@ -14,7 +14,7 @@ from qwsync.core.words import excerpt, listed
 from qwsync.match.pairs import Pair, Relation, pair_key
 from qwsync.settings.decisions import Decisions
 
-_NOT_SEARCHED = NotEvaluated("--no-near skips the search for near duplicates")
+_NOT_SEARCHED = NotEvaluated("the search for near duplicates was skipped (--no-near)")
 
 
 class PairRow(Value):

@@ -61,7 +61,7 @@ def test_without_the_search_near_pairs_are_not_evaluated():
     report = audit(*posts, near=False)
     assert [rule for rule, _, _ in found(report)] == ["conflict"]
     assert "match.near" in report.not_evaluated.keys() - report.metrics.keys()
-    assert "Not evaluated: --no-near" in render(report, "md")
+    assert "Not evaluated: the search" in render(report, "md")
 
 
 def test_a_shared_fingerprint_is_named_but_asks_for_nothing():

@@ -27,7 +27,8 @@ _BLANK = re.compile(
     r"(?<![\w\\])_++(?![\w{])|_{3,}|＿{2,}|[\[(<]blank[\])>]|（\s*）|(?<=\s)\.{5,}", re.IGNORECASE
 )
 _NOW = re.compile(
-    r"\b(?:currently|presently|at present|(?<!up )(?<!-)to date(?=\W*$|[,.?]| is\b| has\b)"
+    r"\b(?:currently|(?<!- )(?<!\()presently|at present"
+    r"|(?<!up )(?<!-)to date(?=\W*$|[,.?]| is\b| has\b)"
     r"|(?<!at the )(?<!and )latest|(?:newest|most recent)(?! common| in\b)|as of (?:now|today)"
     r"|so far(?=[.?]|$)|(?:the|['’]s) (?:current|reigning) "
     r"(?:[\w.]+ ){0,2}(?:president|minister|chancellor|king|queen|monarch|pope|leader|governor"
@@ -68,7 +69,7 @@ def time_bound(question: Question) -> str | None:
         return None
     if _YEAR.search(stem) or _OWN_TIME.search(stem):
         return None
-    return around(_NOW.search(_QUOTED.sub("…", stem)))
+    return around(_NOW.search(_asking_sentence(stem)))
 
 
 def _asking_sentence(stem: str) -> str:

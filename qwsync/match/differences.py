@@ -1,4 +1,4 @@
-"""Small differences that change what is asked: a negation, a symbol, a name or a number."""
+"""Small differences that change what is asked: a negation, symbol, superlative, name or number."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -7,6 +7,7 @@ from rapidfuzz.distance import Levenshtein
 
 from qwsync.match import tuning
 from qwsync.match.symbols import formulas
+from qwsync.match.vocabulary import SUPERLATIVES
 from qwsync.match.words import NEGATION, Terms, tokens
 
 # A stem needs this many terms of its own before they can be a clue with its own negation.
@@ -34,12 +35,13 @@ class Side:
         return [term for term in self.sequence if term[0].isdigit()]
 
 
-def ask_different_things(a: Side, b: Side, answer_says_little: bool) -> bool:
+def ask_different_things(short: Side, long: Side, answer_says_little: bool) -> bool:
     return (
-        _negates(a, b)
-        or _negates(b, a)
-        or _symbols_differ(a, b)
-        or _one_frame(a, b, answer_says_little)
+        not SUPERLATIVES.isdisjoint(short.own)
+        or _negates(short, long)
+        or _negates(long, short)
+        or _symbols_differ(short, long)
+        or _one_frame(short, long, answer_says_little)
     )
 
 

@@ -31,6 +31,12 @@ NEGATIONS = _words(
     не नहीं न 不 没 沒 非 无 無 未
     """
 )
+SUPERLATIVES = _words(
+    """
+    largest smallest highest lowest longest shortest deepest widest oldest youngest heaviest
+    lightest hottest coldest fastest slowest closest farthest brightest richest
+    """
+)
 # Each word stands for the first of its run.
 _SYNONYMS = """
     0 zero none, 1 one, 2 two, 3 three, 4 four, 5 five, 6 six, 7 seven, 8 eight, 9 nine, 10 ten,
@@ -38,7 +44,8 @@ _SYNONYMS = """
     18 eighteen, 19 nineteen, 20 twenty, 1st first, 2nd second, 3rd third, 4th fourth, 5th fifth,
     6th sixth, 7th seventh, 8th eighth, 9th ninth, 10th tenth,
     film movie movies flick, tv television, show series sitcom, country nation nations,
-    us usa, largest biggest, highest tallest, color colour colours, dr doctor, mount mt, st saint,
+    us usa, largest biggest, highest tallest, closest nearest,
+    color colour colours, dr doctor, mount mt, st saint,
     write wrote written author authored, sing sang sung, win won winner, make made, band group,
     play portray portrays portrayed, start begin begins began, say said, locate situated
 """

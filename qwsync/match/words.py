@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from rapidfuzz.distance import OSA
 
 from qwsync.match.keys import readable
-from qwsync.match.vocabulary import FILLERS, NEGATIONS, SYNONYMS
+from qwsync.match.vocabulary import FILLERS, NEGATIONS, SUPERLATIVES, SYNONYMS
 
 NEGATION = "¬"
 
@@ -84,4 +84,4 @@ def same_root(a: str, b: str) -> bool:
     """`Japan` and `Japanese`, or two spellings of a word."""
     shorter, longer = (a, b) if len(a) < len(b) else (b, a)
     grows = len(shorter) >= 4 and longer.startswith(shorter) and longer.isalpha()
-    return grows or spelled_alike(a, b)
+    return (grows and longer not in SUPERLATIVES) or spelled_alike(a, b)

@@ -225,6 +225,9 @@ In which city is the Louvre? | Paris
 Which planet is the largest in the solar system? | Jupiter
 Which planet has the Great Red Spot? | Jupiter
 
+Which planet of the solar system is the hottest? | Venus
+Which planet of the solar system is called the Evening Star? | Venus
+
 Water boils at 100 degrees Celsius at sea level. | True
 Water freezes at 0 degrees Celsius at sea level. | True
 

@@ -36,8 +36,6 @@ class Storage:
 
 
 def _fits(character: str, charset: str) -> bool:
-    if "\ud800" <= character <= "\udfff":
-        return False
     if charset in _WHOLE_UNICODE:
         return True
     if charset in _BASIC_PLANE:

@@ -127,6 +127,7 @@ def test_a_shared_stem_goes_ahead_with_a_note(desk):
 
 def test_of_a_large_cluster_nothing_slips_past_the_question_on_the_bench(desk):
     words = ["", "hot", "red", "dried", "fresh", "raw", "ripe", "small", "wild", "green", "whole"]
+    words += ["sliced", "smoked", "pickled", "yellow", "roasted", "crushed", "tiny", "large"]
     stems = [HEAT["stem"].replace("chili", f"{word} chili") for word in words]
     for on_bench in (stems[0], stems[8]):
         desk.stock([post(7, stem=on_bench, **PEPPERS)])

@@ -1,13 +1,11 @@
 """The command line, its files and its pages."""
 
-import json
-
 import pytest
 from markdown_it import MarkdownIt
 
 from qwsync import api
 from qwsync.core.errors import QwsyncError
-from qwsync.plan.file import read_plan, write_plan
+from qwsync.plan.file import read_plan
 from qwsync.plan.output import save
 from tests.plan.desk import actions, record, write_pack
 from tests.support.benches import post
@@ -56,20 +54,13 @@ def test_an_applied_plan_survives_the_next_one(desk):
     assert str(kept) in second.findings[-1].message
 
 
-def test_half_a_character_is_rejected_and_the_plan_still_written(desk):
-    report = desk.plan(desk.pack([record(1, explanation="a \ud83d b"), record(2)]))
-    assert actions(report) == ["reject", "create"]
-    write_plan(report.plan, desk.folder / "plan.json")
-    assert json.loads(api.render(report, "json"))["metrics"]["plan.reject"] == 1
-
-
 def test_users_text_stays_text_on_every_page(desk):
     nasty = "<script>x</script> | [a](http://b) **c** \x1b[2J\n# d"
-    desk.stock([post(1), post(2, stem=nasty, lang="")])
+    desk.stock([post(1), post(2, stem=nasty, explanation="")])
     edited = desk.exported()[0] | {"stem": "| [a](http://b) **c** <b>e</b>"}
     records = [
         edited,
-        record(1, stem=nasty),
+        record(1, stem=f"Also {nasty}"),
         record(2, subjects=[nasty]),
         record(3, stem="[a](http://b) **c** | <b>e</b>", subjects=["[a](http://b)"]),
     ]

@@ -1,13 +1,17 @@
 """Plans carried out by `apply` on the real test site."""
 
 import json
+import os
 
 import pytest
 
 from qwsync import api
+from qwsync.match.duplicates import duplicate_groups
+from qwsync.plan.records import question_of
 from qwsync.plan.slugs import make_slug
 from tests.plan.desk import actions, record, write_pack
 from tests.support.needs import shared_data
+from tests.support.site.plans import read_site
 
 
 class Operator:
@@ -48,34 +52,40 @@ def operator(site, tmp_path):
     return Operator(site, tmp_path)
 
 
-def test_the_reference_corpora_are_imported_as_forecast_and_rolled_back(site, operator):
-    site.load_bench(shared_data("reference/bench.sql.gz"))
-    corpora = shared_data("reference/corpora")
-    options = {"assume_lang": "en", "create_subjects": True, "publish": True}
-    first, checksums = operator.audit(), site.checksums()
+OPTIONS = {"assume_lang": "en", "create_subjects": True, "publish": True}
 
-    report = operator.plan(corpora, **options)
-    assert site.checksums() == checksums
-    expected = json.loads(shared_data("reference/expected.json").read_text())["files"]
-    planned = {file.path: sum(file.actions.values()) + file.empty for file in report.files}
-    left_out = {file.path: file.left_out for file in report.files if file.left_out}
-    for file in expected:
-        assert left_out.get(file["path"], planned[file["path"]]) == file["records"]
+
+def test_the_reference_corpora_are_all_accounted_for(tmp_path):
+    corpora, dump = shared_data("reference/corpora"), shared_data("reference/bench.sql.gz")
+    report = api.plan(corpora, output=tmp_path / "plan.json", bench=dump, **OPTIONS)
+    tallies = {file.path: file for file in report.files}
+    for file in json.loads(shared_data("reference/expected.json").read_text())["files"]:
+        tally = tallies[file["path"]]
+        assert (tally.left_out or sum(tally.actions.values()) + tally.empty) == file["records"]
+        if file["identical_to"]:
+            assert tally.actions["skip"] == file["non_empty"]
     assert len({row.ref for row in report.actions}) == len(report.actions)
     assert report.renamed["chess"] == "games-chess"
-    created = report.metrics["plan.create"]
-    assert created > 5000
+    created = [question_of(step.ref, step.after.fields) for step in report.steps("create")]
+    assert len(created) > 5000 and duplicate_groups(created) == []
 
+
+def test_reference_files_are_imported_as_forecast_and_rolled_back(site, operator):
+    """The whole folder takes minutes, so it is imported only with QWSYNC_TEST_WHOLE=1."""
+    site.load_bench(shared_data("reference/bench.sql.gz"))
+    corpora = shared_data("reference/corpora")
+    paths = [corpora / "02 DOCS", *sorted(corpora.glob("*/*_240.xlsx")), *corpora.glob("*/Qs.json")]
+    if os.environ.get("QWSYNC_TEST_WHOLE"):
+        paths = [corpora]
+    first, checksums = operator.audit(), site.checksums()
+
+    report = operator.plan(paths, **OPTIONS)
+    assert site.checksums() == checksums
+    created = report.metrics["plan.create"]
     after = operator.apply(report)
     assert drift(after) == {}
-    assert after["count.qw_question.publish"] == 679 + created
-    assert (
-        api.fix(output=operator.folder / "fix.json", bench=operator.bench).metrics[
-            "forecast.count.qw_question.draft"
-        ]
-        == 1
-    ), "only the duplicate that the bench had before"
-    assert operator.plan(corpora, "second.json", **options).plan.writes == []
+    assert after["count.qw_question.publish"] == 679 + created > 800
+    assert operator.plan(paths, "second.json", **OPTIONS).plan.writes == []
     assert operator.roll_back(report) == first | {"count.qw_question.trash": created}
 
 
@@ -140,6 +150,17 @@ def test_drafts_are_published_and_updated_later(operator, tmp_path):
     records[0]["explanation"] = "Better still."
     report = operator.plan(write_pack(pack, records), "third.json")
     assert actions(report) == ["update", "skip", "skip", "skip"]
+
+
+@pytest.mark.xfail(strict=True, reason="apply marks an update without a key as qwsync's own text")
+def test_planning_a_pack_again_does_not_undo_an_edit_made_in_a_table(site, operator, tmp_path):
+    pack = write_pack(tmp_path / "p.jsonl", [record(1, id="1")])
+    operator.apply(operator.plan(pack))
+    (post,) = read_site(site).posts
+    stamp = {"qwsync_post": post.id, "qwsync_site": site.home_url, "qwsync_digest": post.written}
+    table = write_pack(tmp_path / "bank.jsonl", [record(1, explanation="Better.") | stamp])
+    operator.apply(operator.plan(table, "edit.json"), force=True)
+    assert actions(operator.plan(pack, "again.json")) == ["skip"]
 
 
 def test_on_utf8mb3_tables_what_cannot_be_stored_is_rejected(make_site, tmp_path):

@@ -154,7 +154,7 @@ UNTIDY = [
     post(2, choices=(" 3", "none ", "many"), lang="EN"),
     post(3, choices=("", "4", "many"), correct_idx=1),
     post(4, difficulties=("medium",), type="choice"),
-    post(5, difficulties=("easy", "hard"), subject_ids=(1, 2)),
+    post(5, status="draft", difficulties=("easy", "hard"), subject_ids=(1, 2)),
     post(6, status="draft", explanation=None),
 ]
 

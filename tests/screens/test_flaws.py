@@ -116,6 +116,7 @@ CASES = {
         ("Who is the current prime minister?", TREES, "current prime minister"),
         ("As of 2020, which is the latest model?", TREES, None),
         ("The market is currently calm. What raises prices?", TREES, None),
+        ("When does the sun set latest in the day?", TREES, None),
         ("Mozart was born in this year.", TREES, None),
         ("What is the current in the wire?", TREES, None),
         ("Which method is used to date bones?", TREES, None),

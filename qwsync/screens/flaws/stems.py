@@ -29,7 +29,7 @@ _BLANK = re.compile(
 _NOW = re.compile(
     r"\b(?:currently|(?<!- )(?<!\()presently|at present"
     r"|(?<!up )(?<!-)to date(?=\W*$|[,.?]| is\b| has\b)"
-    r"|(?<!at the )(?<!and )latest|(?:newest|most recent)(?! common| in\b)|as of (?:now|today)"
+    r"|(?<!at the )(?<!and )(?:latest|newest|most recent)(?! common| in\b)|as of (?:now|today)"
     r"|so far(?=[.?]|$)|(?:the|['’]s) (?:current|reigning) "
     r"(?:[\w.]+ ){0,2}(?:president|minister|chancellor|king|queen|monarch|pope|leader|governor"
     r"|mayor|ceo|coach|manager|captain|host|champions?|holder|record|population|version))\b",

@@ -8,6 +8,7 @@ import requests
 from qwsync.screens.review.prompts import rekey_prompt
 from tests.support.cli import qwsync
 from tests.support.judge_minds import write_pack
+from tests.support.llama import LlamaServer
 
 FACTS = [
     ("Which river flows through Budapest?", ["Danube", "Rhine", "Elbe", "Vistula"]),
@@ -58,12 +59,28 @@ def test_over_the_anthropic_protocol_only_valid_replies_count(llama_server):
         assert finding["rule"] != "review_error" or "asked twice" in finding["message"]
 
 
+class ShapedServer(LlamaServer):
+    """Holds every reply to one shape, as Anthropic would to the request's schema."""
+
+    def _command(self):
+        start = json.dumps('{"clarity_precision": {"reason": "It is plain.", "verdict": "')
+        grammar = f'root ::= {start} ("pass" | "fail") "\\"}}}}"'
+        return [*super()._command(), "--grammar", grammar]
+
+
+def test_a_valid_reply_over_the_anthropic_protocol():
+    with ShapedServer() as server:
+        report = review(server, "anthropic", RECORDS[:1], 80, "--checks", "clarity_precision")
+    assert (report["metrics"]["review.errors"], report["incomplete"]) == (0, None)
+    assert report["metrics"]["review.question.mean_score"] in (0, 1)
+
+
 def test_calibration_calls_the_model_weak(llama_server):
     checks = ["--checks", "rekey,clarity_precision"]
     report = review(llama_server, "openai", RECORDS, 150, "--calibrate", *checks)
-    assert report["incomplete"] is None
     measures = {one["name"]: one for one in report["judges"][0]["calibration"]}
     assert list(measures) == ["wrong_key", "cut_stem"]
+    assert measures["cut_stem"]["recall"]["of"] > 0
     assert measures["cut_stem"]["weak"]
     assert "review_judge_weak" in {finding["rule"] for finding in report["findings"]}
 

@@ -1,0 +1,70 @@
+"""`screen templates`."""
+
+from pathlib import Path
+
+from qwsync.api._inputs import (
+    BenchArg,
+    PathArg,
+    PathsArg,
+    as_paths,
+    as_target,
+    questions_to_screen,
+)
+from qwsync.core.collector import collector_paused
+from qwsync.core.report import Results
+from qwsync.corpus.model import Assume
+from qwsync.screens.templates import run
+from qwsync.screens.templates.options import Options, prepare
+from qwsync.screens.templates.report import TemplatesReport
+from qwsync.screens.templates.tables import read_responses
+from qwsync.screens.templates.texts import texts_in
+from qwsync.settings.config import Target, load_config
+
+
+def screen_templates(
+    paths: PathsArg = (),
+    *,
+    bench: BenchArg = None,
+    responses: PathArg | None = None,
+    templates: PathArg | None = None,
+    mine: bool = True,
+    suggest: PathArg | None = None,
+    train: PathArg | None = None,
+    forest: PathArg | None = None,
+    min_precision: float = 0.98,
+    evaluate: PathArg | None = None,
+    history: PathArg | None = None,
+    assume_lang: str | None = None,
+    assume_difficulty: str | None = None,
+    config: PathArg | None = None,
+) -> TemplatesReport:
+    """Find stems, explanations and responses that are mostly stock wording.
+
+    With no paths, bench or responses, it screens the labelled texts, or else the default bench.
+    """
+    options = Options(
+        templates=_path(templates),
+        mine=mine,
+        suggest=_path(suggest),
+        train=_path(train),
+        forest=_path(forest),
+        min_precision=min_precision,
+        evaluate=_path(evaluate),
+        history=_path(history),
+    )
+    settings, results, files = load_config(config), Results(), as_paths(paths)
+    setup = prepare(options, results)
+    labelled = setup.evaluation or setup.training
+    texts = [] if responses is None else read_responses(Path(responses), results)
+    if files or as_target(bench) != Target() or (responses is None and not labelled):
+        assume = Assume(assume_lang, assume_difficulty)
+        texts += texts_in(questions_to_screen(files, bench, settings, assume, results))
+    elif responses is None:
+        texts = labelled
+    results.findings = list(dict.fromkeys(results.findings))  # one table may be named twice
+    with collector_paused():
+        return run.screen_templates(texts, setup, results)
+
+
+def _path(given: PathArg | None) -> Path | None:
+    return None if given is None else Path(given)

@@ -1,0 +1,112 @@
+"""Measure what covers each text, and decide without labels."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from qwsync.screens.templates.mining import Phrase
+from qwsync.screens.templates.pieces import Piece, cut_sentences
+from qwsync.screens.templates.texts import STEM, Text
+from qwsync.screens.templates.windows import Cover, Matcher
+
+HEAVY_AUTHENTIC_SHARE = 0.4  # at most
+HEAVY_COVERED = 10  # tokens, at least
+ECHO_AUTHENTIC = 4  # tokens, fewer than
+MOST_FUZZY_WINDOWS = 10_000  # of a prompt, and of a kind's mined phrases
+
+
+class Features(NamedTuple):
+    not_template_count: int
+    not_template_share: float
+    not_prompt_count: int
+    not_prompt_share: float
+    authentic_count: int
+    authentic_share: float
+
+
+class Span(NamedTuple):
+    start: int  # in tokens
+    end: int
+    origin: str
+
+
+@dataclass(frozen=True, slots=True)
+class Measure:
+    features: Features
+    spans: tuple[Span, ...]  # what templates cover
+    is_heavy: bool  # by the fixed rule
+    is_heavy_by_list: bool  # the same without mined phrases, which change from run to run
+    echoes_prompt: bool
+
+
+def measure(
+    texts: Sequence[Text], listed: Matcher, mined: Mapping[str, Sequence[Phrase]]
+) -> list[Measure]:
+    """One measure for each text."""
+
+    @lru_cache(maxsize=1)
+    def of_kind(kind: str) -> Matcher:
+        # Honest stems share their frames: "Which of the following is not a".
+        phrases = () if kind == STEM else mined.get(kind, ())
+        return Matcher((phrase.piece for phrase in phrases), MOST_FUZZY_WINDOWS)
+
+    @lru_cache(maxsize=1)
+    def of_prompt(prompt: str) -> Matcher:
+        return Matcher(cut_sentences(prompt, "the prompt"), MOST_FUZZY_WINDOWS)
+
+    distinct = {(text.kind, text.prompt, text.text): text.tokens for text in texts}
+    measures = {}
+    # In this order each matcher is built once, and only one of a sort is held.
+    for key, tokens in sorted(distinct.items()):
+        kind, prompt, _ = key
+        matchers = (listed, of_kind(kind), of_prompt(prompt))
+        measures[key] = _measure(*(matcher.cover(tokens) for matcher in matchers))
+    return [measures[text.kind, text.prompt, text.text] for text in texts]
+
+
+def _measure(by_list: Cover, by_mining: Cover, by_prompt: Cover) -> Measure:
+    by_template = [first or second for first, second in zip(by_list, by_mining, strict=True)]
+    features, size = _features(by_template, by_prompt), len(by_list)
+    is_mostly_prompt = 2 * features.not_prompt_count <= size
+    return Measure(
+        features,
+        tuple(_spans(by_template)),
+        is_heavy=_is_heavy(features, size),
+        is_heavy_by_list=_is_heavy(_features(by_list, by_prompt), size),
+        echoes_prompt=is_mostly_prompt and features.authentic_count < ECHO_AUTHENTIC,
+    )
+
+
+def _features(by_template: Cover, by_prompt: Cover) -> Features:
+    size = len(by_template)
+    not_template = sum(piece is None for piece in by_template)
+    not_prompt = sum(piece is None for piece in by_prompt)
+    authentic = sum(a is None and b is None for a, b in zip(by_template, by_prompt, strict=True))
+    return Features(
+        not_template,
+        not_template / size,
+        not_prompt,
+        not_prompt / size,
+        authentic,
+        authentic / size,
+    )
+
+
+def _is_heavy(features: Features, size: int) -> bool:
+    covered = size - features.not_template_count
+    return features.authentic_share <= HEAVY_AUTHENTIC_SHARE and covered >= HEAVY_COVERED
+
+
+def _spans(cover: Cover) -> Iterator[Span]:
+    start = 0
+    for origin, members in groupby(cover, key=_origin):
+        end = start + len(list(members))
+        if origin:
+            yield Span(start, end, origin)
+        start = end
+
+
+def _origin(piece: Piece | None) -> str | None:
+    return piece.origin if piece else None

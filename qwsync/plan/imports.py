@@ -123,12 +123,14 @@ def _checked(record: Record, site: Site, checks: Checks) -> Step | Newcomer:
 def _publishing(steps: dict[str, Step], site: Site, neighbours: Neighbours) -> dict[str, Step]:
     """By ref, what `--publish` makes of the steps that lead to one of qwsync's unedited drafts."""
     publishing = {}
+    seen: set[int] = set()
     taken: set[int] = set()
     # Several records can lead to one draft. The one that updates it has to publish it too.
     for step in sorted(steps.values(), key=lambda step: step.action != "update"):
         post = site.posts.get(step.post_id or 0)
-        if post is None or not site.is_own_draft(post):
+        if post is None or post.id in seen or not site.is_own_draft(post):
             continue
+        seen.add(post.id)
         twins = [int(ref) for ref in neighbours.group(str(post.id)) if ref.isdecimal()]
         if any(twin in taken or site.posts[twin].status == "publish" for twin in twins):
             continue

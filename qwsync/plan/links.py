@@ -12,7 +12,7 @@ from qwsync.core.bench import Post
 from qwsync.core.question import Question
 from qwsync.match.keys import text_key
 from qwsync.plan.exported import stamp_of
-from qwsync.plan.keys import source_of
+from qwsync.plan.keys import ImportKey, source_of
 from qwsync.plan.records import Record
 from qwsync.plan.site import Site
 
@@ -35,6 +35,7 @@ class Linker:
     def __init__(self, site: Site, records: Sequence[Record]) -> None:
         self._site = site
         self._stems = {record.question.stem for record in records}
+        self._keys = {record.key for record in records}
         self._speaker: dict[int, Record] = {}
         self.links: dict[Record, Link] = {}
         for _, of_pack in groupby(records, key=lambda record: record.pack.path):
@@ -67,7 +68,16 @@ class Linker:
         if stamp and stamp.post_id in self._site.posts:
             return [Link(self._site.posts[stamp.post_id], "export", stamp.digest)]
         posts = self._site.by_id_half.get(record.key.named, [])
-        return [Link(post, "id") for post in posts] if len(posts) <= _MOST_POSTS_PER_ID else []
+        if len(posts) > _MOST_POSTS_PER_ID:
+            return []
+        return [Link(post, "id") for post in posts if not self._is_anothers(record, post)]
+
+    def _is_anothers(self, record: Record, post: Post) -> bool:
+        """Another record with this id asks exactly what the post asks. This one may be a question
+        that was held when the post was made, so it must not overwrite it."""
+        content = ImportKey.of(self._site.bench.question(post)).content
+        as_it_stands = ImportKey(content, record.key.named)
+        return as_it_stands != record.key and as_it_stands in self._keys
 
     def _has_same_stem(self, record: Record, post: Post) -> bool:
         if self._site.key_of.get(post.id) == record.key:

@@ -67,11 +67,20 @@ def test_renumbering_a_pack_overwrites_nothing(desk):
 
 def test_of_two_versions_the_earlier_argument_wins(desk):
     old = desk.pack(numbered([1], source="gold"), "v1.jsonl")
-    new = desk.pack(numbered([1], source="gold", correct_idx=1), "v2.jsonl")
+    new = desk.pack(numbered([1], source="gold", explanation="Better."), "v2.jsonl")
     desk.apply(desk.plan(old))
-    assert actions(desk.plan(old, new)) == ["skip", "review"]
+    assert actions(desk.plan(old, new)) == ["skip", "skip"]
     assert actions(desk.apply(desk.plan(new, old))) == ["update", "skip"]
     assert actions(desk.plan(new, old)) == ["skip", "skip"]
+
+
+def test_a_post_is_not_overwritten_while_its_own_record_is_planned_too(desk):
+    old = desk.pack(numbered([1], source="gold"), "v1.jsonl")
+    new = desk.pack(numbered([1], source="gold", correct_idx=1), "v2.jsonl")
+    desk.apply(desk.plan(old))
+    assert actions(desk.plan(new, old)) == ["review", "skip"]
+    assert actions(desk.apply(desk.plan(new))) == ["update"]
+    assert actions(desk.plan(old, new)) == ["skip", "skip"]
 
 
 @pytest.mark.parametrize("has_id", [True, False])

@@ -2,9 +2,15 @@
 
 import gzip
 import json
+import os
 import random
 from dataclasses import dataclass
 from pathlib import Path
+
+import pytest
+from filelock import FileLock
+
+from tests.support.needs import module, shared_data
 
 COPIES = (0, 1, 10, 30)
 SET_SIZE = 200
@@ -29,6 +35,28 @@ class Canary:
 
     def records(self, copies):
         return json.loads(self.pack(copies).read_text())
+
+
+@pytest.fixture(scope="session")
+def torch():
+    """On one thread, as the tests run side by side."""
+    module("transformers")
+    torch = module("torch")
+    torch.set_num_threads(1)
+    return torch
+
+
+@pytest.fixture(scope="session")
+def canary(torch, tmp_path_factory):
+    """Trained once, by whichever worker of the session asks first."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "canary"
+    folder.mkdir(exist_ok=True)
+    with FileLock(folder / "lock"):
+        if not (folder / "trained").exists():
+            train_canary(shared_data(TRIVIA), folder)
+            (folder / "trained").touch()
+    return Canary(folder)
 
 
 def example(record):

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from qwsync.core.errors import QwsyncError
 from qwsync.core.question import Question
@@ -46,10 +46,14 @@ def _by_number(corpus: Corpus, lines: list[str]) -> dict[int, str]:
         tables = (list(_rows(lines, separator)) for separator in ",;\t|")
         return dict(enumerate(min(tables, key=len), 1))
     starts = [*(_number(entry.ref) for entry in corpus.entries), len(lines) + 1]
-    blocks = {start: lines[start - 1 : end - 1] for start, end in pairwise(starts)}
-    if corpus.node == "gift":  # a blank line ends a question; categories and comments follow it
-        return {start: "".join(takewhile(str.strip, block)) for start, block in blocks.items()}
-    return {start: "".join(block).rstrip() for start, block in blocks.items()}
+    return {start: _block(lines[start - 1 : end - 1]) for start, end in pairwise(starts)}
+
+
+def _block(lines: list[str]) -> str:
+    """An Aiken or GIFT question, without the blank lines, comments and categories after it."""
+    while lines and (lines[-1].isspace() or lines[-1].lstrip().startswith(("//", "$CATEGORY"))):
+        lines.pop()
+    return "".join(lines)
 
 
 def _rows(lines: list[str], separator: str) -> Iterator[str]:

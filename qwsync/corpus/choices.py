@@ -128,6 +128,12 @@ def _explanation_columns(
     return list(by_label.values())
 
 
+def has_running_labels(texts: Sequence[str]) -> bool:
+    choices = Choices(list(texts))
+    _drop_running_labels(choices)
+    return choices.texts != list(texts)
+
+
 def _drop_running_labels(choices: Choices) -> None:
     """`A) `, `B) `, … go only if every choice has the label of its place."""
     first = choices.texts[0] if choices.texts else ""

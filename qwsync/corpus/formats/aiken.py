@@ -42,6 +42,11 @@ def read_aiken(source: Source) -> list[Part] | None:
     return [Part("aiken", records, layout=_LAYOUT, key_reading="label")]
 
 
+def is_plain_line(line: str) -> bool:
+    """Whether a stem of this one line is read as a stem."""
+    return not (_ANSWER.match(line) or _FEEDBACK.match(line))
+
+
 def _items(text: str) -> Iterator[_Item]:
     item = None
     for number, raw in enumerate(lines_of(text), 1):

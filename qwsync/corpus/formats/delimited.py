@@ -28,6 +28,17 @@ def read_delimited(source: Source) -> list[Part] | None:
     return None if records is None else [Part("tsv" if delimiter == "\t" else "csv", records)]
 
 
+def rows_under(heading: str, text: str) -> list[Row]:
+    """The rows of a table that is known by one heading; none if the text lacks it."""
+    declared = _SEP_LINE.match(text)
+    lines = list(lines_of(text[declared.end() :] if declared else text))
+    for delimiter in declared[1] if declared else _DELIMITERS:
+        rows = list(_rows(lines, delimiter))
+        if any(str(cell).lower() == heading for row in rows for cell in row.cells):
+            return rows
+    return []
+
+
 def _delimiter(lines: list[str], pinned: Pinned) -> str | None:
     """The one that gives the earliest header, or else a table without a header."""
     headers, headless = [], []

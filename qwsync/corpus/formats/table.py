@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from qwsync.corpus.formats.headless import ends_in_letter, headless_records, is_headless
 from qwsync.corpus.formats.rows import Cell, Row, require_few_cells
+from qwsync.corpus.inert import is_export, unguarded
 from qwsync.corpus.layout import layout_of
 from qwsync.corpus.limits import HEADER_WITHIN_ROWS
 from qwsync.corpus.names import meaning_of, repeated
@@ -51,10 +52,13 @@ def _under(header: list[Cell], body: list[Row]) -> Iterator[Record]:
     require_few_cells(len(header) * len(body))
     names = _headings(header)
     blanks: list[Cell] = [""] * len(names)
+    has_guards = is_export(names)
     for row in body:
         cells = row.cells
         if cells == header:
             continue
+        if has_guards:
+            cells = [unguarded(cell) if isinstance(cell, str) else cell for cell in cells]
         record = Record(row.number, dict(zip(names, cells + blanks, strict=False)))
         if row.problem:
             record.problem = RecordError(row.problem)

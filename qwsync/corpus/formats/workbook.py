@@ -54,7 +54,7 @@ class _Reader(ExcelReader):
 
 
 def read_workbook(source: Source) -> list[Part]:
-    sheets = _sheets(source)
+    sheets = sheets_of(source)
     parts = []
     has_table = False
     for title, rows in sheets.items():
@@ -67,7 +67,7 @@ def read_workbook(source: Source) -> list[Part]:
     return parts
 
 
-def _sheets(source: Source) -> dict[str, list[Row]]:
+def sheets_of(source: Source) -> dict[str, list[Row]]:
     try:
         _check_archive(source)
         with warnings.catch_warnings(action="ignore"):

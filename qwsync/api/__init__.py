@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from qwsync.api._apply import rollback as rollback
     from qwsync.api._audit import audit as audit
     from qwsync.api._audit import inventory as inventory
+    from qwsync.api._demo import demo as demo
     from qwsync.api._doctor import doctor as doctor
     from qwsync.api._dupes import dupes as dupes
     from qwsync.api._export import decide as decide
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from qwsync.api._screen_offline import screen_leaks as screen_leaks
     from qwsync.api._screen_review import screen_review as screen_review
     from qwsync.api._screen_templates import screen_templates as screen_templates
-    from qwsync.api._setup import demo as demo
     from qwsync.api._setup import explain as explain
     from qwsync.api._setup import init as init
     from qwsync.api._snapshot import snapshot as snapshot
@@ -35,7 +35,7 @@ _HOMES = {
     "apply": "api._apply",
     "audit": "api._audit",
     "decide": "api._export",
-    "demo": "api._setup",
+    "demo": "api._demo",
     "doctor": "api._doctor",
     "dupes": "api._dupes",
     "explain": "api._setup",

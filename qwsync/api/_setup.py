@@ -1,9 +1,8 @@
-"""`demo`, `init` and `explain`."""
+"""`init` and `explain`."""
 
 import difflib
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from qwsync.api._command_line import without_password
 from qwsync.api._inputs import BenchArg, PathArg, as_target
@@ -14,16 +13,6 @@ from qwsync.settings.config import BenchSettings, Config, config_path
 from qwsync.settings.starter import starter_config
 from qwsync.storage.atomic import write_text
 from qwsync.wordpress.redact import redact
-
-if TYPE_CHECKING:
-    from qwsync.demo.run import DemoRun
-
-
-def demo(folder: PathArg = "qwsync-demo") -> "DemoRun":
-    """Write the sample bench and corpora to a folder, and every page that qwsync makes of them."""
-    from qwsync.demo.run import run_demo
-
-    return run_demo(Path(folder))
 
 
 def init(bench: BenchArg = None, *, config: PathArg | None = None) -> Path:

@@ -78,6 +78,8 @@ def _split_off_pairs(warnings: list[Finding]) -> tuple[list[Finding], list[Findi
 def _about_findings(findings: list[Finding]) -> Iterator[_Advice]:
     jobs: dict[str, list[Finding]] = {}
     for finding in findings:
+        if finding.rule == "duplicate" and finding.severity != "error":
+            continue  # at most one copy is published, which is all that the advice asks
         if finding.rule in _PAIR_ADVICE:
             jobs[f"{finding.rule}:{','.join(finding.refs)}"] = [finding]
         elif finding.rule not in _NO_ADVICE:

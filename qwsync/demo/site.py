@@ -5,6 +5,7 @@ from importlib.resources import files
 
 from qwsync.bench.assemble import assemble
 from qwsync.bench.rows import (
+    CORE_TABLES,
     DIFFICULTY_TAXONOMY,
     INDEX_TABLE,
     SUBJECT_TAXONOMY,
@@ -36,6 +37,7 @@ def sample_rows() -> SiteRows:
     named += [(SUBJECT_TAXONOMY, name, slug) for slug, name in _SUBJECTS.items()]
     rows = SiteRows(
         Origin("dump", "the built-in sample", _HOME, prefix="wp_"),
+        charsets=dict.fromkeys(CORE_TABLES, "utf8mb4"),
         quizzes={90: "publish", 91: "draft"},
         terms=[TermRow(number, number, *term, 0) for number, term in enumerate(named, start=1)],
     )

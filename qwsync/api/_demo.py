@@ -1,0 +1,66 @@
+"""`demo`: each command that needs no server and no model, run on the sample."""
+
+from contextlib import chdir
+from dataclasses import dataclass
+from pathlib import Path
+
+from qwsync.api._audit import audit
+from qwsync.api._dupes import dupes
+from qwsync.api._export import export
+from qwsync.api._inputs import PathArg
+from qwsync.api._plan import fix, plan
+from qwsync.api._screen_offline import screen_flaws, screen_leaks
+from qwsync.api._screen_templates import screen_templates
+from qwsync.audit.report import AuditReport
+from qwsync.core.report import Report
+from qwsync.demo.folder import CORPORA, MACHINE_WRITTEN, lay_out
+from qwsync.pages.render import render
+from qwsync.settings.config import FILE_NAME
+from qwsync.status.run import run_status
+from qwsync.storage.atomic import write_text
+
+
+@dataclass(frozen=True)
+class DemoRun:
+    folder: Path
+    audit: AuditReport
+    pages: dict[Path, str]  # each file to look at, and what it is
+
+
+def demo(folder: PathArg = "qwsync-demo") -> DemoRun:
+    """Write the sample bench and corpora to a folder, and every page that qwsync makes of them."""
+    home = Path(folder)
+    lay_out(home)
+    # From inside, so that the commands that the pages quote work there.
+    with chdir(home):
+        report = audit(CORPORA, config=FILE_NAME)
+        written = _write_pages(report)
+    return DemoRun(home, report, {home / name: what for name, what in written.items()})
+
+
+def _write_pages(audited: AuditReport) -> dict[str, str]:
+    written = {}
+
+    def page(name: str, report: Report, what: str) -> None:
+        write_text(Path(name), render(report, name.rpartition(".")[2]))
+        written[name] = what
+
+    page("audit.html", audited, "the audit, with charts: open this first")
+    page("audit.md", audited, "the audit page")
+    page("dupes.md", dupes(CORPORA, config=FILE_NAME), "related questions, side by side")
+    imported = plan(CORPORA, output="plan.json", publish=True, config=FILE_NAME)
+    page("plan.md", imported, "what importing the corpora would do")
+    page("fix.md", fix(CORPORA, output="fix.json", config=FILE_NAME), "the safe repairs")
+    for name, screen, what in (
+        ("leaks.md", screen_leaks, "keys that give themselves away"),
+        ("flaws.md", screen_flaws, "faults of writing"),
+        ("templates.md", screen_templates, "padded explanations"),
+    ):
+        page(name, screen(MACHINE_WRITTEN, config=FILE_NAME), f"{what}, in {MACHINE_WRITTEN}")
+
+    export(output="bank.xlsx", config=FILE_NAME)
+    written["bank.xlsx"] = "the bench as a workbook, to edit and plan back"
+    # Not through `status`, which would tell the operator's real webhook about the sample.
+    run_status(Path("status"), lambda: audited, {}, None)
+    written["status/now.md"] = "the status page that cron would keep"
+    return written

@@ -78,7 +78,7 @@ def _read_back(
     """What each question became, by its position among those written."""
     if not starts:
         return {}
-    counts_from_1 = writer.title == "WXR" and home.correct_idx_base == 1
+    counts_from_1 = writer.counts_as_site and home.correct_idx_base == 1
     pinned = Pinned(key_reading="from_1" if counts_from_1 else None)
     library = read_paths([path], CorporaSettings(mapping={"*": pinned}), Assume())
     entries = [entry for corpus in library.corpora for entry in corpus.entries]

@@ -5,10 +5,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from qwsync.core.errors import QwsyncError
 from qwsync.core.fields import Fields
 from qwsync.core.report import Results
-from qwsync.corpus.writers.sheet import MAX_XLSX_ROWS, DropDown, Sheet, write_csv, write_xlsx
+from qwsync.corpus.writers.sheet import DropDown, Sheet, write_csv, write_xlsx
 from qwsync.plan.model import Plan, Step
 from qwsync.storage.atomic import replacing
 
@@ -52,10 +51,8 @@ class Ticket(NamedTuple):
 
 def write_review(plan: Plan, form: str, path: Path) -> Results:
     steps = [step for step in plan.steps if step.action in ("review", "reject")]
-    if form == "xlsx" and len(steps) > MAX_XLSX_ROWS:
-        raise QwsyncError(f"A workbook holds at most {MAX_XLSX_ROWS:,} rows. Use --as csv.")
     steps.sort(key=lambda step: (not step.verdicts, step.verdicts, step.action == "reject"))
-    sheet = Sheet("Review", _COLUMNS, map(_row, steps), _drop_downs(steps))
+    sheet = Sheet("Review", _COLUMNS, map(_row, steps), len(steps), _drop_downs(steps))
     with replacing(path) as partial:
         (write_xlsx if form == "xlsx" else write_csv)(sheet, partial)
     results = Results()

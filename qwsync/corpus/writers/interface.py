@@ -36,6 +36,7 @@ class Writer:
     refusal: Callable[[Question], str | None]
     cannot_hold: str  # in words, for the operator
     lacks: tuple[str, ...] = ()  # fields of a Question that have no place at all
+    counts_as_site: bool = False  # whether keys count from `Home.correct_idx_base`
 
 
 def texts_in(question: Question) -> tuple[str, ...]:

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from qwsync.core.errors import QwsyncError
 from qwsync.corpus.inert import guarded, guarded_as_text
 from qwsync.corpus.writers.interface import tidied
 
 MAX_XLSX_CELL = 32_767
-MAX_XLSX_ROWS = 1_048_575  # below the header
+_MAX_XLSX_ROWS = 1_048_575  # below the header
 _TEXT_FORMAT = "@"  # what an editor types into the cell stays text too
 _NEEDS_ESCAPE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
@@ -27,6 +28,7 @@ class Sheet:
     title: str
     columns: dict[str, int]  # the width by heading
     rows: Iterable[Sequence[str]]
+    row_count: int
     drop_downs: list[DropDown] = field(default_factory=list)
 
 
@@ -43,6 +45,8 @@ def write_xlsx(sheet: Sheet, path: Path) -> None:
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
 
+    if sheet.row_count > _MAX_XLSX_ROWS:
+        raise QwsyncError(f"A workbook holds at most {_MAX_XLSX_ROWS:,} rows. Use --as csv.")
     book = Workbook(write_only=True)
     page = book.create_sheet(sheet.title)
     _lay_out(page, sheet)
@@ -52,11 +56,9 @@ def write_xlsx(sheet: Sheet, path: Path) -> None:
     page.append(_filled(header, list(sheet.columns)))
     # A row is written as it is appended, so one set of styled cells serves them all.
     cells = _text_cells(page, len(sheet.columns))
-    last_row = 1
     for row in sheet.rows:
         page.append(_filled(cells, row))
-        last_row += 1
-    page.auto_filter.ref = f"A1:{get_column_letter(len(cells))}{last_row}"
+    page.auto_filter.ref = f"A1:{get_column_letter(len(cells))}{sheet.row_count + 1}"
     book.save(path)
 
 

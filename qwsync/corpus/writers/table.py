@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from qwsync.core.errors import QwsyncError
 from qwsync.core.question import Question
 from qwsync.corpus.writers.interface import Home, Outgoing, Writer, lasting_choices, texts_in
-from qwsync.corpus.writers.sheet import MAX_XLSX_CELL, MAX_XLSX_ROWS, Sheet, write_csv, write_xlsx
+from qwsync.corpus.writers.sheet import MAX_XLSX_CELL, Sheet, write_csv, write_xlsx
 
 _LETTERS = "ABCDEFGHIJ"  # those that reading knows as headings
 _FEWEST_CHOICE_COLUMNS = 4
@@ -23,14 +22,17 @@ _AFTER_CHOICES = {
     "qwsync_site": 28,
     "qwsync_digest": 35,
 }
-_CANNOT_HOLD = f"more than {len(_LETTERS)} choices, or spaces at the ends of a text"
+_CANNOT_HOLD = (
+    f"more than {len(_LETTERS)} choices, a second difficulty, or spaces at the ends of a text"
+)
 
 
 def _sheet(questions: Sequence[Outgoing], home: Home) -> Sheet:
     widest = max((len(one.question.choices) for one in questions), default=0)
     letters = _LETTERS[: max(widest, _FEWEST_CHOICE_COLUMNS)]
     columns = {"Question": 60} | {f"Option {letter}": 22 for letter in letters} | _AFTER_CHOICES
-    return Sheet("Questions", columns, (_row(one, home, len(letters)) for one in questions))
+    rows = (_row(one, home, len(letters)) for one in questions)
+    return Sheet("Questions", columns, rows, len(questions))
 
 
 def _row(one: Outgoing, home: Home, choice_columns: int) -> list[str]:
@@ -60,8 +62,6 @@ def _write_csv(questions: Sequence[Outgoing], home: Home, path: Path) -> Sequenc
 
 
 def _write_xlsx(questions: Sequence[Outgoing], home: Home, path: Path) -> Sequence[int]:
-    if len(questions) > MAX_XLSX_ROWS:
-        raise QwsyncError(f"A workbook holds at most {MAX_XLSX_ROWS:,} questions. Use --as csv.")
     write_xlsx(_sheet(questions, home), path)
     return range(2, len(questions) + 2)
 

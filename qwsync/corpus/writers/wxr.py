@@ -1,13 +1,24 @@
 """Questions as drafts for WordPress's importer."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from qwsync.core.marks import WRITTEN_META, import_mark
+from qwsync.core.question import Question
 from qwsync.corpus.writers.interface import Home, Outgoing, Writer
 from qwsync.corpus.writers.moodle_xml import xml_refusal
 from qwsync.wordpress.wxr import Term
 from qwsync.wordpress.wxr_writer import Draft, wxr_of
+
+# WordPress renumbers these Windows-1252 references in a post's content.
+_RENUMBERED = re.compile(r"&#1(?:2[89]|[345][0-9]);")
+
+
+def _refusal(question: Question) -> str | None:
+    if _RENUMBERED.search(question.stem):
+        return "the stem has a reference such as &#150;, which the importer would rewrite"
+    return xml_refusal(question)
 
 
 def _draft(one: Outgoing, home: Home) -> Draft:
@@ -48,6 +59,7 @@ def _write(questions: Sequence[Outgoing], home: Home, path: Path) -> Sequence[in
 WXR = Writer(
     "WXR",
     _write,
-    xml_refusal,
+    _refusal,
     "a control character, a subject's parent, or a status: every question is a draft",
+    counts_as_site=True,
 )

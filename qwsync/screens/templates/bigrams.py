@@ -28,24 +28,30 @@ class BigramFilter:
         self._needed = self._least_shared(np.array([len(window) for window in windows]))
         self._scores: dict[str, NDArray[np.uint8]] = {}
 
-    def candidates(self, tokens: Tokens) -> Iterator[tuple[int, int]]:
-        """Each pair that may match, as (start in the text, number of the known window)."""
+    def candidates(
+        self, tokens: Tokens, wanted: NDArray[np.bool_]
+    ) -> Iterator[tuple[list[int], list[int]]]:
+        """Pairs that may match, block by block: starts of wanted windows, and known windows."""
         step = max(16, _BLOCK_BYTES // len(self._needed))
-        for start in range(0, len(tokens) - self._width + 1, step):
-            rows, columns = self._in_block(tokens[start : start + step + self._width - 1])
-            yield from zip((rows + start).tolist(), columns.tolist(), strict=True)
+        for first in range(0, len(wanted), step):
+            starts = np.flatnonzero(wanted[first : first + step])
+            if starts.size:
+                block = tokens[first : first + step + self._width - 1]
+                rows, known = self._in_block(block, starts)
+                yield (starts[rows] + first).tolist(), known.tolist()
 
-    def _in_block(self, tokens: Tokens) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        count = len(tokens) - self._width + 1
+    def _in_block(
+        self, tokens: Tokens, starts: NDArray[np.intp]
+    ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         scores = np.array([self._score(token) for token in tokens])
-        shared = scores[:count].copy()
+        shared = scores[starts]
         for skip in range(1, self._width):
-            shared += scores[skip : skip + count]
-        rows, columns = np.divmod(np.flatnonzero(shared >= self._needed), len(self._needed))
+            shared += scores[starts + skip]
+        rows, known = np.divmod(np.flatnonzero(shared >= self._needed), len(self._needed))
         ends = np.cumsum([0, *map(len, tokens)])
-        lengths = ends[self._width :] - ends[:count] + self._width - 1
-        enough = shared[rows, columns] >= self._least_shared(lengths)[rows]
-        return rows[enough], columns[enough]
+        lengths = ends[starts + self._width] - ends[starts] + self._width - 1
+        enough = shared[rows, known] >= self._least_shared(lengths)[rows]
+        return rows[enough], known[enough]
 
     def _least_shared(self, lengths: NDArray[np.intp]) -> NDArray[np.uint8]:
         return np.minimum((lengths + 1) // 2 + 1, self._ceiling).astype(np.uint8)

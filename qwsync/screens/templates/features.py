@@ -61,13 +61,13 @@ def measure(
     # In this order each matcher is built once, and only one of a sort is held.
     for key, tokens in sorted(distinct.items()):
         kind, prompt, _ = key
-        matchers = (listed, of_kind(kind), of_prompt(prompt))
-        measures[key] = _measure(*(matcher.cover(tokens) for matcher in matchers))
+        by_list = listed.cover(tokens)
+        by_template = of_kind(kind).cover(tokens, by_list)
+        measures[key] = _measure(by_list, by_template, of_prompt(prompt).cover(tokens))
     return [measures[text.kind, text.prompt, text.text] for text in texts]
 
 
-def _measure(by_list: Cover, by_mining: Cover, by_prompt: Cover) -> Measure:
-    by_template = [first or second for first, second in zip(by_list, by_mining, strict=True)]
+def _measure(by_list: Cover, by_template: Cover, by_prompt: Cover) -> Measure:
     features, size = _features(by_template, by_prompt), len(by_list)
     is_mostly_prompt = 2 * features.not_prompt_count <= size
     return Measure(
@@ -81,17 +81,9 @@ def _measure(by_list: Cover, by_mining: Cover, by_prompt: Cover) -> Measure:
 
 def _features(by_template: Cover, by_prompt: Cover) -> Features:
     size = len(by_template)
-    not_template = sum(piece is None for piece in by_template)
-    not_prompt = sum(piece is None for piece in by_prompt)
-    authentic = sum(a is None and b is None for a, b in zip(by_template, by_prompt, strict=True))
-    return Features(
-        not_template,
-        not_template / size,
-        not_prompt,
-        not_prompt / size,
-        authentic,
-        authentic / size,
-    )
+    by_either = [one or other for one, other in zip(by_template, by_prompt, strict=True)]
+    template, prompt, either = (cover.count(None) for cover in (by_template, by_prompt, by_either))
+    return Features(template, template / size, prompt, prompt / size, either, either / size)
 
 
 def _is_heavy(features: Features, size: int) -> bool:

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, model_validator
+from pydantic import Field, FiniteFloat, model_validator
 
 from qwsync.core.report import Value
 from qwsync.screens.templates.features import Features
@@ -41,7 +41,7 @@ class Tree(Value):
     left: list[int] = Field(min_length=1, max_length=MOST_NODES)
     right: list[int]
     feature: list[Annotated[int, Field(ge=0, lt=len(Features._fields))]]
-    cut: list[float]
+    cut: list[FiniteFloat]
     score: list[Share]
 
     @model_validator(mode="after")

@@ -11,7 +11,7 @@ _GAP = re.compile(r"\{[^{}]*+\}")
 _SENTENCE_END = re.compile(r"""[.!?]["'”’“»«)\]]*+(?=\s|$)|[。؟।]""")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Piece:
     tokens: Tokens
     origin: str  # in words for a finding: the list's line, or the mined phrase

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import ClassVar, Self
 
-from pydantic import ConfigDict, ValidationError
+from pydantic import ValidationError
 
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Value
@@ -38,8 +38,6 @@ def read_bytes(path: Path) -> bytes:
 
 
 class Stored(Value):
-    model_config = ConfigDict(allow_inf_nan=False)
-
     KIND: ClassVar[str]
     IF_DAMAGED: ClassVar[str]
 

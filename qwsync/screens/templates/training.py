@@ -1,5 +1,6 @@
 """Fit a forest to labelled texts."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -19,8 +20,9 @@ FOLDS = 5
 LEAST_ROWS = 20  # of each class
 LEAST_THRESHOLD = 0.8
 
-# Of settings that do equally well, the first wins.
-_TREES, _DEPTHS, _FEATURES_PER_SPLIT = (100, 50), (4, 3, 6), (3, 2)
+# In order of preference. Deeper trees learn the exact lengths of the training set's templates,
+# which folds by prompt reward, since a template recurs under many prompts.
+_TREES, _DEPTHS, _FEATURES_PER_SPLIT = (100, 50), (4, 3), (3, 2)
 
 _Rows = NDArray[np.float32]
 _Labels = NDArray[np.bool_]
@@ -64,7 +66,7 @@ def train(
             f"{min_precision:g}, so no forest was written. Check the labels, add the templates "
             "behind the high rows to --templates, or lower --min-precision."
         )
-    best = max(precise, key=lambda trial: trial.quality.f1)
+    best = _first_of_the_best(precise)
     forest = Forest(
         features=Features._fields,
         matching=Matching.current(mine),
@@ -74,6 +76,13 @@ def train(
         trees=_fit(rows, high, best.depth, best.features_per_split)[: best.trees],
     )
     return forest, best.scores.tolist()
+
+
+def _first_of_the_best(trials: Sequence[_Trial]) -> _Trial:
+    """A lead in recall of less than one standard error is luck."""
+    top = max((trial.quality for trial in trials), key=lambda quality: quality.recall)
+    error = math.sqrt(top.recall * (1 - top.recall) / (top.hits + top.misses))
+    return next(trial for trial in trials if trial.quality.recall >= top.recall - error)
 
 
 def raised_threshold(scores: _Scores, high: _Labels, min_precision: float) -> float:

@@ -1,10 +1,11 @@
 """Which tokens of a text lie in a window that resembles a window of some piece."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
+import numpy as np
 from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import cdist
+from rapidfuzz.process import cdist, cpdist
 
 from qwsync.screens.templates.bigrams import BigramFilter
 from qwsync.screens.templates.pieces import Piece
@@ -15,6 +16,7 @@ MAX_DISTANCE = 0.25  # of the longer window's characters
 
 _LONGEST_FUZZY = 500  # characters; a comparison's cost grows with the square of this
 _WORTH_A_FILTER = 64  # windows
+_DISTANCE = Levenshtein.normalized_distance
 
 Cover = list[Piece | None]  # for each token, the piece that covers it
 
@@ -30,13 +32,14 @@ class Matcher:
             known = by_width.setdefault(width, {})
             for window in _windows(piece.tokens, width):
                 known.setdefault(window, piece)
-        self._sets = [_WindowSet(width, by_width[width], most_fuzzy) for width in sorted(by_width)]
+        widths = sorted(by_width, reverse=True)
+        self._sets = [_WindowSet(width, by_width[width], most_fuzzy) for width in widths]
 
-    def cover(self, tokens: Tokens) -> Cover:
-        cover: Cover = [None] * len(tokens)
+    def cover(self, tokens: Tokens, already: Cover | None = None) -> Cover:
+        """A token keeps the piece that covers it `already`."""
+        cover: Cover = list(already) if already else [None] * len(tokens)
         for windows in self._sets:
-            for start, piece in windows.matches(tokens):
-                cover[start : start + windows.width] = [piece] * windows.width
+            windows.extend(cover, tokens)
         return cover
 
 
@@ -44,36 +47,46 @@ class _WindowSet:
     """The pieces' windows of one width."""
 
     def __init__(self, width: int, pieces: dict[str, Piece], most_fuzzy: int | None) -> None:
-        self.width = width
+        self._width = width
         self._pieces = pieces
         self._fuzzy = list(islice((w for w in pieces if len(w) <= _LONGEST_FUZZY), most_fuzzy))
         is_large = len(self._fuzzy) >= _WORTH_A_FILTER
         self._filter = BigramFilter(self._fuzzy, width) if is_large else None
 
-    def matches(self, tokens: Tokens) -> Iterator[tuple[int, Piece]]:
-        """Where each matching window starts. Exact ones come last, to have the last word."""
-        windows = _windows(tokens, self.width)
-        exact = {at: self._pieces[w] for at, w in enumerate(windows) if w in self._pieces}
-        if len(exact) < len(windows):
-            settled = set(exact)
-            for at, candidate in self._candidates(tokens, windows):
-                if at not in settled and _alike(windows[at], self._fuzzy[candidate]):
-                    settled.add(at)
-                    yield at, self._pieces[self._fuzzy[candidate]]
-        yield from exact.items()
+    def extend(self, cover: Cover, tokens: Tokens) -> None:
+        windows = _windows(tokens, self._width)
+        if not self._pieces.keys().isdisjoint(windows):
+            self._fill(cover, ((at, w) for at, w in enumerate(windows) if w in self._pieces))
+        if not windows or all(cover):
+            return
+        if self._filter is None:
+            self._fill(cover, self._among_all(windows))
+        else:
+            # A window whose tokens are all covered can add nothing.
+            uncovered = np.convolve([not piece for piece in cover], [1] * self._width, "valid")
+            for starts, known in self._filter.candidates(tokens, uncovered > 0):
+                self._fill(cover, self._among(windows, starts, known))
 
-    def _candidates(self, tokens: Tokens, windows: Sequence[str]) -> Iterable[tuple[int, int]]:
-        if self._filter:
-            return self._filter.candidates(tokens)
-        distances = cdist(windows, self._fuzzy, scorer=Levenshtein.normalized_distance)
-        rows, columns = (distances <= MAX_DISTANCE).nonzero()
-        return zip(rows.tolist(), columns.tolist(), strict=True)
+    def _among_all(self, windows: list[str]) -> Iterator[tuple[int, str]]:
+        starts, known = (cdist(windows, self._fuzzy, scorer=_DISTANCE) <= MAX_DISTANCE).nonzero()
+        return zip(starts.tolist(), map(self._fuzzy.__getitem__, known.tolist()), strict=True)
+
+    def _among(
+        self, windows: list[str], starts: list[int], known: list[int]
+    ) -> Iterator[tuple[int, str]]:
+        ours, theirs = [windows[at] for at in starts], [self._fuzzy[at] for at in known]
+        distances = cpdist(ours, theirs, scorer=_DISTANCE, score_cutoff=MAX_DISTANCE)
+        for pair in np.flatnonzero(distances <= MAX_DISTANCE).tolist():
+            yield starts[pair], theirs[pair]
+
+    def _fill(self, cover: Cover, matches: Iterable[tuple[int, str]]) -> None:
+        """The matches come from left to right."""
+        done = 0
+        for start, window in matches:
+            for at in range(max(start, done), start + self._width):
+                cover[at] = cover[at] or self._pieces[window]
+            done = start + self._width
 
 
 def _windows(tokens: Tokens, width: int) -> list[str]:
     return list(map(" ".join, runs_of(tokens, width)))
-
-
-def _alike(one: str, other: str) -> bool:
-    allowed = int(max(len(one), len(other)) * MAX_DISTANCE)
-    return Levenshtein.distance(one, other, score_cutoff=allowed) <= allowed

@@ -1,6 +1,7 @@
 """A scripted completions server on loopback, which answers in the manner of real ones."""
 
 import json
+import random
 import re
 import threading
 from contextlib import contextmanager
@@ -33,7 +34,7 @@ class CanaryServer:
 
 
 class Counting:
-    """No model: the models that `knows` names expect each number to be higher than the last."""
+    """No model: the models that `knows` names expect each number to be the last one plus 1."""
 
     def __init__(self, knows=("knows",)):
         self._knows = knows
@@ -47,7 +48,7 @@ class Counting:
                 step, last = int(token) - last, int(token)
                 is_expected = body["model"] in self._knows and step == 1
                 if body["model"] != "indifferent" and not is_expected:
-                    score = -5 - (step * 7919 % 101) / 100 - (last * step * 31 % 97) / 10
+                    score = -5 - random.Random(f"{last} {step}").random()
             scores.append(score)
         return reply(tokens, [None, *scores[1:]]) if body["echo"] else reply(["!"], [-1.0])
 

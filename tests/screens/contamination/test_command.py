@@ -17,7 +17,7 @@ KEY = "sk-test-0123456789abcdef"
 
 def pack(name="counted.json", size=60, is_shuffled=False):
     numbers = range(1, size + 1)
-    numbers = random.Random(3).sample(numbers, size) if is_shuffled else numbers
+    numbers = random.Random(4).sample(numbers, size) if is_shuffled else numbers
     records = [
         {"stem": f"Is {n} odd?", "choices": ["Aye", "Nay"], "answer": "Aye"} for n in numbers
     ]

@@ -2,7 +2,7 @@
 
     python -m benchmarks.templates [quality] [stems] [growth] [shapes]
 
-`shapes`, which is not run by default, times very long texts and many identical ones.
+`shapes`, which is not run by default, times more varied, very long and identical texts.
 """
 
 import gzip
@@ -60,14 +60,17 @@ def growth(folder):
 
 
 def shapes(folder):
-    rng, words = random.Random(1), " ".join(trivia_stems()).split()
-    for size in (1_500, 15_000):
-        texts = [" ".join(rng.choices(words, k=size)) for _ in range(5)]
+    rng, real = random.Random(1), trivia_stems()
+    rows = [{**row, "text": f"{row['text']} {rng.choice(real)}"} for row in varied_rows(10_000)]
+    timed(folder, "10,000 texts, each with an added sentence", rows)
+    words = " ".join(real).split()
+    for size in (5_000, 15_000):
+        texts = [" ".join(rng.choices(words, k=size)) for _ in range(2)]
         rows = [
-            {"prompt": " ".join(rng.choices(words, k=size)), "text": texts[number % 5] + " end"}
-            for number in range(20)
+            {"prompt": " ".join(rng.choices(words, k=size)), "text": texts[number % 2]}
+            for number in range(6)
         ]
-        timed(folder, f"20 texts and prompts of {size:,} words", rows)
+        timed(folder, f"6 texts and prompts of {size:,} words", rows)
     text = max((row["text"] for row in labelled_rows()), key=len)
     for count in (2_000, 20_000):
         rows = [{"prompt": f"Say what {number} is.", "text": text} for number in range(count)]
@@ -75,12 +78,12 @@ def shapes(folder):
 
 
 def varied_rows(count):
-    """The labelled texts, each with a prompt, a sentence and a typo of its own."""
+    """The labelled texts, each with a prompt and a typo of its own."""
     rng, rows, real = random.Random(1), labelled_rows(), trivia_stems()
     for _ in range(count):
         row = rng.choice(rows)
         at = rng.randrange(len(row["text"]))
-        text = f"{row['text'][:at]}{rng.choice('aeinrst')}{row['text'][at:]} {rng.choice(real)}"
+        text = f"{row['text'][:at]}{rng.choice('aeinrst')}{row['text'][at:]}"
         yield {"prompt": row["prompt"] and rng.choice(real), "text": text, "kind": row["kind"]}
 
 

@@ -15,7 +15,7 @@ from qwsync.screens.templates.texts import Tokens
 
 _BUCKETS = 1024  # bigrams that share a bucket only let more pairs through
 _CACHE_BYTES = 64_000_000
-_BLOCK_BYTES = 1_000_000
+_BLOCK_BYTES = 250_000
 
 
 class BigramFilter:
@@ -29,29 +29,27 @@ class BigramFilter:
         self._scores: dict[str, NDArray[np.uint8]] = {}
 
     def candidates(
-        self, tokens: Tokens, wanted: NDArray[np.bool_]
+        self, tokens: Tokens, starts: list[int]
     ) -> Iterator[tuple[list[int], list[int]]]:
-        """Pairs that may match, block by block: starts of wanted windows, and known windows."""
+        """Pairs that may match, block by block: some of the starts, and known windows."""
         step = max(16, _BLOCK_BYTES // len(self._needed))
-        for first in range(0, len(wanted), step):
-            starts = np.flatnonzero(wanted[first : first + step])
-            if starts.size:
-                block = tokens[first : first + step + self._width - 1]
-                rows, known = self._in_block(block, starts)
-                yield (starts[rows] + first).tolist(), known.tolist()
+        for first in range(0, len(starts), step):
+            block = starts[first : first + step]
+            rows, known = self._in_block([tokens[at : at + self._width] for at in block])
+            if rows:
+                yield [block[row] for row in rows], known
 
-    def _in_block(
-        self, tokens: Tokens, starts: NDArray[np.intp]
-    ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        scores = np.array([self._score(token) for token in tokens])
-        shared = scores[starts]
-        for skip in range(1, self._width):
-            shared += scores[starts + skip]
+    def _in_block(self, windows: list[Tokens]) -> tuple[list[int], list[int]]:
+        numbers: dict[str, int] = {}
+        members = np.array([[numbers.setdefault(t, len(numbers)) for t in w] for w in windows])
+        scores = np.array([self._score(token) for token in numbers])
+        shared = scores[members[:, 0]]
+        for place in range(1, self._width):
+            shared += scores[members[:, place]]
         rows, known = np.divmod(np.flatnonzero(shared >= self._needed), len(self._needed))
-        ends = np.cumsum([0, *map(len, tokens)])
-        lengths = ends[starts + self._width] - ends[starts] + self._width - 1
+        lengths = np.array([len(" ".join(window)) for window in windows])
         enough = shared[rows, known] >= self._least_shared(lengths)[rows]
-        return rows[enough], known[enough]
+        return rows[enough].tolist(), known[enough].tolist()
 
     def _least_shared(self, lengths: NDArray[np.intp]) -> NDArray[np.uint8]:
         return np.minimum((lengths + 1) // 2 + 1, self._ceiling).astype(np.uint8)

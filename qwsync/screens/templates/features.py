@@ -14,7 +14,7 @@ from qwsync.screens.templates.windows import Cover, Matcher
 HEAVY_AUTHENTIC_SHARE = 0.4  # at most
 HEAVY_COVERED = 10  # tokens, at least
 ECHO_AUTHENTIC = 4  # tokens, fewer than
-MOST_FUZZY_WINDOWS = 10_000  # of a prompt, and of a kind's mined phrases
+MOST_FUZZY_WINDOWS = 4_000  # of a prompt, and of a kind's mined phrases
 
 
 class Features(NamedTuple):

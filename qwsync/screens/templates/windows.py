@@ -16,6 +16,7 @@ MAX_DISTANCE = 0.25  # of the longer window's characters
 
 _LONGEST_FUZZY = 500  # characters; a comparison's cost grows with the square of this
 _WORTH_A_FILTER = 64  # windows
+_MOST_REMEMBERED = 100_000  # windows
 _DISTANCE = Levenshtein.normalized_distance
 
 Cover = list[Piece | None]  # for each token, the piece that covers it
@@ -52,32 +53,37 @@ class _WindowSet:
         self._fuzzy = list(islice((w for w in pieces if len(w) <= _LONGEST_FUZZY), most_fuzzy))
         is_large = len(self._fuzzy) >= _WORTH_A_FILTER
         self._filter = BigramFilter(self._fuzzy, width) if is_large else None
+        self._likes: dict[str, str | None] = {}  # of windows met before, the known one they match
 
     def extend(self, cover: Cover, tokens: Tokens) -> None:
+        if all(cover):
+            return
         windows = _windows(tokens, self._width)
         if not self._pieces.keys().isdisjoint(windows):
             self._fill(cover, ((at, w) for at, w in enumerate(windows) if w in self._pieces))
-        if not windows or all(cover):
-            return
+        if len(self._likes) > _MOST_REMEMBERED:
+            self._likes.clear()
+        # A window whose tokens are all covered can add nothing.
+        useful = [at for at in range(len(windows)) if not all(cover[at : at + self._width])]
+        if new := [at for at in useful if windows[at] not in self._likes]:
+            self._likes.update((windows[at], None) for at in new)
+            self._likes.update(self._compare(tokens, windows, new))
+        self._fill(cover, ((at, like) for at in useful if (like := self._likes[windows[at]])))
+
+    def _compare(
+        self, tokens: Tokens, windows: list[str], starts: list[int]
+    ) -> Iterator[tuple[str, str]]:
+        """The windows at these starts that match, each with a known one."""
         if self._filter is None:
-            self._fill(cover, self._among_all(windows))
-        else:
-            # A window whose tokens are all covered can add nothing.
-            uncovered = np.convolve([not piece for piece in cover], [1] * self._width, "valid")
-            for starts, known in self._filter.candidates(tokens, uncovered > 0):
-                self._fill(cover, self._among(windows, starts, known))
-
-    def _among_all(self, windows: list[str]) -> Iterator[tuple[int, str]]:
-        starts, known = (cdist(windows, self._fuzzy, scorer=_DISTANCE) <= MAX_DISTANCE).nonzero()
-        return zip(starts.tolist(), map(self._fuzzy.__getitem__, known.tolist()), strict=True)
-
-    def _among(
-        self, windows: list[str], starts: list[int], known: list[int]
-    ) -> Iterator[tuple[int, str]]:
-        ours, theirs = [windows[at] for at in starts], [self._fuzzy[at] for at in known]
-        distances = cpdist(ours, theirs, scorer=_DISTANCE, score_cutoff=MAX_DISTANCE)
-        for pair in np.flatnonzero(distances <= MAX_DISTANCE).tolist():
-            yield starts[pair], theirs[pair]
+            ours = [windows[at] for at in starts]
+            close = cdist(ours, self._fuzzy, scorer=_DISTANCE) <= MAX_DISTANCE
+            yield from ((ours[row], self._fuzzy[known]) for row, known in np.argwhere(close))
+            return
+        for places, known in self._filter.candidates(tokens, starts):
+            ours, theirs = [windows[at] for at in places], [self._fuzzy[at] for at in known]
+            distances = cpdist(ours, theirs, scorer=_DISTANCE, score_cutoff=MAX_DISTANCE)
+            for pair in np.flatnonzero(distances <= MAX_DISTANCE).tolist():
+                yield ours[pair], theirs[pair]
 
     def _fill(self, cover: Cover, matches: Iterable[tuple[int, str]]) -> None:
         """The matches come from left to right."""

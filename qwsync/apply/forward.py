@@ -63,7 +63,7 @@ def _change(step: Step, site: Reading) -> Standing:
     if site.is_in(step.after, post):
         return done_if_indexed(step, post, site)
     if site.is_in(step.before, post) or is_half_changed(post, step.before, step.after, site):
-        task = tasks.change(step.before, step.after, post, site)
+        task = tasks.change(step, post, site)
         return Standing(step, "pending", post, difference(post, step.after, site), task)
     return Standing(step, "stale", post, f"it was edited ({difference(post, step.before, site)})")
 

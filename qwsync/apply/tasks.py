@@ -46,13 +46,15 @@ def creation(step: Step, plan_id: str, site: Reading, reusing: Post | None = Non
     return task
 
 
-def change(before: State, after: State, post: Post, site: Reading) -> Task:
+def change(step: Step, post: Post, site: Reading) -> Task:
+    before, after = step.before, step.after
+    assert before and after
     task = on_post("change", post, site)
     _fill(task, after.fields, changed_fields(before, after), site.plugin.correct_idx_base)
     if after.status != before.status:
         task.status = after.status
-    # Otherwise an editor has changed the post since qwsync wrote it, and that must stay visible.
-    if post.written == before.digest:
+    # An editor's change, made on the site or in an exported table, must stay visible as one.
+    if step.key and post.written == before.digest:
         task.written = after.digest
     return task
 

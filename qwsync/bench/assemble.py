@@ -19,7 +19,8 @@ MetaValues = dict[str, dict[int, str]]  # by key, then post ID
 def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
     meta = {key: rows.meta.first_values(key) for key in META_KEYS}
     detected = [*rows.origin.detected, *describe_columns(rows, plugin.columns)]
-    if latin1.holds_raw_utf8(rows, meta["qw_choices"].values()):
+    holds_raw_utf8 = latin1.holds_raw_utf8(rows, meta["qw_choices"].values())
+    if holds_raw_utf8:
         rows, meta = _as_wordpress_sees_them(rows, meta)
         detected.append("The latin1 tables hold raw UTF-8, and are read as WordPress reads them.")
     subjects = [
@@ -35,6 +36,7 @@ def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
         tables=plugin_tables(rows, plugin.columns),
         plugin=rows.plugin,
         charsets=rows.charsets,
+        holds_raw_utf8=holds_raw_utf8,
     )
 
 

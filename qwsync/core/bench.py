@@ -111,6 +111,7 @@ class Bench:
     tables: PluginTables | None  # None where the source has no plugin tables
     plugin: PluginAnswers = field(default_factory=PluginAnswers)
     charsets: dict[str, str] = field(default_factory=dict)  # by table, where the source tells them
+    holds_raw_utf8: bool = False  # its latin1 tables pass UTF-8 through untouched
 
     @cached_property
     def published(self) -> list[Post]:

@@ -1,13 +1,12 @@
 """Read every question file under some paths."""
 
-import gc
 import hashlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from qwsync.core.assumptions import Plugin
+from qwsync.core.collector import collector_paused
 from qwsync.core.errors import QwsyncError
 from qwsync.core.question import DIFFICULTIES, Question
 from qwsync.core.rules.reading import FILE_UNREADABLE, KEY_AMBIGUOUS, NO_QUESTIONS
@@ -30,7 +29,7 @@ def read_paths(paths: Sequence[Path], settings: CorporaSettings, assume: Assume)
     for file in sorted(files, key=lambda file: file.path):
         pinned = settings.pinned(file.location.absolute().as_posix())
         try:
-            with _collector_paused():
+            with collector_paused():
                 outcomes[file.path] = _read_file(file, pinned, assume, originals)
         except (BadFileError, NoCorpusError) as error:
             outcomes[file.path] = type(error)(str(error))  # without the frames that hold its data
@@ -40,18 +39,6 @@ def read_paths(paths: Sequence[Path], settings: CorporaSettings, assume: Assume)
     for file in files:
         _shelve(library, file, outcomes[file.path])
     return library
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Records form no cycles, and looking for some would take a third of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _checked(assume: Assume) -> Assume:

@@ -62,7 +62,9 @@ def held_back(entry: Question | LeftOut) -> LeftOut:
     """A file with ambiguous keys gives no questions."""
     if isinstance(entry, LeftOut):
         return entry
-    return LeftOut(entry.ref, "unreadable", "the file's keys are ambiguous", entry.stem)
+    return LeftOut(
+        entry.ref, "unreadable", "the file's keys are ambiguous; set key_reading", entry.stem
+    )
 
 
 def _draft(ref: str, record: Record, layout: Layout) -> Draft | LeftOut | None:

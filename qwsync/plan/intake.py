@@ -7,8 +7,7 @@ from pathlib import Path
 
 from qwsync.core.question import Question
 from qwsync.core.report import Finding
-from qwsync.core.rules.reading import KEY_AMBIGUOUS, RECORD_UNREADABLE, RECORD_UNSUPPORTED
-from qwsync.corpus.files import Found, find_files
+from qwsync.corpus.files import find_files
 from qwsync.corpus.library import read_paths
 from qwsync.corpus.model import Assume, Corpus, LeftOut, Library, Skipped
 from qwsync.plan.file import looks_like_plan
@@ -19,7 +18,6 @@ _REJECTIONS = re.compile(
     r"(?<![a-z])reject(ions?|ed|s)(?![a-z])[^/]*$|(^|/)reject(ions?|ed|s)/", re.IGNORECASE
 )
 _ONLY_IF_NAMED = "it is named like a list of rejections, so it is planned only when named itself"
-_PLACE = re.compile(r"(#.*)?:\d+$")
 
 
 @dataclass
@@ -56,7 +54,7 @@ def take_in(paths: Sequence[Path], settings: CorporaSettings, assume: Assume) ->
             first = first_with_bytes.setdefault(outcome.identical_to or file.path, file.path)
             _add_corpus(intake, outcome, None if first == file.path else first)
         else:
-            _add_unusable(intake, file, outcome, _findings_about(file.path, library), settings)
+            _add_unusable(intake, outcome, library)
     return intake
 
 
@@ -67,60 +65,21 @@ def _add_corpus(intake: Intake, corpus: Corpus, copy_of: str | None) -> None:
         intake.findings += corpus.findings
 
 
-def _add_unusable(
-    intake: Intake,
-    file: Found,
-    skipped: Skipped,
-    findings: list[Finding],
-    settings: CorporaSettings,
-) -> None:
+def _add_unusable(intake: Intake, skipped: Skipped, library: Library) -> None:
     """A file that gives no questions still has records to reject."""
-    intake.findings += findings
-    entries: list[Question | LeftOut] = []
-    for finding in findings:
-        if finding.rule == KEY_AMBIGUOUS.id:
-            entries += _ambiguous_records(file, finding, settings)
-        else:
-            entries += _records_named(finding)
+    intake.findings += [
+        finding
+        for finding in library.file_findings
+        if finding.refs and _is_in(finding.refs[0], skipped.path)
+    ]
+    entries: list[Question | LeftOut] = [
+        entry for entry in library.skipped_records if _is_in(entry.ref, skipped.path)
+    ]
     if entries:
-        entries.sort(key=_position)
-        intake.packs.append(Pack(file.path, entries, max(0, skipped.records - len(entries))))
+        intake.packs.append(Pack(skipped.path, entries, skipped.records - len(entries)))
     else:
         intake.left_out.append(skipped)
 
 
-def _findings_about(path: str, library: Library) -> list[Finding]:
-    return [
-        finding
-        for finding in library.file_findings
-        if finding.refs and path in (finding.refs[0], _PLACE.sub("", finding.refs[0]))
-    ]
-
-
-def _records_named(finding: Finding) -> list[LeftOut]:
-    cause = finding.message.rpartition(": ")[2].removesuffix(".")
-    if finding.rule == RECORD_UNREADABLE.id:
-        return [LeftOut(ref, "unreadable", cause) for ref in finding.refs]
-    if finding.rule == RECORD_UNSUPPORTED.id:
-        return [LeftOut(ref, "unsupported", cause) for ref in finding.refs]
-    return []
-
-
-def _ambiguous_records(file: Found, finding: Finding, settings: CorporaSettings) -> list[LeftOut]:
-    """Any one reading of the keys tells where the records are. Its answers are not used."""
-    pinned = settings.pinned(file.location.absolute().as_posix())
-    forced = CorporaSettings(mapping={"*": pinned.model_copy(update={"key_reading": "from_0"})})
-    library = read_paths([file.location], forced, Assume())
-    entries = [entry for corpus in library.corpora for entry in corpus.entries]
-    entries += [entry for found in library.file_findings for entry in _records_named(found)]
-    read_as = find_files([file.location], forced)[0].path
-    cause = finding.message.removeprefix(f"{file.path}: ").removesuffix(".")
-    return [
-        LeftOut(file.path + entry.ref.removeprefix(read_as), "unreadable", cause, entry.stem)
-        for entry in entries
-    ]
-
-
-def _position(entry: Question | LeftOut) -> tuple[str, int]:
-    sheet, _, number = entry.ref.rpartition(":")
-    return sheet, int(number)
+def _is_in(ref: str, path: str) -> bool:
+    return ref == path or ref.startswith((f"{path}:", f"{path}#"))

@@ -90,6 +90,7 @@ def test_the_mark_moves_only_if_it_matched(site):
     site.sql(SET_META, ["de", 2, "qw_lang"])
     bench = read_site(site)
     steps = [update(bench, post, explanation="Ours.") for post in bench.posts]
+    steps = [step.model_copy(update={"key": f"{step.post_id:x}"}) for step in steps]
     assert not run("apply", save_plan(PLAN, site, steps), site, force=True).findings
     marks = [post.written for post in read_site(site).posts]
     assert marks == [steps[0].after.digest, bench.posts[1].written]

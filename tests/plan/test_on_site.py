@@ -152,7 +152,6 @@ def test_drafts_are_published_and_updated_later(operator, tmp_path):
     assert actions(report) == ["update", "skip", "skip", "skip"]
 
 
-@pytest.mark.xfail(strict=True, reason="apply marks an update without a key as qwsync's own text")
 def test_planning_a_pack_again_does_not_undo_an_edit_made_in_a_table(site, operator, tmp_path):
     pack = write_pack(tmp_path / "p.jsonl", [record(1, id="1")])
     operator.apply(operator.plan(pack))

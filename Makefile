@@ -8,7 +8,7 @@ UV ?= uv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.lock
 
-.PHONY: demo test lint lock
+.PHONY: demo test lint bench lock
 
 demo: $(VENV)/installed
 	$(BIN)/qwsync demo
@@ -21,6 +21,11 @@ lint: $(VENV)/installed-$(EXTRAS)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Any modules of benchmarks/, such as: make bench BENCHMARKS="dupes audit_scale"
+BENCHMARKS ?= audit_speed
+bench: $(VENV)/installed-$(EXTRAS)
+	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 # Keeps the versions already locked. To move one: make lock UPGRADE="--upgrade-package NAME"
 lock:

@@ -5,30 +5,19 @@ import re
 from pathlib import Path
 
 import pytest
-import typer
 from pydantic import BaseModel
 
 from qwsync import api
-from qwsync.cli.app import app
 from qwsync.core.rules import all_rules
 from qwsync.settings.config import BenchSettings, Config
 from qwsync.settings.corpora import Pinned
 from qwsync.settings.judges import JudgeSettings
+from tests.support.cli import commands
 from tests.support.needs import PROJECT
 
 DOCS = {path.name: path.read_text("utf-8") for path in (PROJECT / "docs").glob("*.md")}
 PAGES = [PROJECT / "README.md", *PROJECT.glob("docs/*.md"), *PROJECT.glob("runbooks/*.md")]
 FLAG = re.compile(r"(?<![\w-])--?[a-z][a-z-]*")
-
-
-def commands(group=None, words=()):
-    """Each command's words, with its flags."""
-    for name, command in (group or typer.main.get_command(app)).commands.items():
-        if hasattr(command, "commands"):
-            yield from commands(command, (*words, name))
-        else:
-            flags = {flag for one in command.params for flag in one.opts if flag.startswith("-")}
-            yield " ".join((*words, name)), flags
 
 
 COMMANDS = dict(commands())
@@ -84,14 +73,15 @@ def keys_of_the_demo(monkeypatch):
         api.screen_review(pack, **judge),
     ):
         for key in (*report.metrics, *report.not_evaluated):
-            yield re.sub(r"^forecast(\.published)?\.", "", key)
+            # Forecasts and figures by language repeat other keys under a prefix.
+            yield re.sub(r"^forecast(\.published)?\.|by_lang\.\w+\.", "", key)
 
 
 def test_every_metric_is_documented(monkeypatch):
     known = re.compile("|".join(documented_keys()))
     keys = {*keys_in_the_source(), *keys_of_the_demo(monkeypatch)}
     assert not known.fullmatch("index.no_such_key")
-    assert sorted(key for key in keys if not known.fullmatch(key)) == []
+    assert not " ".join(sorted(key for key in keys if not known.fullmatch(key)))
 
 
 def settings_of(model):

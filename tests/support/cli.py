@@ -6,6 +6,10 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
+import typer
+
+from qwsync.cli.app import app
+
 
 @dataclass
 class Result:
@@ -38,3 +42,13 @@ def assert_refused(result, *words):
     assert (result.code, result.out) == (2, ""), result
     for word in words:
         assert word.lower() in result.err.lower(), result.err
+
+
+def commands(group=None, words=()):
+    """Each command's words, with its flags."""
+    for name, command in (group or typer.main.get_command(app)).commands.items():
+        if hasattr(command, "commands"):
+            yield from commands(command, (*words, name))
+        else:
+            flags = {flag for one in command.params for flag in one.opts if flag.startswith("-")}
+            yield " ".join((*words, name)), flags

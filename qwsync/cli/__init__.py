@@ -3,6 +3,8 @@
 import gc
 import io
 import sys
+import traceback
+from pathlib import Path
 
 from qwsync.cli.app import app
 from qwsync.cli.output import say
@@ -17,10 +19,28 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="qwsync")
-    except QwsyncError as error:
-        say(f"qwsync: {error}")
+    except Exception as error:  # Python's own exit status would be 1, which means findings
+        say(f"qwsync: {_in_words(error)}")
         sys.exit(2)
-    except OSError as error:
+
+
+def _in_words(error: Exception) -> str:
+    if isinstance(error, QwsyncError):
+        return str(error)
+    if isinstance(error, OSError):
         place = f"{error.filename}: " if error.filename else ""
-        say(f"qwsync: {place}{error.strerror or error}.")
-        sys.exit(2)
+        return f"{place}{error.strerror or error}."
+    if isinstance(error, MemoryError):
+        return "out of memory."
+    # Its message is left out, since it can quote a password or a key.
+    return (
+        f"internal error ({type(error).__name__} at {_last_own_line(error)}), so the job was not "
+        "finished. This is a bug in qwsync: please report this line."
+    )
+
+
+def _last_own_line(error: Exception) -> str:
+    package = Path(__file__).parents[1]
+    frames = traceback.extract_tb(error.__traceback__)
+    last = [frame for frame in frames if Path(frame.filename).is_relative_to(package)][-1]
+    return f"{Path(last.filename).relative_to(package).as_posix()}:{last.lineno}"

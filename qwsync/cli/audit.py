@@ -55,7 +55,7 @@ def audit(
     ),
     fail_on: o.FailOn = o.Threshold.ERROR,
 ) -> None:
-    """Say what is broken on a bench, and which subjects can fill a quiz."""
+    """Say what is broken, and which subjects can fill a quiz."""
     with working("Auditing"):
         report = api.audit(
             paths or (),
@@ -85,7 +85,7 @@ def inventory(
     form: o.Form = o.Format.TEXT,
     fail_on: o.FailOn = o.Threshold.ERROR,
 ) -> None:
-    """List question files, and how they overlap each other and the bench."""
+    """List question files, their overlaps, and what the bench has."""
     with working("Reading"):
         report = api.inventory(
             paths,

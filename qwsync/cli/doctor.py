@@ -13,7 +13,7 @@ def doctor(
     form: o.Form = o.Format.TEXT,
     fail_on: o.FailOn = o.Threshold.ERROR,
 ) -> None:
-    """Check a bench's connection, privileges and tables, and what qwsync assumes of it."""
+    """Check a bench's connection, privileges, tables and assumptions."""
     with working("Checking"):
         report = api.doctor(api.Target(bench, wp, ssh, prefix))
     finish(report, form, fail_on)

@@ -1,5 +1,6 @@
 """The result goes to stdout and all else to stderr."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,8 +16,19 @@ def finish(report: "Report", form: str, fail_on: str) -> NoReturn:
     """Print the whole report at once, and exit 1 if it fails."""
     from qwsync.pages.render import render
 
-    sys.stdout.write(render(report, form))
+    show(render(report, form))
     raise typer.Exit(1 if report.fails(fail_on) else 0)
+
+
+def show(text: str) -> None:
+    """A reader that has had enough, such as `head`, does not change the exit status."""
+    try:
+        print(text, end="", flush=True)
+    except OSError as error:
+        # Else Python tries the rest again as it exits, and fails with status 120.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise
 
 
 def say(message: str) -> None:

@@ -6,7 +6,7 @@ from typer import Argument
 
 from qwsync import api
 from qwsync.cli import options as o
-from qwsync.cli.output import say, working
+from qwsync.cli.output import say, show, working
 
 
 def demo() -> None:
@@ -15,8 +15,7 @@ def demo() -> None:
 
     with working("Running the demo"):
         run = api.demo()
-    print(api.render(run.audit, "text"))
-    print(render_template("demo.txt.j2", run=run), end="")
+    show(api.render(run.audit, "text") + "\n" + render_template("demo.txt.j2", run=run))
 
 
 def init(
@@ -35,4 +34,4 @@ def explain(
     """Give a rule's what, why and fix."""
     from qwsync.pages.render import render_template
 
-    print(render_template("explain.txt.j2", rule=api.explain(rule)), end="")
+    show(render_template("explain.txt.j2", rule=api.explain(rule)))

@@ -12,7 +12,7 @@ def snapshot(
     ssh: o.Ssh = None,
     prefix: o.Prefix = None,
 ) -> None:
-    """Save a bench's question data to a file that can be audited later or elsewhere."""
+    """Save a bench's question data to a file, to audit later."""
     with working("Reading the bench"):
         findings = api.snapshot(api.Target(bench, wp, ssh, prefix), output)
     for finding in findings:

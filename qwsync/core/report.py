@@ -7,8 +7,11 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from qwsync.core.errors import QwsyncError
+
 Severity = Literal["error", "warning"]
 Metric = bool | int | float | str | list[Any]
+_FAILING = {"error": ("error",), "warning": ("error", "warning"), "never": ()}
 
 
 class Value(BaseModel):
@@ -92,5 +95,6 @@ class Report(Value):
 
     def fails(self, fail_on: str = "error") -> bool:
         """Whether a finding is at or above `error` or `warning`. Nothing is, for `never`."""
-        failing = {"error": {"error"}, "warning": {"error", "warning"}, "never": set()}[fail_on]
-        return any(finding.severity in failing for finding in self.findings)
+        if fail_on not in _FAILING:
+            raise QwsyncError(f"fail_on must be error, warning or never, not {fail_on!r}.")
+        return any(finding.severity in _FAILING[fail_on] for finding in self.findings)

@@ -6,10 +6,12 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from qwsync.audit.report import AuditReport
+from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Metric, Report
 from qwsync.pages import escape
 from qwsync.pages.filters import FILTERS, GLOBALS
-from qwsync.pages.html.page import render_html
+
+_SUFFIXES = {"text": "txt", "md": "md"}
 
 
 def render(report: Report, form: str) -> str:
@@ -19,10 +21,16 @@ def render(report: Report, form: str) -> str:
     if form == "keys":
         return _keys(report)
     if form == "html" and isinstance(report, AuditReport):
+        from qwsync.pages.html.page import render_html
+
         return render_html(report)
+    if form not in _SUFFIXES:
+        raise QwsyncError(
+            f"A report of {report.command} has no form {form!r}. "
+            "Use text, md, json or keys; an audit also has html."
+        )
     name = report.command.replace(" ", "_")
-    suffix = {"text": "txt", "md": "md"}[form]
-    return render_template(f"{name}.{suffix}.j2", report=report, m=report.metrics)
+    return render_template(f"{name}.{_SUFFIXES[form]}.j2", report=report, m=report.metrics)
 
 
 def render_template(name: str, **values: object) -> str:

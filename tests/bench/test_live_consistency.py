@@ -85,5 +85,5 @@ def test_ctrl_c_leaves_no_file(site, route):
         process.send_signal(signal.SIGINT)
         out, err = process.communicate(timeout=30)
     assert (process.returncode, out) == (130, b"")
-    assert b"Traceback" not in err
+    assert b"Traceback" not in err and b"internal error" not in err
     assert not list(Path().iterdir())

@@ -10,7 +10,7 @@ from qwsync.bench.assemble import assemble
 from qwsync.bench.files import read_file
 from qwsync.core.errors import QwsyncError
 from qwsync.settings.config import Config
-from tests.support.cli import Result
+from tests.support.cli import Result, assert_no_crash
 
 CLOSING = b"\n-- Dump completed on 2026-01-01\n"
 DUMP = rb"""/*M!999999\- enable the sandbox mode */
@@ -103,6 +103,7 @@ def audit_within_limits(path):
     """Audit in a process that gets 1 GB and 15 CPU seconds. Also returns its peak in MB."""
     command = [sys.executable, "-c", _MEASURED, "audit", "--bench", path, "--format", "json"]
     done = subprocess.run(command, cwd=path.parent, capture_output=True, encoding="utf-8")
-    assert done.returncode >= 0 and "Traceback" not in done.stderr, done
+    assert done.returncode >= 0, done
+    assert_no_crash(done.stderr)
     peak = int((path.parent / "peak").read_text()) / 1024
     return Result(done.returncode, done.stdout, done.stderr), peak

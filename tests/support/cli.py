@@ -33,8 +33,13 @@ def qwsync(*args, cwd=None, env=None, stdin="", timeout=300):
         encoding="utf-8",
         timeout=timeout,
     )
-    assert "Traceback" not in done.stderr, done.stderr
+    assert_no_crash(done.stderr)
     return Result(done.returncode, done.stdout, done.stderr)
+
+
+def assert_no_crash(stderr):
+    """A bug exits 2, as a refusal does, so only its words give it away."""
+    assert "Traceback" not in stderr and "qwsync: internal error" not in stderr, stderr
 
 
 def assert_refused(result, *words):

@@ -48,6 +48,7 @@ def with_deltas(report: AuditReport, then: Baseline) -> AuditReport:
         gone_findings=gone_from(Findings(checked, then.record_keys), now),
         caveats=list(_caveats(then, report)),
         unmeasured=frozenset(filter(coverage.why_unmeasured, then.metrics)),
+        first_measured=_first_measured(then, report),
     )
     return report.model_copy(update={"deltas": deltas, "findings": lost + report.findings})
 
@@ -64,14 +65,22 @@ def _lost_metrics(then: Baseline, coverage: Coverage) -> Iterator[Finding]:
         )
 
 
-def _changes(then: Baseline, report: AuditReport, coverage: Coverage) -> Iterator[Change]:
+def _first_measured(then: Baseline, report: AuditReport) -> tuple[str, ...]:
     families_then = {key.partition(".")[0] for key in then.metrics}
+    return tuple(
+        key
+        for key in report.metrics
+        if key in then.not_evaluated or key.partition(".")[0] not in families_then
+    )
+
+
+def _changes(then: Baseline, report: AuditReport, coverage: Coverage) -> Iterator[Change]:
+    first_measured = set(_first_measured(then, report))
     for key in report.metrics | then.metrics:
         before: Metric | None = then.metrics.get(key)
         after: Metric | None = report.metrics.get(key)
         if key.startswith(_TALLIES):
-            counted_then = key.partition(".")[0] in families_then and key not in then.not_evaluated
-            if before is None and counted_then:
+            if before is None and key not in first_measured:
                 before = 0
             if after is None and not coverage.why_unmeasured(key):
                 after = 0

@@ -36,6 +36,13 @@ class Deltas(Value):
     gone_findings: list[Finding]
     caveats: list[str] = Field(default_factory=list)  # how the runs differ, beyond the bench
     unmeasured: frozenset[str] = Field(default=frozenset(), exclude=True)  # keys lost since
+    first_measured: tuple[str, ...] = Field(default=(), exclude=True)  # and those gained
+
+    @property
+    def moves(self) -> list[Change]:
+        """The changes, without figures that the earlier run did not measure."""
+        first_measured = set(self.first_measured)
+        return [change for change in self.changes if change.key not in first_measured]
 
     @property
     def anything(self) -> bool:

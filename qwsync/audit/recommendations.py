@@ -9,7 +9,8 @@ from qwsync.audit.inventory import Inventory
 from qwsync.audit.sufficiency import SubjectStanding, nearest_to_playable, shortfall_in_words
 from qwsync.core.capacity import PROGRESSIVE, Request
 from qwsync.core.report import Finding, Value, all_refs
-from qwsync.core.rules import all_rules
+from qwsync.core.rules import all_rules, rules_by_area
+from qwsync.core.rules.bench import NO_QUIZ_POSSIBLE
 from qwsync.core.words import counted, listed
 
 # The word alone or before a random tail, so that `space-probe` and `test-cricket` pass.
@@ -51,12 +52,13 @@ def recommend(
     inventory: Inventory,
 ) -> list[Recommendation]:
     errors = [finding for finding in findings if finding.severity == "error"]
-    warnings, more_pairs = _split_off_pairs([one for one in findings if one.severity != "error"])
+    warnings, can_wait = _split_by_urgency([one for one in findings if one.severity != "error"])
     advice = [
         *_about_findings(errors + warnings),
-        *_about_subjects(subjects, request),
+        *_about_pools(findings, subjects, request),
+        *_about_probes(subjects),
         *_about_files(inventory),
-        *_about_findings(more_pairs),
+        *_about_findings(can_wait),
     ]
     return [
         Recommendation(id=f"QC-{number:02}", key=one.key, text=one.text, refs=one.refs)
@@ -64,14 +66,16 @@ def recommend(
     ]
 
 
-def _split_off_pairs(warnings: list[Finding]) -> tuple[list[Finding], list[Finding]]:
+def _split_by_urgency(warnings: list[Finding]) -> tuple[list[Finding], list[Finding]]:
+    """Matters of style, and all but the first pairs, come after the subjects and files."""
+    of_style = rules_by_area()["flaws"]
     front: list[Finding] = []
     back: list[Finding] = []
     seen: Counter[str] = Counter()
     for warning in warnings:
         seen[warning.rule] += 1
         is_late = warning.rule in _PAIR_ADVICE and seen[warning.rule] > _PAIRS_UP_FRONT
-        (back if is_late else front).append(warning)
+        (back if is_late or warning.rule in of_style else front).append(warning)
     return front, back
 
 
@@ -105,7 +109,10 @@ def _job_in_words(first: Finding, refs: tuple[str, ...]) -> str:
     return f"{rule.what.removesuffix('.')}: {places}. {rule.fix}"
 
 
-def _about_subjects(subjects: list[SubjectStanding], request: Request) -> Iterator[_Advice]:
+def _about_pools(
+    findings: list[Finding], subjects: list[SubjectStanding], request: Request
+) -> Iterator[_Advice]:
+    """One key for both cases, or a thin pool that runs dry would count as mended."""
     nearest = nearest_to_playable(subjects)
     playable = sum(subject.playable for subject in subjects)
     if nearest:
@@ -121,6 +128,13 @@ def _about_subjects(subjects: list[SubjectStanding], request: Request) -> Iterat
             f"Add questions first to {listed(steps)}."
         )
         yield _Advice("thin_pool", text)
+        return
+    for finding in findings:
+        if finding.rule == NO_QUIZ_POSSIBLE.id:
+            yield _Advice("thin_pool", f"{finding.message} {NO_QUIZ_POSSIBLE.fix}")
+
+
+def _about_probes(subjects: list[SubjectStanding]) -> Iterator[_Advice]:
     for subject in subjects:
         if subject.pool == 0 and _PROBE.search(subject.slug):
             text = f"The empty subject {subject.slug} looks like a leftover probe: delete it."

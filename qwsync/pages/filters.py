@@ -3,8 +3,9 @@
 import textwrap
 from collections.abc import Callable, Mapping
 
+from qwsync.audit.novelty import file_of
 from qwsync.audit.sufficiency import nearest_to_playable, shortfall_in_words
-from qwsync.core.report import Report, all_refs
+from qwsync.core.report import Finding, Report, all_refs
 from qwsync.core.rules import all_rules, rules_by_area
 from qwsync.core.words import counted, excerpt, listed
 from qwsync.pages import escape
@@ -35,6 +36,14 @@ def refs_of(report: Report, rule_id: str) -> tuple[str, ...]:
     return all_refs(finding for finding in report.findings if finding.rule == rule_id)
 
 
+def placed(finding: Finding) -> str:
+    """The message, with the posts or rows that it is about if it does not name them itself."""
+    own_words = finding.message.partition("“")[0]  # a quoted question can hold any number
+    if not finding.refs or file_of(finding.refs[0]) in own_words:
+        return finding.message
+    return f"{finding.message} ({listed(finding.refs, 3)})"
+
+
 def wrapped(text: str, width: int, most_lines: int | None = None) -> list[str]:
     return textwrap.wrap(
         text, width, max_lines=most_lines, placeholder=" …", break_on_hyphens=False
@@ -51,6 +60,7 @@ FILTERS: dict[str, Callable[..., object]] = {
         figure,
         listed,
         of,
+        placed,
         refs_of,
         under,
         wrapped,

@@ -96,3 +96,14 @@ def test_relations_between_files():
 @pytest.mark.parametrize(("part", "whole", "share"), [(2, 32, 6.2), (3, 2000, 0.2), (0, 0, 0.0)])
 def test_shares_round_halves_to_even(part, whole, share):
     assert percent(part, whole) == share
+
+
+def test_an_empty_bench_gets_the_advice_of_a_thin_one():
+    [thin], [empty] = (audit(bench(posts)).recommendations for posts in ([post()], []))
+    assert "they lack 5 easy, 5 normal or hard" in empty.text
+    assert empty.key == thin.key
+
+
+def test_matters_of_style_come_after_the_pools():
+    report = audit(bench([post(choices=("2", "9", "4", "1"))]), screens=True)
+    assert [one.key for one in report.recommendations] == ["thin_pool", "unordered_numbers"]

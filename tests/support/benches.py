@@ -35,7 +35,8 @@ def bench(posts, subjects=None):
     return Bench(origin, list(posts), {}, subjects, tables)
 
 
-def audit(site, library=None, count=10, **config):
+def audit(site, library=None, count=10, screens=False, **config):
+    scope = Scope(screens=screens)
     return run_audit(
-        site, library, Request("en", count), Config(**config), Scope(), Decisions(), "qwsync audit"
+        site, library, Request("en", count), Config(**config), scope, Decisions(), "qwsync audit"
     )

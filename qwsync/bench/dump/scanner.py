@@ -1,4 +1,4 @@
-"""A window that slides over a dump. Regular expressions do the work for each byte and row."""
+"""Statements and rows of a dump. Regular expressions do the work for each byte and row."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,13 +11,10 @@ from qwsync.bench.dump.patterns import (
     plain_text,
     row_pattern,
 )
-from qwsync.core.errors import QwsyncError
+from qwsync.bench.dump.window import LOOKAHEAD, Window
 
 MAX_ROW_BYTES = 64 * 1024 * 1024
 _MAX_COMPILED_COLUMNS = 5_000  # over all forms of INSERT; one site needs about 60
-_FREE_STEPS = 100_000  # statements and comments; each further one needs its share of bytes
-_BYTES_PER_STEP = 16
-_LOOKAHEAD = 64 * 1024  # the head of any statement fits in this
 
 Batch = list[tuple[bytes, ...]]
 
@@ -26,41 +23,19 @@ class BadRowError(Exception):
     """A table's rows can't be read. That ends the job only if the table turns out to be needed."""
 
 
-class Scanner:
+class Scanner(Window):
     def __init__(self, chunks: Iterator[bytes], label: str) -> None:
+        super().__init__(chunks, label)
         self.delimiter = b";"
-        self._chunks = chunks
-        self._label = label
-        self._data = b""
-        self._at = 0
-        self._lines_before = 0
-        self._steps_left = _FREE_STEPS
         self._row_patterns: dict[tuple[object, ...], re.Pattern[bytes]] = {}
         self._compiled_columns = 0
-        self._fill(_LOOKAHEAD)
-        self.opening = self._data[:1024]
-
-    @property
-    def line(self) -> int:
-        return self._lines_before + self._data.count(b"\n", 0, self._at) + 1
-
-    @property
-    def ending(self) -> bytes:
-        """The last bytes of the file, once it has been read."""
-        return self._data[-1024:]
 
     def next_statement(self) -> bool:
         """Move past space and comments. False at the end of the file."""
-        while self._fill(_LOOKAHEAD) or self._at < len(self._data):
+        while self._fill(LOOKAHEAD) or self._at < len(self._data):
             if not (self._advance(SPACE) or self._skip_comment()):
                 return True
         return False
-
-    def peek(self, pattern: re.Pattern[bytes]) -> re.Match[bytes] | None:
-        return pattern.match(self._data, self._at, self._at + _LOOKAHEAD)
-
-    def move_past(self, match: re.Match[bytes]) -> None:
-        self._at = match.end()
 
     def skip_statement(self, repeated_head: bytes | None = None) -> None:
         """Pass a statement of any size, and those after it that open with `repeated_head`."""
@@ -69,7 +44,7 @@ class Scanner:
             self._step()
             self._advance(plain)
             self._need(len(self.delimiter))
-            self._fill(_LOOKAHEAD)
+            self._fill(LOOKAHEAD)
             if self._data.startswith(self.delimiter, self._at):
                 self._at += len(self.delimiter)
                 return
@@ -169,45 +144,3 @@ class Scanner:
                 raise self._cut()
         self._at = end + len(closing)
         return True
-
-    def _step(self) -> None:
-        self._steps_left -= 1
-        if self._steps_left < 0:
-            raise self.over_limit(f"one statement or comment for every {_BYTES_PER_STEP} bytes")
-
-    def _advance(self, pattern: re.Pattern[bytes]) -> bool:
-        start = self._at
-        if found := pattern.match(self._data, start):
-            self._at = found.end()
-        return self._at > start
-
-    def _need(self, size: int) -> None:
-        if not self._fill(size):
-            raise self._cut()
-
-    def _fill(self, size: int) -> bool:
-        """Try to hold `size` unread bytes."""
-        held = len(self._data) - self._at
-        more = []
-        while held < size and (chunk := next(self._chunks, None)) is not None:
-            more.append(chunk)
-            held += len(chunk)
-            self._steps_left += len(chunk) // _BYTES_PER_STEP
-        if more:
-            dropped = max(0, self._at - 1024)  # `ending` may need the rest
-            self._lines_before += self._data.count(b"\n", 0, dropped)
-            self._data = b"".join([self._data[dropped:], *more])
-            self._at -= dropped
-        return held >= size
-
-    def over_limit(self, what: str) -> QwsyncError:
-        return QwsyncError(
-            f"{self._label} is over the limit of {what}, near line {self.line:,}. "
-            "Dump only the site's own tables."
-        )
-
-    def _cut(self) -> QwsyncError:
-        return QwsyncError(
-            f"{self._label} ends inside a statement, near line {self.line:,}: the dump is cut "
-            "short. Make or copy it again."
-        )

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from qwsync.core.bench import Bench
 from qwsync.core.question import Question
 from qwsync.core.report import Results
 from qwsync.screens.contrast import Contrast
 from qwsync.settings.screens import FlawSettings
 
-__all__ = ["Contrast", "screen_offline"]
+__all__ = ["Contrast", "screen_bench", "screen_offline"]
 
 
 def screen_offline(
@@ -20,4 +21,17 @@ def screen_offline(
 
     contrasts = screen_leaks(questions, results)
     screen_flaws(questions, flaws, results)
+    return contrasts
+
+
+def screen_bench(bench: Bench, flaws: FlawSettings, results: Results) -> list[Contrast]:
+    """For an audit, in which what is wrong with drafts alone is a warning."""
+    screened = Results(results.metrics, results.not_evaluated)
+    contrasts = screen_offline(list(map(bench.question, bench.scanned)), flaws, screened)
+    published = {str(post.id) for post in bench.published}
+    for finding in screened.findings:
+        # A leak's refs are only examples, and it is a fault of the whole set.
+        is_draft = not finding.rule.startswith("leak_") and published.isdisjoint(finding.refs)
+        lowered = finding.model_copy(update={"severity": "warning"}) if is_draft else finding
+        results.findings.append(lowered)
     return contrasts

@@ -3,6 +3,8 @@
 import csv
 import gzip
 import json
+import random
+from dataclasses import replace
 
 import pytest
 from markdown_it import MarkdownIt
@@ -11,7 +13,11 @@ from benchmarks.flaw_quality import halves, scores, tally
 from benchmarks.leak_power import PADDING
 from benchmarks.leak_speed import plain_gaps
 from qwsync import api
+from qwsync.bench.load import load_bench
+from qwsync.core.report import Results
 from qwsync.core.rules import rules_by_area
+from qwsync.screens.offline import screen_bench
+from qwsync.settings.config import load_config
 from tests.support.cli import assert_refused, qwsync
 from tests.support.needs import PROJECT, shared_data
 
@@ -99,6 +105,29 @@ def test_the_audit_shows_the_chart_and_counts_broken_questions():
     assert "    Characters         key   ████" in page
     assert "`flaw.unordered_numbers`" in page
     assert "\nLeaks       ok" in api.render(report, "text")
+
+
+def test_a_guesser_who_beats_chance_is_pointed_out_when_no_leak_is(tmp_path, padded):
+    rng, records = random.Random(0), []
+    for number in range(100, 220):
+        choices = rng.sample([str(number + 199), str(number + 200), str(number + 201)], 3)
+        key = choices.index(str(number + 200))
+        records.append({"stem": f"{number} + 200?", "choices": choices, "correct_idx": key})
+    report = api.screen_leaks(write_pack(tmp_path, records))
+    assert report.metrics["leak.verdict"] == "ok"
+    for form in ("text", "md"):
+        assert "never reads a stem scores 100%, where chance is 33%" in api.render(report, form)
+    assert "Yet a guesser" not in api.render(api.screen_leaks(padded), "text")
+
+
+@pytest.mark.parametrize(("status", "severity"), [("publish", "error"), ("draft", "warning")])
+def test_on_a_bench_only_the_flaws_of_published_questions_are_errors(status, severity):
+    config, results = load_config(None), Results()
+    bench = load_bench(config.bench(api.Target(shared_data("damaged/bench.sql.gz"))), config)
+    posts = [replace(post, status=status) for post in bench.scanned]
+    screen_bench(replace(bench, posts=posts), config.flaws, results)
+    found = [one for one in results.findings if one.rule == "equivalent_choices"]
+    assert {one.severity for one in found} == {severity}
 
 
 def test_rules_are_turned_off_in_the_config(tmp_path):

@@ -13,6 +13,7 @@ _HARMLESS_BEFORE = re.compile(r"\b(?:how|as|so|too|more|less|most|at|after|above
 _HARMLESS_AFTER = re.compile(
     r" (?:\w*day|night|week|month|year|right|over|of which)\b", re.IGNORECASE
 )
+_INTERVAL = re.compile(r"every (?:\d|(?:other|two|three|four|five|six|ten)\b)", re.IGNORECASE)
 _WORD = re.compile(r"[\w'’-]+")
 
 
@@ -51,7 +52,7 @@ def _is_harmless(word: re.Match[str]) -> bool:
     text, start, end = word.string, word.start(), word.end()
     if _HARMLESS_BEFORE.search(text, max(start - 10, 0), start) or _HARMLESS_AFTER.match(text, end):
         return True
-    return word[0].istitle() and _is_title(text[:200])
+    return bool(_INTERVAL.match(text, start)) or (word[0].istitle() and _is_title(text[:200]))
 
 
 def _is_title(text: str) -> bool:

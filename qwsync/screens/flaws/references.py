@@ -9,14 +9,14 @@ from qwsync.screens.language.words import folded_words
 
 _LONGEST = 120
 _LABEL = r"\(?\b(?:[ivx]{2,4}|[a-iv1-9])\b\)?"
-_JOIN = r"(?: ?[,;&+] ?(?:and |or )?| and | or | nor | but not )"
+_JOIN = r"(?: ?[,;&+] ?(?:and |or )?| and | or | nor |,? but not )"
 _LEAD = r"(?:both|either|neither|only|all|of|answers?|choices?|options?|statements?)"
-_TAIL = r"(?:only|both|all|above|below|are|is|correct|true|right|false|incorrect|wrong)"
+_TAIL = r"(?:only|both|all|above|below|are|is|correct|true|right|false|incorrect|wrong|answers)"
 _COMBINATION = re.compile(
     rf"(?P<lead>(?:{_LEAD}:? )*)(?P<labels>{_LABEL}(?:{_JOIN}{_LABEL})+)(?P<tail>(?:,? {_TAIL})*)"
 )
 _LABELS = re.compile(r"\b(?:[ivx]{2,4}|[a-iv1-9])\b")
-_TRUTH = r"(?:true|false|(?:not )?wrong)"
+_TRUTH = r"(?:(?:statement \w{1,3} is )?(?:true|false|(?:not )?wrong)|yes|no)"
 _TRUTHS = re.compile(rf"{_TRUTH}(?:(?: ?[,;/] ?| and ){_TRUTH})+")
 # Things whose real names are letters.
 _LETTERED = re.compile(
@@ -29,12 +29,12 @@ _BY_PLACE = re.compile(
     r"\b(?:of|all|none|both|neither) (?:the )?(?:(?:two|three|four) )?"
     r"(?:(?:answers?|choices?|options?|statements?) )?(?:(?:listed|mentioned|given) )?"
     r"(?:above|below)\b(?!-| \d| the\b| an?\b| average)"
-    r"|^(?:the above|(?:same )?as (?:the )?above)\b"
+    r"|^(?:the above|(?:same )?as (?:the )?above)\b|^both of the (?:first|last) two\W*$"
     r"|\bthe (?:first|second|third|last|previous|preceding|next)(?: two| three)? "
     r"(?:answers?|choices|options)\b",
     re.IGNORECASE,
 )
-_BY_LETTER = re.compile(r"\b(?i:answer|choice|option|same as) \(?[A-H]\b(?!-)")
+_BY_LETTER = re.compile(r"\b(?i:answer|choice|option|same as|all except|all but) \(?[A-H]\b(?!-)")
 
 
 def combined_choices(question: Question) -> str | None:

@@ -10,9 +10,20 @@ from qwsync.screens.language.words import ENGLISH
 _LONGEST = 60
 _POINT_LANGUAGES = {ENGLISH, "he", "hi", "ja", "ko", "th", "zh"}
 _COMMA_LANGUAGES = {"cs", "da", "de", "fi", "fr", "it", "nl", "pl", "pt", "ru", "sv", "tr", "uk"}
-_SMALL = "zero one two three four five six seven eight nine ten eleven twelve"
+_SMALL = """
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen
+"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _NUMBER_WORDS = {word: str(value) for value, word in enumerate(_SMALL.split())}
-_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_NUMBER_WORDS |= {word: str(10 * tens) for tens, word in enumerate(_TENS.split(), start=2)}
+_SCALES = {
+    "hundred": 100,
+    "thousand": 10**3,
+    "million": 10**6,
+    "billion": 10**9,
+    "trillion": 10**12,
+}
 _SYMBOLS = {"−": "-", "–": "-", "½": " 1/2", "¼": " 1/4", "¾": " 3/4", "⅓": " 1/3", "⅔": " 2/3"}
 _PLAIN = str.maketrans(_SYMBOLS)
 _FRACTION = re.compile(r"\\frac\{(\d+)\}\{(\d+)\}")
@@ -41,7 +52,9 @@ def quantity(choice: str, lang: str | None) -> Quantity | None:
     if "\\frac" in text:
         text = _FRACTION.sub(r" \1/\2", text).strip()
     if lang == ENGLISH:
-        text = _NUMBER_WORDS.get(text.lower(), text)
+        first, space, rest = text.partition(" ")
+        if rest == rest.lower():  # "Two years", but not a name such as "Two Towers"
+            text = _NUMBER_WORDS.get(first.lower(), first) + space + rest
     match = _QUANTITY.fullmatch(text)
     value = _value(match, lang) if match else None
     if match is None or value is None:

@@ -3,40 +3,52 @@
 import re
 
 _ABSOLUTE = """
-    absolutely all always completely entirely every everybody everyone everything everywhere
-    exclusively forever invariably never nobody none solely totally
+    absolutely all always certainly completely definitely entirely every everybody everyone
+    everything everywhere exclusively forever invariably never nobody none solely totally wholly
 """
 _VAGUE = """
-    commonly frequently generally largely many mostly occasionally often perhaps possibly rarely
-    seldom several some sometimes somewhat typically usually
+    commonly frequently generally infrequently largely mainly many maybe mostly normally
+    occasionally often perhaps possibly rarely seldom several some sometimes somewhat typically
+    usually
 """
 ABSOLUTE_TERMS = frozenset(_ABSOLUTE.split())
 VAGUE_TERMS = frozenset(_VAGUE.split())
 
 _CHOICES = r"(?:answers?|choices?|options?|statements?|responses?|alternatives?)"
-_HERE = r"(?:above|below|listed|mentioned|given|named|preceding|previous|foregoing|following)"
+_HERE = (
+    r"(?:above|below|here|listed|(?:afore)?mentioned|given|named|preceding|previous|foregoing"
+    r"|following)"
+)
 _THE_OTHERS = (
     rf"(?:(?:of )?(?:the |these |those )?(?:other )?(?:{_CHOICES} )?{_HERE}(?: {_HERE})?"
     rf"(?: {_CHOICES})?|of (?:the|these|those) (?:\w+ )?{_HERE}(?: \w+){{0,2}}"
-    rf"|(?:of )?these(?: {_CHOICES})?|of those|of (?:them|the others|the (?:two|three|four))"
+    rf"|(?:of )?these(?: {_CHOICES})?|of those|of (?:them|the others)"
+    r"|of the (?:other )?(?:two|three|four)"
     rf"|(?:of )?(?:the )?(?:other )?{_CHOICES})"
 )
 _HOLD = (
     r"(?:(?:are|is) (?:\w+ )?(?:correct|true|right|valid|possible|false|incorrect|wrong)|appl\w+)"
 )
 _ALL = re.compile(
-    rf"(?:all|both|(?:any|each)(?= ))(?: two| three| four)?(?: {_THE_OTHERS})?(?: {_HOLD})?"
+    r"(?:all|both|(?:any|each|every one|every)(?= ))(?: two| three| four)?"
+    rf"(?: {_THE_OTHERS})?(?: {_HOLD})?"
     r"|(?:all|any|each) (?:of (?:the )?these|of them"
     r"|(?:of )?the (?:above|(?:other )?(?:answers|options)))\b.*"
-    rf"|everything {_HERE}(?: {_HERE})?|they all (?:are|do|did|were)|they are all (?:correct|true)"
+    rf"|everything {_HERE}(?: {_HERE})?|they all (?:are|do|did|were)"
+    r"|(?:they|these) are all (?:correct|true|right)|(?:\w+ ){1,4}all of the above"
 )
 _NONE = re.compile(
-    rf"(?:none|neither|not any)(?: one)?(?: {_THE_OTHERS})?(?: {_HOLD})?"
+    rf"(?:none|neither|not any|not one)(?: one)?(?: {_THE_OTHERS})?(?: {_HOLD})?"
     r"|(?:none|neither) of (?:the above|(?:the )?these|them"
     r"|the (?:other )?(?:answers|options|choices))\b.*"
-    rf"|no (?:correct|right) {_CHOICES}(?: \w+){{0,2}}|no {_CHOICES} {_HOLD}|nothing {_HERE}"
+    rf"|no (?:correct|right) {_CHOICES}(?: \w+){{0,2}}|no {_CHOICES} {_HOLD}"
+    rf"|nothing (?:of the )?{_HERE}|(?:\w+ ){{1,4}}none of the above"
+    r"|there is no (?:correct|right) answer"
+    r"|(?:(?:the )?(?:correct |right )?answer (?:is )?)?not listed(?: here| above)?"
 )
-_OPENING = re.compile(r"\W*(?:all|any|each|both|every|they|no|neither)", re.IGNORECASE)
+# A quick test that spares most choices the patterns above.
+_SIGN = re.compile(r"\b(?:all|any|each|both|every|everything|no|not|none|nothing|neither)\b")
+_OWN_LETTER = re.compile(r"^\s*\(?[a-h][.)]")
 
 
 def says_all(choice: str) -> bool:
@@ -49,6 +61,8 @@ def says_none(choice: str) -> bool:
 
 
 def _is_phrase(pattern: re.Pattern[str], choice: str) -> bool:
-    if not _OPENING.match(choice):
+    text = choice.lower()
+    if not _SIGN.search(text):
         return False
-    return pattern.fullmatch(" ".join(re.findall(r"\w+", choice.lower()))) is not None
+    words = re.findall(r"\w+", _OWN_LETTER.sub("", text))
+    return pattern.fullmatch(" ".join(words)) is not None

@@ -1,12 +1,12 @@
 """Turn the API's arguments into what the packages below take."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from qwsync.core.question import Question
 from qwsync.core.report import Results
 from qwsync.corpus.model import Assume, Library
+from qwsync.screens.material import Material
 from qwsync.settings.config import Config, Target
 
 PathArg = str | Path
@@ -28,27 +28,28 @@ def read_library(paths: PathsArg, config: Config, assume: Assume) -> Library:
     return read_paths(as_paths(paths), config.corpora, assume)
 
 
-def questions_to_screen(
+def read_for_screen(
     paths: PathsArg, bench: BenchArg, config: Config, assume: Assume, results: Results
-) -> list[Question]:
-    """The files' questions, and the published and draft ones of a bench that is given.
+) -> Material:
+    """The files, and a bench that is given. The default bench stands in only when no path is.
 
-    The default bench stands in only when there are no paths. A question with no `source` gets its
-    file as that, and what could not be read is added to the findings.
+    What could not be read is added to the findings.
     """
     files, target = as_paths(paths), as_target(bench)
-    questions: list[Question] = []
+    library, on_bench = None, None
     if files:
         library = read_library(files, config, assume)
         results.findings += library.findings
-        for corpus in library.originals:
-            questions += [
-                replace(one, source=one.source or corpus.path) for one in corpus.questions
-            ]
     if not files or target != Target():
         from qwsync.bench.load import load_bench
 
         site = load_bench(config.bench(target), config)
         results.findings += site.origin.findings
-        questions += map(site.question, site.scanned)
-    return questions
+        on_bench = list(map(site.question, site.scanned))
+    return Material(library, on_bench)
+
+
+def questions_to_screen(
+    paths: PathsArg, bench: BenchArg, config: Config, assume: Assume, results: Results
+) -> list[Question]:
+    return read_for_screen(paths, bench, config, assume, results).questions()

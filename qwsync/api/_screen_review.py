@@ -8,27 +8,23 @@ from qwsync.api._inputs import (
     BenchArg,
     PathArg,
     PathsArg,
-    as_paths,
-    as_target,
-    questions_to_screen,
+    read_for_screen,
     read_library,
 )
 from qwsync.core.errors import QwsyncError
-from qwsync.core.question import Question
 from qwsync.core.report import Results
-from qwsync.core.rules.reading import RECORD_UNSUPPORTED
-from qwsync.corpus.model import Assume, Library
+from qwsync.corpus.model import Assume
 from qwsync.models.cache import Cache
 from qwsync.screens.review.benchmark import Benchmark
 from qwsync.screens.review.checks import chosen_checks
+from qwsync.screens.review.items import items_of
 from qwsync.screens.review.options import Options
-from qwsync.screens.review.outcomes import Item
 from qwsync.screens.review.panel import Panel
 from qwsync.screens.review.report import ReviewReport
 from qwsync.screens.review.reviewer import Stage
 from qwsync.screens.review.run import Run
 from qwsync.screens.review.workers import Progress
-from qwsync.settings.config import Config, Target, load_config
+from qwsync.settings.config import Config, load_config
 from qwsync.settings.judges import JudgeChoice, JudgeSettings
 
 CACHE_NAME = "qwsync-review.sqlite"
@@ -91,46 +87,13 @@ def screen_review(
     panel.require_ready(options)
     results = Results()
     assume = Assume(assume_lang, assume_difficulty)
-    items = _items(as_paths(paths), as_target(bench), settings, assume, options, results)
+    material = read_for_screen(paths, bench, settings, assume, results)
+    items = items_of(material, options.checks, results)
     examples = _benchmark(benchmark, settings, results)
     options.make_out_folder()
     cache_path = settings.folder / CACHE_NAME if cache is None else Path(cache)
     with closing(Cache(cache_path, create=bool(panel.judges) and not dry_run)) as replies:
         return Run(panel, options, replies, examples, results).review(items, progress)
-
-
-def _items(
-    files: list[Path],
-    target: Target,
-    config: Config,
-    assume: Assume,
-    options: Options,
-    results: Results,
-) -> list[Item]:
-    """As for the other screens, but with matching items too."""
-    items = _of_files(read_library(files, config, assume), options, results) if files else []
-    if not files or target != Target():
-        on_bench = questions_to_screen((), target, config, assume, results)
-        items += [Item(question, options.checks) for question in on_bench]
-    if not any(item.is_answerable for item in items):
-        causes = [finding.message for finding in results.findings[:5]]
-        raise QwsyncError("\n".join(["There is no question with a key to review.", *causes]))
-    return items
-
-
-def _of_files(library: Library, options: Options, results: Results) -> list[Item]:
-    items, matching_refs = [], set()
-    entries = [entry for corpus in library.originals for entry in corpus.entries]
-    for entry in (*entries, *library.skipped_records):
-        if isinstance(entry, Question):
-            items.append(Item(entry, options.checks))
-        elif entry.as_questions:
-            matching_refs.add(entry.ref)
-            items += [Item(part, options.checks, is_matching=True) for part in entry.as_questions]
-    for finding in library.findings:
-        if finding.rule != RECORD_UNSUPPORTED.id or not matching_refs.issuperset(finding.refs):
-            results.findings.append(finding)
-    return items
 
 
 def _benchmark(path: PathArg | None, config: Config, results: Results) -> Benchmark:

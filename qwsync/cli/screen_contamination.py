@@ -1,8 +1,5 @@
 """`screen contamination`."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Annotated
 
 from typer import Option
@@ -10,6 +7,7 @@ from typer import Option
 from qwsync import api
 from qwsync.cli import options as o
 from qwsync.cli.output import finish
+from qwsync.cli.progress import progress_bar
 
 
 def contamination(
@@ -57,7 +55,7 @@ def contamination(
     fail_on: o.FailOn = o.Threshold.ERROR,
 ) -> None:
     """Test whether a file was in a language model's training data."""
-    with _progress_bar() as progress:
+    with progress_bar("Scoring") as progress:
         report = api.screen_contamination(
             paths or (),
             bench=api.Target(bench, wp, ssh, prefix),
@@ -80,16 +78,3 @@ def contamination(
             assume_difficulty=assume_difficulty,
         )
     finish(report, form, fail_on)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Scoring", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)

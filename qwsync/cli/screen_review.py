@@ -1,8 +1,5 @@
 """`screen review`."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +7,8 @@ from typer import Option
 
 from qwsync import api
 from qwsync.cli import options as o
-from qwsync.cli.output import finish
+from qwsync.cli.output import finish, show
+from qwsync.cli.progress import progress_bar
 from qwsync.core.errors import QwsyncError
 
 
@@ -61,7 +59,7 @@ def review(
     fail_on: o.FailOn = o.Threshold.ERROR,
 ) -> None:
     """Have a language model check each question, and answer it blind to find wrong keys."""
-    with _progress_bar() as progress:
+    with progress_bar("Reviewing") as progress:
         report = api.screen_review(
             paths or (),
             bench=api.Target(bench, wp, ssh, prefix),
@@ -91,20 +89,5 @@ def review(
         )
     if report.incomplete is None:
         finish(report, form, fail_on)
-    sys.stdout.write(api.render(report, form))
+    show(api.render(report, form))
     raise QwsyncError(report.incomplete)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None] | None]:
-    """On a terminal only."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Reviewing", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)

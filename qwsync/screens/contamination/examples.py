@@ -6,10 +6,13 @@ from string import Formatter
 
 from qwsync.core.errors import QwsyncError
 from qwsync.core.question import Question
+from qwsync.core.report import Results
 from qwsync.corpus.model import Corpus
 from qwsync.models.causal_scoring import Order
 from qwsync.screens.contamination.raw import is_line_based, raw_records
+from qwsync.screens.material import Material, nothing_to_screen
 
+BENCH_PATH = "(bench)"
 USUAL_FORMAT = "{stem} {answer}"
 _FIELDS = ("stem", "answer", "choices", "explanation")
 
@@ -28,6 +31,16 @@ class Renderer:
     def __init__(self, form: str | None, max_examples: int) -> None:
         self._form = None if form is None else _checked(form.replace("\\n", "\n"))
         self._max_examples = max_examples
+
+    def packs(self, material: Material, results: Results) -> list[Pack]:
+        """One for each file, and one for a bench in the order of its post IDs."""
+        packs = list(map(self.of_file, material.library.corpora)) if material.library else []
+        if material.on_bench is not None:
+            by_id = sorted(material.on_bench, key=lambda question: int(question.ref))
+            packs.append(self.of_questions(BENCH_PATH, by_id))
+        if not any(pack.examples for pack in packs):
+            raise nothing_to_screen("There is no question to test.", results)
+        return packs
 
     def of_file(self, corpus: Corpus) -> Pack:
         questions = corpus.questions

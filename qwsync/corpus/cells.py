@@ -5,7 +5,7 @@ import json
 import re
 import warnings
 
-from qwsync.corpus.records import text_of
+from qwsync.corpus.records import text_of, unique_names
 
 _QUOTED = r"'(?:[^'\\\n]|\\.)*+'|\"(?:[^\"\\\n]|\\.)*+\""
 # numpy prints no commas between items, and wraps a nested list in array(…, dtype=object).
@@ -27,7 +27,7 @@ def literal_in(text: str) -> object:
     if text[:1] + text[-1:] not in ("[]", "{}"):
         return None
     try:
-        return json.loads(text, parse_int=str, parse_float=str)
+        return json.loads(text, parse_int=str, parse_float=str, object_pairs_hook=unique_names)
     except (ValueError, RecursionError):
         python = _NUMPY.sub(lambda found: (found[1] or "") + ("," if found[2] else ""), text)
     try:

@@ -12,10 +12,17 @@ from qwsync.corpus.layout import Layout
 from qwsync.corpus.names import compact, meaning_of
 from qwsync.corpus.records import IMAGE, RecordError, text_of, texts_of
 
-_TEXT_NAMES = ("text", "answer", "option", "choice", "value", "content", "answertext", "optiontext")
+_TEXT_NAMES = (
+    *("text", "answer", "option", "choice", "value", "content", "answertext", "optiontext"),
+    *("choicetext", "body", "antwort", "texte", "reponse", "réponse", "texto", "respuesta"),
+)
 _LABEL_NAMES = ("label", "id", "key", "letter")
-_FLAG_NAMES = ("correct", "iscorrect", "right", "isright", "isanswer", "richtig", "correcta")
+_FLAG_NAMES = (
+    *("correct", "iscorrect", "right", "isright", "isanswer"),
+    *("richtig", "korrekt", "correcte", "correcta", "correcto", "escorrecta"),
+)
 _WHY_NAMES = ("explanation", "feedback", "rationale")
+_RATIO = re.compile(r"[0-9]:\s+[0-9]+$")
 _LEADING_LABEL = re.compile(r"(\*?)\(?([A-Za-z](?=\))|[A-Za-z1-9](?=[.:)]\s))[.:)]\s*(\S.*)", re.S)
 
 
@@ -148,5 +155,12 @@ def _drop_running_labels(choices: Choices) -> None:
         if not match or match[2].lower() not in (ascii_lowercase[at : at + 1], str(at + 1)):
             return
         bare.append(match[1] + match[3])
-    if sum(map(bool, bare)) > 1:
+    if sum(map(bool, bare)) > 1 and not _numbers_are_text(choices.texts, bare):
         choices.texts = bare
+
+
+def _numbers_are_text(texts: list[str], bare: list[str]) -> bool:
+    """Dates (`1. Mai`, `2. Mai`) and ratios (`1: 2`, `2: 3`) only look labelled."""
+    filled = [text.lstrip("*") for text in texts if text]
+    is_one_word = len({text.lstrip("*") for text in bare if text}) == 1
+    return (is_one_word and filled[0][0].isdigit()) or all(map(_RATIO.match, filled))

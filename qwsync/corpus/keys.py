@@ -23,9 +23,10 @@ DESCRIPTIONS: dict[KeyReading, str] = {
 _CLEAR_MAJORITY = 4
 _PLAIN_KEYS = frozenset("0123456789ABCDE")  # F can mean False
 _NUMBER = re.compile(r"([0-9]{1,3})(?:[.,]0+)?")
+_WHOLE_AS_FLOAT = re.compile(r"(-?[0-9]+)\.0")  # as a data frame writes a column with gaps
 _DRESSED = re.compile(
     r"(?:(?:option|choice|answer|letter|antwort|r[ée]ponse|choix|respuesta|opci[óo]n)[\s:]++)?"
-    r"[(\[*\"']{0,2}([a-z]|[0-9]{1,2})(?:[.:)\]*\"']++|\s++[-–—]\s|$)\s*+(.*)",
+    r"[(\[*\"']{0,2}([a-z]|[0-9]{1,2})(?:[.:)\]*\"']++|\s++[-–—]\s|\s++(?=\()|$)\s*+(.*)",
     re.S | re.I | re.A,
 )
 _SEPARATORS = re.compile(r"[,;|/&+\n]|\s(?:and|und|et|y)\s")
@@ -94,6 +95,8 @@ def _by_text(key: str, texts: list[str]) -> int | None:
         return texts.index(key)
     if len(key) == 1 and key.isdigit():
         return None
+    if (whole := _WHOLE_AS_FLOAT.fullmatch(key)) and whole[1] in texts:
+        return texts.index(whole[1])
     wanted = _loose(key)
     alike = [text for text in texts if len(text) >= len(wanted) // 2 and _loose(text) == wanted]
     if not alike and (value := vocabulary.truth(key, initials=True)) is not None:
@@ -107,8 +110,8 @@ def _by_label(key: str, choices: Choices) -> int | None:
     if dressed := _DRESSED.fullmatch(key):
         at = _place_of(dressed[1].lower(), choices)
         rest = _loose(dressed[2])
-        agrees = at is not None and at < len(choices.texts) and _loose(choices.texts[at]) == rest
-        return at if agrees or not rest else None
+        text = _loose(choices.texts[at]) if at is not None and at < len(choices.texts) else ""
+        return at if rest in ("", text, f"({text})") else None
     label = _heading_label(key) if len(key) < 30 else None
     return _place_of(label, choices) if label else None
 

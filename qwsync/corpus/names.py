@@ -7,7 +7,7 @@ from functools import lru_cache
 
 _CHOICE = (
     "(?:answer(?:option|choice)|antwort(?:option|moglichkeit)|option|opt|choice|answer|ans"
-    "|alternative|response|antwort|auswahl|reponse|choix|proposition|opcion|respuesta|alternativa)"
+    "|alternative|response|antwort|auswahl|moglichkeit|reponse|choix|proposition|opcion|respuesta|alternativa)"
 )
 _LABEL = "(?P<label>[a-j]|[0-9]{1,2})"
 _WHY = "(?:explanation|feedback|rationale|erklarung|explication|explicacion)"
@@ -23,7 +23,7 @@ _ROLES = {
         "(?:question|item)?stem",
         "questiontext|textofthequestion|fragetext|fragentext|fragestellung|enonce|enunciado"
         "|(?:texte|intitule|libelle)dela?question|textodelapregunta",
-        "(?:quiz)?(?:question|frage)|pregunta",
+        "(?:quiz|[0-9])?(?:question|frage)|pregunta",
         "questions|fragen|preguntas|q|prompt|prompttext|question(?:title|body)|intitule",
         "statement|aussage|affirmation|afirmacion",
     ),
@@ -34,7 +34,11 @@ _ROLES = {
         "answers|responses|antworten|reponses|respuestas",
         "option|choice|choix|opcion|auswahl|proposition|alternativa|antwortmoglichkeit",
     ),
-    "choice": (f"{_CHOICE}(?:s|en|es)?(?:no)?{_LABEL}(?:text)?", f"(?:a|op)?{_LABEL}"),
+    "choice": (
+        f"{_CHOICE}(?:s|en|es)?(?:no)?{_LABEL}(?:text)?",
+        f"(?:a|op)?{_LABEL}",
+        f"(?P<label>[0-9]){_CHOICE}",
+    ),
     "wrong": (f"{_WRONG}{_LABEL}?",),
     "flag": (f"{_CHOICE}?{_LABEL}(?:is)?correct", f"(?:is)?correct{_LABEL}"),
     "key": (

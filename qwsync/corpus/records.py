@@ -128,6 +128,26 @@ def texts_of(values: list[Any]) -> list[str]:
     return list(map(str.strip if is_plain else text_of, values))
 
 
+def unique_names(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """A JSON object. Of two values under one name, neither is taken."""
+    values = dict(pairs)
+    if len(values) == len(pairs):
+        return values
+    last = dict(values)
+    for name, value in pairs:
+        if value is not last[name] and value != last[name]:
+            reason = f'"{text_of(name[:40])}" is given twice, with different values'
+            # Whole questions could vanish with it, and no record would tell.
+            if _holds_objects(value) or _holds_objects(last[name]):
+                raise RecordError(reason)
+            values[name] = BadCell(reason)
+    return values
+
+
+def _holds_objects(value: object) -> bool:
+    return isinstance(value, dict) or (isinstance(value, list) and dict in map(type, value))
+
+
 def lines_of(text: str) -> Iterator[str]:
     """Each line with its end. Unlike `splitlines`, a form feed or U+2028 ends none."""
     return map(re.Match.group, (_LINE if "\r" in text else _LF_LINE).finditer(text))

@@ -28,6 +28,7 @@ NEGATIONS = _words(
     havent hadnt wont wouldnt couldnt shouldnt false incorrect untrue without non
     nicht nie niemals kein keine keinem keinen keiner keines ausser ohne falsch
     pas jamais aucun aucune sauf nunca ningun ninguna ninguno excepto
+    nao niet geen ikke inte degil δεν لا ليس ليست לא
     не नहीं न 不 没 沒 非 无 無 未
     """
 )

@@ -18,7 +18,8 @@ _WORD = r"\w\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _TOKEN = re.compile(rf"\d+(?:[.,]\d+)+|[{_WORD}]+")
 _CHARACTER = re.compile(f"[{_UNSPACED}]")
 _INITIALS = re.compile(r"\.(?<=\b[A-Z]\.)(?=[A-Z]\b)")
-_ACCENT = re.compile("[\u0300-\u036f]")
+# With the vowel signs of Hebrew and Arabic, which writers may leave out.
+_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]")
 _THOUSANDS = re.compile(r",(?=\d{3}\b)")
 _PLURAL = re.compile(r"(?<=..[^s])s$")
 _ENDING = re.compile(r"(?<=...)(?:ing|ed|er|or|e|y|ie|ied)$")

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from qwsync.core.rules.reading import NOT_UNICODE
 from qwsync.corpus.formats.aiken import read_aiken
-from qwsync.corpus.formats.delimited import read_delimited
+from qwsync.corpus.formats.delimited import read_delimited, read_headed
 from qwsync.corpus.formats.gift import read_gift
 from qwsync.corpus.formats.json_records import read_json, refuse_broken_json
 from qwsync.corpus.formats.xml_text import root_of
@@ -33,6 +33,7 @@ def _read_xml(source: Source) -> list[Part] | None:
 _TEXT_READERS: tuple[Callable[[Source], list[Part] | None], ...] = (
     read_json,
     _read_xml,
+    read_headed,
     read_aiken,
     read_delimited,
     read_gift,

@@ -8,12 +8,27 @@ from itertools import count, islice
 from qwsync.corpus.formats.headless import is_headless
 from qwsync.corpus.formats.rows import Row, row_of
 from qwsync.corpus.formats.table import header_at, records_of
-from qwsync.corpus.limits import HEAD_CHARACTERS, HEADER_WITHIN_ROWS, MAX_CELL_LENGTH
+from qwsync.corpus.limits import (
+    HEAD_CHARACTERS,
+    HEADER_WITHIN_ROWS,
+    MAX_CELL_LENGTH,
+    MAX_FILE_BYTES,
+)
 from qwsync.corpus.records import TOO_LONG, Part, Source, lines_of
 from qwsync.settings.corpora import Pinned
 
 _DELIMITERS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', re.I)
+
+
+def read_headed(source: Source) -> list[Part] | None:
+    """A table that opens with its header, whatever other format its cells may quote."""
+    first = next(lines_of(source.text[:HEAD_CHARACTERS]), "")
+    for delimiter in _DELIMITERS:
+        rows = [row for row in _rows([first], delimiter) if len(row.cells) > 3]
+        if header_at(rows, source.pinned) is not None:
+            return read_delimited(source)
+    return None
 
 
 def read_delimited(source: Source) -> list[Part] | None:
@@ -61,10 +76,14 @@ def _is_markdown_table(below_header: list[Row]) -> bool:
 
 def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
     """Every row that is not blank. After a broken row, reading resumes on the next line."""
+    # The csv module would give up inside a long cell, whose other lines would then pass for rows.
+    csv.field_size_limit(MAX_FILE_BYTES)
     numbers = count(1)
-    start = 0
+    start = broken_until = 0
     while start < len(lines):
-        rest = map(lines.__getitem__, range(start, len(lines)))
+        # Lines that an unclosed quote ran over are taken singly, so that none is scanned often.
+        end = start + 1 if start < broken_until else len(lines)
+        rest = map(lines.__getitem__, range(start, end))
         reader = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=True)
         done = 0
         try:
@@ -72,8 +91,9 @@ def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
                 done = reader.line_num
                 if row := row_of(next(numbers), list(map(str.strip, cells))):
                     yield row
-            return
+            start = end
         except csv.Error:
+            broken_until = max(broken_until, start + reader.line_num - 1)
             if row := _loosely_quoted(next(numbers), lines[start + done], delimiter):
                 yield row
             start += done + 1

@@ -20,6 +20,7 @@ from qwsync.corpus.records import (
     RecordError,
     Source,
     lines_of,
+    unique_names,
 )
 from qwsync.settings.corpora import Pinned
 
@@ -28,7 +29,9 @@ _OBJECT_LINE = re.compile(r'^[ \t]*\{[ \t]*".*\},?[ \t]*$', re.M)
 _NAMES_A_STEM = re.compile('"(question|stem|q)', re.I)
 _NESTED = (list, dict)
 # Numbers stay as typed: 1.50 is not 1.5.
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+_DECODER = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=str, strict=False, object_pairs_hook=unique_names
+)
 
 
 def read_json(source: Source) -> list[Part] | None:
@@ -113,6 +116,8 @@ def _document(text: str) -> object:
         raise BadFileError(
             f"it is not valid JSON at {place} ({error.msg}); mend it there"
         ) from None
+    except RecordError as error:
+        raise BadFileError(f"{error.reason}; rename or remove one") from None
     except RecursionError:
         raise BadFileError(TOO_DEEP) from None
 
@@ -134,5 +139,7 @@ def _lines(text: str, pinned: Pinned) -> Iterator[Record]:
             yield record_of(number, _decoded_line(line), pinned)
         except ValueError:
             yield Record(number, {}, RecordError("the line is not valid JSON"))
+        except RecordError as error:
+            yield Record(number, {}, RecordError(error.reason))
         except RecursionError:
             yield Record(number, {}, RecordError(TOO_DEEP))

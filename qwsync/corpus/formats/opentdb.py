@@ -3,10 +3,13 @@
 import base64
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from urllib.parse import unquote
 
-from qwsync.corpus.records import Record, entities_decoded
+from qwsync.corpus.cells import items_of
+from qwsync.corpus.records import Record, RecordError, entities_decoded
 
+OPENTDB_NAMES = frozenset(("correct_answer", "incorrect_answers"))
 _ENCODED_FIELDS = (
     "question",
     "correct_answer",
@@ -20,11 +23,7 @@ _PERCENT_ENCODED = re.compile(r"(?:[A-Za-z0-9_.~-]|%[0-9A-Fa-f]{2})*+")
 
 def decode_opentdb(records: list[Record]) -> None:
     """Decode, in place, the records that have its shape."""
-    own = [
-        record.values
-        for record in records
-        if "incorrect_answers" in record.values and "correct_answer" in record.values
-    ]
+    own = [record.values for record in records if record.values.keys() >= OPENTDB_NAMES]
     stems = [
         text
         for values in own
@@ -33,6 +32,9 @@ def decode_opentdb(records: list[Record]) -> None:
     ]
     decode = _decoder(stems)
     for values in own:
+        # A table has the list in one cell. The mapper reports a cell that can't be read.
+        with suppress(RecordError):
+            values["incorrect_answers"] = items_of(values["incorrect_answers"])
         for name, value in values.items():
             if decode is entities_decoded or name.startswith(_ENCODED_FIELDS):
                 values[name] = _each(decode, value)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from qwsync.corpus.formats.headless import ends_in_letter, headless_records, is_headless
+from qwsync.corpus.formats.opentdb import OPENTDB_NAMES, decode_opentdb
 from qwsync.corpus.formats.rows import Cell, Row, require_few_cells
 from qwsync.corpus.inert import is_export, unguarded
 from qwsync.corpus.layout import layout_of
@@ -38,7 +39,10 @@ def records_of(rows: list[Row], pinned: Pinned) -> Iterable[Record] | None:
         header, body = joined, body[1:]
     if body and _is_guidance(body[0].cells, pinned):
         body = body[1:]
-    return _under(header, body)
+    records: Iterable[Record] = _stacked(header, body, pinned)
+    if OPENTDB_NAMES.issubset(header):
+        decode_opentdb(records := list(records))
+    return records
 
 
 def placeholder_records(rows: list[Row], pinned: Pinned) -> Iterable[Record] | None:
@@ -46,6 +50,31 @@ def placeholder_records(rows: list[Row], pinned: Pinned) -> Iterable[Record] | N
     if rows and len(rows[0].cells) > 1 and layout_of(_headings(rows[0].cells), pinned).stem:
         return _under(rows[0].cells, rows[1:])
     return None
+
+
+def _stacked(header: list[Cell], body: list[Row], pinned: Pinned) -> Iterator[Record]:
+    """Tables pasted below one another, each under its own order of columns."""
+    require_few_cells(len(header) * len(body))
+    stem = layout_of(_headings(header), pinned).stem
+    start = 0
+    for at, row in enumerate(body):
+        if stem in row.cells and _is_next_header(row.cells, header, pinned):
+            yield from _under(header, body[start:at])
+            header, start = row.cells, at + 1
+    yield from _under(header, body[start:])
+
+
+def _is_next_header(cells: list[Cell], header: list[Cell], pinned: Pinned) -> bool:
+    """A question may have the choices `Question` and `Answer`, but its stem is no heading."""
+    new = set(cells) - {"", *header}
+    if not all(isinstance(cell, str) and _is_bare_heading(cell) for cell in new):
+        return False
+    return layout_of(_headings(cells), pinned).holds_questions
+
+
+def _is_bare_heading(cell: str) -> bool:
+    """`Question: which is it?` has a heading's meaning too, as if the rest were a hint."""
+    return bool(re.fullmatch(r"[\w ]+", cell) and meaning_of(cell))
 
 
 def _under(header: list[Cell], body: list[Row]) -> Iterator[Record]:

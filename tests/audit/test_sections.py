@@ -5,6 +5,7 @@ import pytest
 from qwsync.audit.inventory import percent
 from qwsync.audit.relations import StemSet, find_relations
 from qwsync.core.bench import Capacities, PluginAnswers, Recount, Subject
+from qwsync.pages.render import render
 from tests.support.benches import audit, bench, post
 
 
@@ -107,3 +108,9 @@ def test_an_empty_bench_gets_the_advice_of_a_thin_one():
 def test_matters_of_style_come_after_the_pools():
     report = audit(bench([post(choices=("2", "9", "4", "1"))]), screens=True)
     assert [one.key for one in report.recommendations] == ["thin_pool", "unordered_numbers"]
+
+
+def test_a_long_list_of_unevaluated_keys_is_cut_with_a_count():
+    skipped = {f"x.{number}": "no source has it" for number in range(20)}
+    page = render(audit(bench([post()])).model_copy(update={"not_evaluated": skipped}), "md")
+    assert "`x.14`, `x.15` and 4 more: no source has it." in page

@@ -6,6 +6,7 @@ from qwsync.api._inputs import BenchArg, PathArg, as_target
 from qwsync.bench.load import load_bench
 from qwsync.core.errors import QwsyncError
 from qwsync.export.decisions import store
+from qwsync.export.earlier import keeping_earlier
 from qwsync.export.report import DecideReport, ExportReport
 from qwsync.export.run import export_bench, export_plan
 from qwsync.export.target import form_of, require_replaceable
@@ -31,11 +32,13 @@ def export(
     if plan is None:
         source = settings.bench(target)
         require_replaceable(file, source.file)
-        return export_bench(load_bench(source, settings), form, file, settings.plugin)
+        site = load_bench(source, settings)
+        return keeping_earlier(file, lambda: export_bench(site, form, file, settings.plugin))
     if target != Target():
         raise QwsyncError("Give either a plan or a bench to export, not both.")
     require_replaceable(file, Path(plan))
-    return export_plan(read_plan(Path(plan)), form, file, settings.plugin)
+    planned = read_plan(Path(plan))
+    return keeping_earlier(file, lambda: export_plan(planned, form, file, settings.plugin))
 
 
 def decide(sheet: PathArg, *, config: PathArg | None = None) -> DecideReport:

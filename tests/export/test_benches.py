@@ -82,6 +82,23 @@ def test_a_file_that_is_no_plan_is_refused():
     assert_refused(qwsync("export", "pack.csv", "-o", "review.xlsx"), "pack.csv", "no plan")
 
 
+@pytest.mark.parametrize("is_review", [False, True])
+def test_what_an_export_replaces_is_kept(is_review):
+    given = {"bench": dump("damaged")}
+    if is_review:
+        api.fix(output="plan.json", **given)
+        given = {"plan": "plan.json"}
+    Path("sheet.csv").write_text("an editor's work")
+    report = api.export(output="sheet.csv", **given)
+    (kept,) = Path(".qwsync-replaced").iterdir()
+    assert kept.read_text() == "an editor's work" != Path("sheet.csv").read_text()
+    assert all(kept.stem in api.render(report, form) for form in ("text", "md"))
+
+    again = api.export(output="sheet.csv", **given)
+    assert again.findings == report.findings[:-1]
+    assert list(kept.parent.iterdir()) == [kept]
+
+
 def test_a_failed_write_leaves_the_earlier_export(monkeypatch):
     def disk_full(sheet, path):
         path.write_text("half")

@@ -31,6 +31,13 @@ EXPORT_UNCHECKED = Rule(
     why="Nothing shows that it holds the questions as they are, and it can't be planned.",
     fix="Choose another format, or split a file that is over the limits of reading.",
 )
+EARLIER_FILE_KEPT = Rule(
+    "earlier_file_kept",
+    "warning",
+    what="The output file held something else, so a copy of it was kept.",
+    why="It may hold an editor's work, such as verdicts or changed rows, that is nowhere else.",
+    fix="Delete the copy if nobody needs it. To keep none, delete the file before you export.",
+)
 VERDICT_UNUSED = Rule(
     "verdict_unused",
     "warning",

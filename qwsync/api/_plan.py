@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target
+from qwsync.apply.journal import Journal
 from qwsync.bench.load import load_bench
 from qwsync.corpus.model import Assume
 from qwsync.plan.imports import Options
@@ -41,7 +42,7 @@ def plan(
     site = load_bench(source, settings)
     options = Options(request, publish, fill_gaps, create_subjects)
     report = run_plan(intake, site, options, settings, decisions, file)
-    return save(report, file, site)
+    return save(report, file, site, Journal(file).has_run)
 
 
 def fix(
@@ -62,4 +63,4 @@ def fix(
     intake = take_in(as_paths(paths), settings.corpora, assume)
     site = load_bench(source, settings)
     report = run_fix(intake, site, settings, decisions, file)
-    return save(report, file, site)
+    return save(report, file, site, Journal(file).has_run)

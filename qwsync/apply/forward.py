@@ -10,14 +10,13 @@ from qwsync.apply.standing import (
     done_if_indexed,
     is_created_by,
     is_half_changed,
-    is_rolled_back,
     is_unfinished,
 )
 from qwsync.core.bench import Post
-from qwsync.core.fields import Fields
-from qwsync.core.question import Question
 from qwsync.match.pairs import find_pairs
 from qwsync.plan.model import Plan, Step
+from qwsync.plan.records import question_of
+from qwsync.plan.site import is_present, is_rolled_back
 
 
 def survey_apply(plan: Plan, site: Reading) -> list[Standing]:
@@ -71,7 +70,7 @@ def _change(step: Step, site: Reading) -> Standing:
 def _appeared(standings: list[Standing], plan: Plan, site: Reading) -> dict[int, Post]:
     """For each position of a question still to be created, any duplicate that the site has."""
     new = [
-        _question(f"new {position}", one.step.after.fields)
+        question_of(f"new {position}", one.step.after.fields)
         for position, one in enumerate(standings)
         if one.task and one.task.operation in ("create", "finish") and one.step.after
     ]
@@ -82,18 +81,10 @@ def _appeared(standings: list[Standing], plan: Plan, site: Reading) -> dict[int,
     present = [
         site.bench.question(post)
         for post in site.bench.posts
-        if post.status != "auto-draft"
-        and post.id not in planned
-        and not (is_rolled_back(post) or is_created_by(plan.id, post))
+        if is_present(post) and post.id not in planned and not is_created_by(plan.id, post)
     ]
     return {
         int(pair.b.ref.removeprefix("new ")): site.posts[int(pair.a.ref)]
         for pair in find_pairs([*present, *new], near=False)
         if pair.relation == "duplicate" and pair.a.ref.isdecimal() and not pair.b.ref.isdecimal()
     }
-
-
-def _question(ref: str, fields: Fields) -> Question:
-    return Question(
-        ref, fields.stem, fields.choices, fields.correct_idx, fields.type, lang=fields.lang
-    )

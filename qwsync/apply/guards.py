@@ -2,7 +2,6 @@
 
 from qwsync.apply.reading import Reading
 from qwsync.apply.standing import Standing, needed_terms
-from qwsync.apply.tasks import changed_fields
 from qwsync.bench.rows import SUBJECT_TAXONOMY
 from qwsync.core.errors import QwsyncError
 from qwsync.core.marks import ImportMark, import_mark
@@ -94,4 +93,4 @@ def _alters(standing: Standing) -> bool:
     before, after, task = standing.step.before, standing.step.after, standing.task
     if not (before and after and task and task.operation == "change"):
         return False
-    return bool(changed_fields(before, after)) or after.status not in (before.status, "publish")
+    return before.fields != after.fields or after.status not in (before.status, "publish")

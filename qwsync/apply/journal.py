@@ -1,4 +1,4 @@
-"""A short history of a plan's runs, beside the plan. No decision rests on it."""
+"""A short history of a plan's runs, beside the plan. No write to a site rests on it."""
 
 import json
 from datetime import UTC, datetime
@@ -38,6 +38,9 @@ class Journal:
 
     def last_run(self, plan_id: str) -> Run | None:
         return next((run for run in reversed(self._runs) if run.plan_id == plan_id), None)
+
+    def has_run(self, plan_id: str) -> bool:
+        return self.last_run(plan_id) is not None
 
     def begin(self, command: str, plan_id: str) -> None:
         self._runs.append(Run(command=command, plan_id=plan_id))

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from qwsync.apply.reading import Reading
-from qwsync.apply.tasks import FIELD_NAMES, Task, on_post
+from qwsync.apply.tasks import Task, on_post
 from qwsync.bench.rows import DIFFICULTY_TAXONOMY
 from qwsync.core.bench import Post
 from qwsync.core.fields import Fields, post_fields
 from qwsync.core.marks import import_mark
 from qwsync.core.question import DIFFICULTIES
-from qwsync.plan.model import State, Step
+from qwsync.plan.model import FIELD_NAMES, State, Step, changed_fields
 
 _NO_FIELDS = Fields("", None, (), None, "", None, None, ())
 
@@ -58,10 +58,6 @@ def is_created_by(plan_id: str, post: Post) -> bool:
     return mark is not None and mark.plan_id == plan_id
 
 
-def is_rolled_back(post: Post) -> bool:
-    return post.status == "trash" and post.rolled_back is not None
-
-
 def is_unfinished(post: Post, after: State, site: Reading) -> bool:
     """Whether a created post lacks its closing mark, and holds nothing but what was planned."""
     return (
@@ -82,8 +78,7 @@ def is_half_changed(post: Post, before: State, after: State, site: Reading) -> b
 def difference(post: Post, expected: State, site: Reading) -> str:
     if post.status != expected.status:
         return f"its status is {post.status}, not {expected.status}"
-    found = post_fields(site.bench, post)
-    names = [name for name in FIELD_NAMES if getattr(found, name) != getattr(expected.fields, name)]
+    names = changed_fields(expected.fields, post_fields(site.bench, post))
     return f"it differs from the plan in: {', '.join(names) or 'a broken field'}"
 
 

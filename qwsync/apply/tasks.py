@@ -1,7 +1,7 @@
 """What the far side is told to do to one post. php/posts.php has a function for each operation."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Literal
 
 from qwsync.apply.reading import Reading
@@ -9,10 +9,9 @@ from qwsync.bench.rows import DIFFICULTY_TAXONOMY, SUBJECT_TAXONOMY
 from qwsync.core.bench import Post
 from qwsync.core.fields import Fields
 from qwsync.core.marks import ImportMark
-from qwsync.plan.model import State, Step
+from qwsync.plan.model import FIELD_NAMES, Step, changed_fields
 
 Operation = Literal["create", "finish", "change", "save", "restore", "trash"]
-FIELD_NAMES = tuple(one.name for one in fields(Fields))
 
 
 @dataclass
@@ -50,18 +49,14 @@ def change(step: Step, post: Post, site: Reading) -> Task:
     before, after = step.before, step.after
     assert before and after
     task = on_post("change", post, site)
-    _fill(task, after.fields, changed_fields(before, after), site.plugin.correct_idx_base)
+    changed = changed_fields(before.fields, after.fields)
+    _fill(task, after.fields, changed, site.plugin.correct_idx_base)
     if after.status != before.status:
         task.status = after.status
-    # An editor's change, made on the site or in an exported table, must stay visible as one.
-    if step.key and post.written == before.digest:
+    # Without a key, it is a repair or an edit in an exported table, and must stay visible as one.
+    if step.key:
         task.written = after.digest
     return task
-
-
-def changed_fields(before: State, after: State) -> list[str]:
-    old, new = before.fields, after.fields
-    return [name for name in FIELD_NAMES if getattr(old, name) != getattr(new, name)]
 
 
 def only_saves(step: Step) -> bool:

@@ -1,6 +1,5 @@
 """The step for a record that has its post on the site already."""
 
-from dataclasses import fields as dataclass_fields
 from functools import cached_property
 
 from qwsync.core.bench import Post
@@ -11,16 +10,11 @@ from qwsync.match.keys import answer_key, text_key
 from qwsync.plan.exported import with_edits
 from qwsync.plan.keys import short_hash
 from qwsync.plan.links import Link
-from qwsync.plan.model import State, Step
+from qwsync.plan.model import State, Step, changed_fields
 from qwsync.plan.records import Checks, Record, fields_of, question_of, rejected, texts_of
 from qwsync.plan.site import Site, described, is_half_made
 
 _Identity = tuple[str, str | None, str]
-
-
-def changed_fields(before: Fields, after: Fields) -> list[str]:
-    names = (field.name for field in dataclass_fields(Fields))
-    return [name for name in names if getattr(before, name) != getattr(after, name)]
 
 
 class Changes:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -10,7 +11,7 @@ from qwsync.core.errors import QwsyncError
 from qwsync.core.versions import require_known_version
 from qwsync.plan.model import Plan
 from qwsync.settings.toml import describe_problems
-from qwsync.storage.atomic import write_text
+from qwsync.storage.atomic import replacing
 
 FORMAT_VERSION = 1
 _AGAIN = "Make the plan again with `qwsync plan` or `qwsync fix`."
@@ -19,7 +20,9 @@ _AGAIN = "Make the plan again with `qwsync plan` or `qwsync fix`."
 def write_plan(plan: Plan, path: Path) -> None:
     body = plan.model_dump(mode="json", exclude_defaults=True)
     whole = {"format_version": FORMAT_VERSION, "checksum": _checksum(body), **body}
-    write_text(path, json.dumps(whole, ensure_ascii=False, indent=1) + "\n")
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        json.dump(whole, file, ensure_ascii=False, indent=1)
+        file.write("\n")
 
 
 def read_plan(path: Path) -> Plan:
@@ -42,12 +45,21 @@ def read_plan(path: Path) -> Plan:
 
 def looks_like_plan(path: Path) -> bool:
     """By its first keys, which a damaged plan has too."""
+    head = _head(path)
+    return b'"format_version"' in head and b'"checksum"' in head
+
+
+def require_not_newer(path: Path) -> None:
+    if found := re.search(rb'"format_version": *([1-9][0-9]*)', _head(path)):
+        require_known_version(int(found[1]), FORMAT_VERSION, str(path))
+
+
+def _head(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            head = file.read(200)
+            return file.read(200)
     except OSError:
-        return False
-    return b'"format_version"' in head and b'"checksum"' in head
+        return b""
 
 
 def _checksum(body: dict[str, object]) -> str:

@@ -1,5 +1,6 @@
 """A plan: a value that is printed, read by a person, guarded, and only then applied."""
 
+from dataclasses import fields as dataclass_fields
 from typing import Literal
 
 from qwsync.core.capacity import Request
@@ -8,6 +9,11 @@ from qwsync.core.report import Metric, Value
 
 Action = Literal["create", "publish", "update", "skip", "review", "reject"]
 WRITING: tuple[Action, ...] = ("create", "publish", "update")
+FIELD_NAMES = tuple(field.name for field in dataclass_fields(Fields))
+
+
+def changed_fields(before: Fields, after: Fields) -> list[str]:
+    return [name for name in FIELD_NAMES if getattr(before, name) != getattr(after, name)]
 
 
 class State(Value):

@@ -8,9 +8,8 @@ from pydantic import Field, SkipValidation
 from qwsync.core.capacity import Shortfall
 from qwsync.core.fields import Fields
 from qwsync.core.report import Report, Value
-from qwsync.plan.changes import changed_fields
 from qwsync.plan.forecast import Forecast, SubjectChange
-from qwsync.plan.model import Action, Plan, Step
+from qwsync.plan.model import Action, Plan, Step, changed_fields
 from qwsync.plan.subjects import Unresolved
 from qwsync.screens.offline import Contrast
 

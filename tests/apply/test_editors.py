@@ -85,15 +85,17 @@ def test_rollback_does_not_undo_the_same_change_made_by_an_editor(site):
     assert read_site(site).posts[0].status == "publish"
 
 
-def test_the_mark_moves_only_if_it_matched(site):
+def test_the_mark_moves_only_where_a_post_is_brought_in_line_with_its_record(site):
     seed(site, 2)
     site.sql(SET_META, ["de", 2, "qw_lang"])
     bench = read_site(site)
     steps = [update(bench, post, explanation="Ours.") for post in bench.posts]
-    steps = [step.model_copy(update={"key": f"{step.post_id:x}"}) for step in steps]
+    steps[1] = steps[1].model_copy(update={"key": "2"})  # over an edit, as after `import`
     assert not run("apply", save_plan(PLAN, site, steps), site, force=True).findings
     marks = [post.written for post in read_site(site).posts]
-    assert marks == [steps[0].after.digest, bench.posts[1].written]
+    assert marks == [bench.posts[0].written, steps[1].after.digest]
+    assert not run("rollback", PLAN, site).findings
+    assert read_site(site).posts == bench.posts
 
 
 def test_broken_fields_stay_as_they_are_and_a_rollback_restores_exactly(site):

@@ -1,9 +1,15 @@
 """The command line, its files and its pages."""
 
+import csv
+import gzip
+from dataclasses import replace
+
 import pytest
 from markdown_it import MarkdownIt
 
+from benchmarks.leak_power import PADDING
 from qwsync import api
+from qwsync.apply.journal import Journal
 from qwsync.core.errors import QwsyncError
 from qwsync.plan.file import read_plan
 from qwsync.plan.output import save
@@ -42,16 +48,60 @@ def test_no_other_file_is_overwritten(tmp_path, dump):
             api.fix(bench=dump, output=output)
 
 
+def test_a_plan_from_a_newer_version_is_not_overwritten(tmp_path, dump):
+    path, newer = tmp_path / "plan.json", '{"format_version": 2, "checksum": ""}'
+    path.write_text(newer)
+    with pytest.raises(QwsyncError, match="newer"):
+        api.fix(bench=dump, output=path)
+    assert path.read_text() == newer
+
+
+def never_run(plan_id):
+    return False
+
+
 def test_an_applied_plan_survives_the_next_one(desk):
     path, pack = desk.folder / "plan.json", desk.pack([record(1)])
-    save(desk.plan(pack, publish=True), path, desk.bench)
-    first = save(desk.plan(pack), path, desk.bench)
+    save(desk.plan(pack, publish=True), path, desk.bench, never_run)
+    first = save(desk.plan(pack), path, desk.bench, never_run)
     assert list(desk.folder.glob("plan.*.json")) == []
     desk.apply(first)
-    second = save(desk.plan(pack), path, desk.bench)
+    second = save(desk.plan(pack), path, desk.bench, never_run)
     (kept,) = desk.folder.glob("plan.*.json")
     assert (read_plan(kept), read_plan(path)) == (first.plan, second.plan)
     assert str(kept) in second.findings[-1].message
+
+
+def test_a_plan_for_staging_survives_the_one_for_production(desk):
+    path, pack = desk.folder / "plan.json", desk.pack([record(1)])
+    staging = save(desk.plan(pack), path, desk.bench, never_run)
+    desk.bench.origin = replace(desk.bench.origin, home_url="https://production.example")
+    save(desk.plan(pack), path, desk.bench, never_run)
+    assert list(map(read_plan, desk.folder.glob("plan.*.json"))) == [staging.plan]
+
+
+def test_an_applied_plan_survives_one_made_from_an_older_dump(tmp_path, dump):
+    path = tmp_path / "plan.json"
+    first = api.plan(write_pack(tmp_path / "p.jsonl", [record(1)]), bench=dump, output=path)
+    Journal(path).begin("apply", first.plan.id)
+    api.fix(bench=dump, output=path)
+    assert list(map(read_plan, tmp_path.glob("plan.*.json"))) == [first.plan]
+
+
+def test_the_page_of_a_padded_exam_says_leak(tmp_path, dump):
+    with gzip.open(shared_data("exams/mmlu-test.csv.gz"), "rt", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))[::28][:500]
+    verdicts = []
+    for padding in ("", PADDING):
+        records = []
+        for row in rows:
+            choices, key = [row[letter].strip() for letter in "abcd"], "abcd".index(row["answer"])
+            choices[key] += padding
+            records.append(record(0, stem=row["stem"], choices=choices, correct_idx=key))
+        pack = write_pack(tmp_path / "exam.jsonl", records)
+        report = api.plan(pack, bench=dump, output=tmp_path / "plan.json")
+        verdicts.append("**leak**" in api.render(report, "md"))
+    assert verdicts == [False, True]
 
 
 def test_users_text_stays_text_on_every_page(desk):

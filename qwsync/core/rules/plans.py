@@ -38,7 +38,7 @@ ANSWERS_CONFLICT = Rule(
 EARLIER_PLAN_KEPT = Rule(
     "earlier_plan_kept",
     "warning",
-    what="The output file held a plan that was applied to this bench, so a copy of it was kept.",
+    what="The output file held a plan that may have been applied, so a copy of it was kept.",
     why="A rollback needs the very plan that was applied.",
     fix="Give each plan a name of its own. Delete the copy once you won't roll it back.",
 )

@@ -4,13 +4,7 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
-from qwsync.api._inputs import (
-    BenchArg,
-    PathArg,
-    PathsArg,
-    read_for_screen,
-    read_library,
-)
+from qwsync.api._inputs import BenchArg, PathArg, PathsArg, read_for_screen, read_library
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Results
 from qwsync.corpus.model import Assume

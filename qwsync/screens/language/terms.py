@@ -46,8 +46,7 @@ _NONE = re.compile(
     r"|there is no (?:correct|right) answer"
     r"|(?:(?:the )?(?:correct |right )?answer (?:is )?)?not listed(?: here| above)?"
 )
-# A quick test that spares most choices the patterns above.
-_SIGN = re.compile(r"\b(?:all|any|each|both|every|everything|no|not|none|nothing|neither)\b")
+_OPENING = re.compile(r"\W*(?:[a-h][.)] ?)?(?:all|any|each|both|every|they|these|no|neither)")
 _OWN_LETTER = re.compile(r"^\s*\(?[a-h][.)]")
 
 
@@ -62,7 +61,8 @@ def says_none(choice: str) -> bool:
 
 def _is_phrase(pattern: re.Pattern[str], choice: str) -> bool:
     text = choice.lower()
-    if not _SIGN.search(text):
+    # A quick test that spares most choices the full patterns.
+    if not (_OPENING.match(text) or "above" in text or "answer" in text):
         return False
     words = re.findall(r"\w+", _OWN_LETTER.sub("", text))
     return pattern.fullmatch(" ".join(words)) is not None

@@ -9,10 +9,10 @@ from qwsync.screens.language.stoplist import STOPLIST
 ENGLISH = "en"
 
 # To `\w`, the vowel signs of scripts such as Hindi and Thai are no letters.
-_MARKS = "".join(
+MARKS = "".join(
     mark for mark in map(chr, range(0x300, 0x1100)) if unicodedata.category(mark).startswith("M")
 )
-_WORD = re.compile(rf"(?:[^\W\d_]|[{_MARKS}]){{3,}}")
+_WORD = re.compile(rf"(?:[^\W\d_]|[{MARKS}]){{3,}}")
 _ASCII_WORD = re.compile("[A-Za-z]{3,}")  # the same words, several times as fast
 
 

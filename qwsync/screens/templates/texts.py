@@ -2,19 +2,17 @@
 
 import re
 import sys
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from qwsync.core.fingerprint import plain_text
 from qwsync.core.question import Question
+from qwsync.screens.language.words import MARKS
 
 STEM, EXPLANATION, RESPONSE = "stem", "explanation", "response"
 Tokens = tuple[str, ...]
 
-# To `\w`, the vowel signs of scripts such as Hindi would end a word.
-_MARKS = "".join(c for c in map(chr, range(0x300, 0x1100)) if unicodedata.category(c)[0] == "M")
-TOKEN = re.compile(rf"\w[\w{_MARKS}]*")
+TOKEN = re.compile(rf"\w[\w{MARKS}]*")
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Han.
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 

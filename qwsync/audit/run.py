@@ -24,7 +24,7 @@ from qwsync.core.capacity import Request
 from qwsync.core.report import Results
 from qwsync.core.versions import RELEASE
 from qwsync.corpus.model import Library
-from qwsync.screens.offline import Contrast, screen_offline
+from qwsync.screens.offline import screen_bench
 from qwsync.settings.config import Config
 from qwsync.settings.decisions import Decisions
 
@@ -52,7 +52,7 @@ def run_audit(
     groups = group_by_fingerprint(bench, config.fingerprint)
     measure_fingerprints(groups, config.fingerprint, results)
     pairs = measure_duplicates(bench, groups, scope.near, decisions, results)
-    contrasts = _screen(bench, config, results) if scope.screens else []
+    contrasts = screen_bench(bench, config.flaws, results) if scope.screens else []
 
     inventory = Inventory([], [], [])
     if library is not None:
@@ -89,11 +89,6 @@ def run_inventory(library: Library, bench: Bench | None, config: Config) -> Inve
         on_bench = published_fingerprints(group_by_fingerprint(bench, config.fingerprint))
     inventory = measure_inventory(library, on_bench, config.fingerprint, results)
     return InventoryReport.of(results, **vars(inventory))
-
-
-def _screen(bench: Bench, config: Config, results: Results) -> list[Contrast]:
-    questions = [bench.question(post) for post in bench.scanned]
-    return screen_offline(questions, config.flaws, results)
 
 
 def _method(bench: Bench, request: Request, config: Config, command_line: str) -> Method:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from qwsync.core.fields import post_digest
 from qwsync.core.marks import import_mark
+from tests.support.cli import assert_no_crash
 from tests.support.site.plans import create, read_site, run, save_plan, seed, update
 from tests.support.site.wordpress import PHP_FILES
 
@@ -103,7 +104,7 @@ def run_and_kill(victim, moment, command, plan, site):
         else:
             site.sql("KILL CONNECTION %s", [paused.connection_id])
     _, complaint = paused.client.communicate()
-    assert "Traceback" not in complaint, complaint
+    assert_no_crash(complaint)
     return paused.client.returncode
 
 

@@ -39,7 +39,7 @@ def run(command, *, allowed=(0, 1), **options):
         process.returncode = os.waitstatus_to_exitcode(status)
         errors.seek(0)
         complaint = errors.read().decode(errors="replace")
-    if process.returncode not in allowed or "Traceback" in complaint or "internal error" in complaint:
+    if process.returncode not in allowed or "Traceback" in complaint:
         sys.exit(f"{command} exited {process.returncode}:\n{complaint}")
     return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 

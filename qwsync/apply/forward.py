@@ -13,9 +13,9 @@ from qwsync.apply.standing import (
     is_unfinished,
 )
 from qwsync.core.bench import Post
+from qwsync.core.fields import question_of
 from qwsync.match.pairs import find_pairs
 from qwsync.plan.model import Plan, Step
-from qwsync.plan.records import question_of
 from qwsync.plan.site import is_present, is_rolled_back
 
 

@@ -1,9 +1,7 @@
 """An earlier audit, as much of it as a comparison needs."""
 
-import json
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from pydantic import Field, ValidationError
 
@@ -12,6 +10,7 @@ from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Finding, Metric, Value
 from qwsync.core.versions import require_known_version
 from qwsync.settings.toml import describe_problems
+from qwsync.storage.json_file import read_json_object
 
 _SCHEMA = 1
 _MAKE_ONE = "Make one with: qwsync audit --format json > baseline.json"
@@ -49,18 +48,6 @@ def load_baseline(path: Path) -> Baseline:
         return Baseline.model_validate(report)
     except ValidationError as error:
         raise QwsyncError(f"{path} is damaged ({describe_problems(error)}). {_MAKE_ONE}") from None
-
-
-def read_json_object(path: Path, advice: str) -> dict[str, Any]:
-    try:
-        found = json.loads(path.read_bytes())
-    except OSError as error:
-        raise QwsyncError(f"Cannot read {path}: {error.strerror}. {advice}") from None
-    except (ValueError, RecursionError) as error:
-        raise QwsyncError(f"{path} is not valid JSON ({error}). {advice}") from None
-    if not isinstance(found, dict):
-        raise QwsyncError(f"{path} does not hold a JSON object. {advice}")
-    return found
 
 
 def require_same_site(then: str | None, now: str | None, what: str, advice: str) -> None:

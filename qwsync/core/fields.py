@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from qwsync.core.bench import Bench, Post
+from qwsync.core.question import Question
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +27,8 @@ class Fields:
         return _digest(self, difficulties, self.subjects)
 
 
-def post_fields(bench: Bench, post: Post) -> Fields:
-    """A broken key or list of choices is left out, so compare posts by `post_digest`."""
-    question = bench.question(post)
+def fields_of(question: Question) -> Fields:
+    """The subjects stay as the question names them."""
     return Fields(
         stem=question.stem,
         type=question.type,
@@ -39,6 +39,25 @@ def post_fields(bench: Bench, post: Post) -> Fields:
         difficulty=question.difficulty,
         subjects=tuple(sorted(question.subjects)),
     )
+
+
+def question_of(ref: str, fields: Fields) -> Question:
+    return Question(
+        ref=ref,
+        stem=fields.stem,
+        choices=fields.choices,
+        correct_idx=fields.correct_idx,
+        type=fields.type,
+        explanation=fields.explanation or None,
+        lang=fields.lang,
+        difficulty=fields.difficulty,
+        subjects=fields.subjects,
+    )
+
+
+def post_fields(bench: Bench, post: Post) -> Fields:
+    """A broken key or list of choices is left out, so compare posts by `post_digest`."""
+    return fields_of(bench.question(post))
 
 
 def post_digest(bench: Bench, post: Post) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench
-from qwsync.core.fields import post_digest
+from qwsync.core.fields import post_digest, question_of
 from qwsync.core.marks import ImportMark
 from qwsync.core.report import Results
 from qwsync.corpus.writers import WRITERS
@@ -14,7 +14,6 @@ from qwsync.export.questions import export_questions
 from qwsync.export.report import ExportReport
 from qwsync.export.review_sheet import write_review
 from qwsync.plan.model import Plan
-from qwsync.plan.records import question_of
 
 
 def export_bench(bench: Bench, form: str, path: Path, plugin: Plugin) -> ExportReport:

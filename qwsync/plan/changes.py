@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from qwsync.core.bench import Post
-from qwsync.core.fields import Fields
+from qwsync.core.fields import Fields, fields_of, question_of
 from qwsync.core.question import Question
 from qwsync.core.words import listed
 from qwsync.match.keys import answer_key, text_key
@@ -11,7 +11,7 @@ from qwsync.plan.exported import with_edits
 from qwsync.plan.keys import short_hash
 from qwsync.plan.links import Link
 from qwsync.plan.model import State, Step, changed_fields
-from qwsync.plan.records import Checks, Record, fields_of, question_of, rejected, texts_of
+from qwsync.plan.records import Checks, Record, rejected, texts_of
 from qwsync.plan.site import Site, described, is_half_made
 
 _Identity = tuple[str, str | None, str]

@@ -12,6 +12,7 @@ from qwsync.core.versions import require_known_version
 from qwsync.plan.model import Plan
 from qwsync.settings.toml import describe_problems
 from qwsync.storage.atomic import replacing
+from qwsync.storage.json_file import read_json_object
 
 FORMAT_VERSION = 1
 _AGAIN = "Make the plan again with `qwsync plan` or `qwsync fix`."
@@ -26,14 +27,7 @@ def write_plan(plan: Plan, path: Path) -> None:
 
 
 def read_plan(path: Path) -> Plan:
-    try:
-        body = json.loads(path.read_bytes())
-    except OSError as error:
-        raise QwsyncError(f"Cannot read {path}: {error.strerror}.") from None
-    except (ValueError, RecursionError) as error:
-        raise QwsyncError(f"{path} is damaged, or is no plan ({error}). {_AGAIN}") from None
-    if not isinstance(body, dict):
-        raise QwsyncError(f"{path} is no plan. {_AGAIN}")
+    body = read_json_object(path, _AGAIN)
     require_known_version(body.pop("format_version", None), FORMAT_VERSION, str(path))
     if body.pop("checksum", None) != _checksum(body):
         raise QwsyncError(f"{path} is damaged, or was edited after it was made. {_AGAIN}")

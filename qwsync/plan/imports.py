@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from qwsync.audit.run import measure_stock
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request, Shortfall
+from qwsync.core.fields import fields_of
 from qwsync.core.question import Question
 from qwsync.core.report import Results
 from qwsync.corpus.model import LeftOut
@@ -17,7 +18,7 @@ from qwsync.plan.links import Linker
 from qwsync.plan.model import WRITING, NewSubject, Step
 from qwsync.plan.neighbours import Neighbours
 from qwsync.plan.newcomers import Admission, Newcomer
-from qwsync.plan.records import Checks, Record, fields_of, rejected
+from qwsync.plan.records import Checks, Record, rejected
 from qwsync.plan.simulate import as_published, simulate
 from qwsync.plan.site import Site
 from qwsync.plan.storable import Storage

@@ -7,14 +7,14 @@ and leaves the set of distinct questions as it was, so it can release no record 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from qwsync.core.fields import Fields
+from qwsync.core.fields import Fields, fields_of, question_of
 from qwsync.core.question import Question
 from qwsync.match.links import MOST_PAIRS
 from qwsync.match.pairs import pair_key
 from qwsync.plan.keys import source_of
 from qwsync.plan.model import Counterpart, State, Step
 from qwsync.plan.neighbours import Neighbour, Neighbours
-from qwsync.plan.records import Checks, Record, fields_of, question_of
+from qwsync.plan.records import Checks, Record
 from qwsync.plan.site import Site, described
 
 _STOPPING = {"near": "near duplicate of", "conflict": "conflict with"}

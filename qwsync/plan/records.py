@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from qwsync.core.assumptions import Plugin
-from qwsync.core.fields import Fields
+from qwsync.core.fields import Fields, question_of
 from qwsync.core.question import Question
 from qwsync.core.validator import violations
 from qwsync.core.words import listed
@@ -28,34 +28,6 @@ class Record:
     def step(self, action: Action, reason: str, **parts: Any) -> Step:
         ref, file = self.question.ref, self.pack.path
         return Step(ref=ref, action=action, reason=reason, file=file, **parts)
-
-
-def fields_of(question: Question) -> Fields:
-    """With the subjects as the file names them."""
-    return Fields(
-        stem=question.stem,
-        type=question.type,
-        choices=question.choices,
-        correct_idx=question.correct_idx,
-        explanation=question.explanation or "",
-        lang=question.lang,
-        difficulty=question.difficulty,
-        subjects=tuple(sorted(question.subjects)),
-    )
-
-
-def question_of(ref: str, fields: Fields) -> Question:
-    return Question(
-        ref=ref,
-        stem=fields.stem,
-        choices=fields.choices,
-        correct_idx=fields.correct_idx,
-        type=fields.type,
-        explanation=fields.explanation or None,
-        lang=fields.lang,
-        difficulty=fields.difficulty,
-        subjects=fields.subjects,
-    )
 
 
 def texts_of(fields: Fields) -> tuple[str, ...]:

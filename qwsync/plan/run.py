@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request
+from qwsync.core.fields import question_of
 from qwsync.core.question import Question
 from qwsync.core.report import Finding, NotEvaluated, Results, all_refs
 from qwsync.core.rules import plans as rules
@@ -16,7 +17,6 @@ from qwsync.plan.imports import Options, Proposal, plan_import
 from qwsync.plan.intake import Intake
 from qwsync.plan.keys import short_hash
 from qwsync.plan.model import Action, Plan, Step
-from qwsync.plan.records import question_of
 from qwsync.plan.repairs import Repairs
 from qwsync.plan.report import ActionRow, FileTally, Gap, PlanReport
 from qwsync.plan.site import home_url_of

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from pydantic import Field, ValidationError
 
-from qwsync.audit.baseline import Baseline, read_json_object
+from qwsync.audit.baseline import Baseline
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Finding, Metric, Value
 from qwsync.core.versions import require_known_version
 from qwsync.settings.toml import describe_problems
+from qwsync.storage.json_file import read_json_object
 
 FORMAT_VERSION = 1
 _RESTORE = "Restore it from git or a backup, or start again with another --dir."

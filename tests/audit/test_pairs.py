@@ -36,7 +36,9 @@ def test_severity_recommendation_and_keep_both(relation, status):
     severity = "error" if status == "publish" and relation != "near" else "warning"
     assert found(report) == [(relation, severity, ("1", "2"))]
     assert report.metrics[f"match.{relation}"] == 1
-    assert f"{relation}:1,2" in [one.key for one in report.recommendations]
+    # A copy that is already a draft leaves nothing to merge.
+    is_advised = f"{relation}:1,2" in [one.key for one in report.recommendations]
+    assert is_advised == ((relation, status) != ("duplicate", "draft"))
 
     settled = audit(*posts, verdicts={report.pairs[0].key: "keep both"})
     assert (found(settled), settled.pairs) == ([], [])

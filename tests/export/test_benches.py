@@ -79,7 +79,7 @@ def test_a_refusal_touches_no_file(arguments, words):
 
 def test_a_file_that_is_no_plan_is_refused():
     Path("pack.csv").write_text("Question,A,B,Answer\n")
-    assert_refused(qwsync("export", "pack.csv", "-o", "review.xlsx"), "pack.csv", "no plan")
+    assert_refused(qwsync("export", "pack.csv", "-o", "review.xlsx"), "pack.csv", "not valid JSON")
 
 
 @pytest.mark.parametrize("is_review", [False, True])

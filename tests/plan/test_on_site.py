@@ -6,8 +6,8 @@ import os
 import pytest
 
 from qwsync import api
+from qwsync.core.fields import question_of
 from qwsync.match.duplicates import duplicate_groups
-from qwsync.plan.records import question_of
 from qwsync.plan.slugs import make_slug
 from tests.plan.desk import actions, record, write_pack
 from tests.support.needs import shared_data

@@ -44,7 +44,8 @@ def _by_number(corpus: Corpus, lines: list[str]) -> dict[int, str]:
     if corpus.node in ("csv", "tsv"):
         # Under another separator than the file's, a cell of several lines falls apart.
         tables = (list(_rows(lines, separator)) for separator in ",;\t|")
-        return dict(enumerate(min(tables, key=len), 1))
+        fewest_rows = min(tables, key=len)
+        return dict(enumerate(fewest_rows, 1))
     starts = [*(_number(entry.ref) for entry in corpus.entries), len(lines) + 1]
     return {start: _block(lines[start - 1 : end - 1]) for start, end in pairwise(starts)}
 

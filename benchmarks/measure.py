@@ -1,6 +1,5 @@
 """Time whole commands, each in a process of its own."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -11,6 +10,14 @@ from pathlib import Path
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 QWSYNC = [sys.executable, "-m", "qwsync"]
+# A child starts with its parent's peak memory on its account, so a small process stands between.
+_LAUNCHER = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
+with open(sys.argv[1], "w") as report:
+    print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, file=report)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 @dataclass(frozen=True)
@@ -25,23 +32,20 @@ class Cost:
 
 def run(command, *, allowed=(0, 1), **options):
     """Run an argument list or a shell command once. A failure stops the benchmark."""
-    with tempfile.TemporaryFile() as errors:
+    words = ["sh", "-c", command] if isinstance(command, str) else command
+    with tempfile.NamedTemporaryFile() as report:
         started = time.perf_counter()
-        process = subprocess.Popen(
-            command,
-            shell=isinstance(command, str),
+        done = subprocess.run(
+            [sys.executable, "-S", "-c", _LAUNCHER, report.name, *words],
             stdout=options.pop("stdout", subprocess.DEVNULL),
-            stderr=errors,
+            stderr=subprocess.PIPE,
             **options,
         )
-        _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        errors.seek(0)
-        complaint = errors.read().decode(errors="replace")
-    if process.returncode not in allowed or "Traceback" in complaint:
-        sys.exit(f"{command} exited {process.returncode}:\n{complaint}")
-    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+        complaint = done.stderr.decode(errors="replace")
+        if done.returncode not in allowed or "Traceback" in complaint:
+            sys.exit(f"{command} exited {done.returncode}:\n{complaint}")
+        return Cost(wall, *map(float, report.read().split()))
 
 
 def compare(commands, rounds=3, **options):

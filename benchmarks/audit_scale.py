@@ -1,6 +1,6 @@
 """From 100,000 questions to 1,000,000. Target: at most 12 times the time and the memory.
 
-It also pads a dump with 1 GB of another table, which must add no memory. It needs about 10 GB of
+It also pads a dump with 1 GB of another table, which must add no memory. It needs about 6 GB of
 memory, 6 GB of disk and a quarter of an hour.
 """
 

@@ -1,11 +1,12 @@
 """A short history of a plan's runs, beside the plan. No write to a site rests on it."""
 
 import json
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from pydantic import Field
 
+from qwsync.core.clock import utc_now
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Finding, Metric, Value
 from qwsync.core.rules.apply import JOURNAL_UNUSABLE
@@ -19,7 +20,7 @@ _KEPT_RUNS = 50
 class Run(Value):
     command: str
     plan_id: str
-    started_at: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
+    started_at: datetime = Field(default_factory=utc_now)
     tally: dict[str, Metric] | None = None  # None: it did not reach its end
 
 

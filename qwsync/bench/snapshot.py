@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import islice, starmap
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -15,6 +15,7 @@ from pydantic import TypeAdapter
 
 from qwsync.bench.rows import PostRow, RawTable, SiteRows, TermRow
 from qwsync.core.bench import Origin
+from qwsync.core.clock import utc_now
 from qwsync.core.errors import QwsyncError
 from qwsync.core.versions import require_known_version
 from qwsync.storage.atomic import replacing
@@ -94,7 +95,7 @@ def _contents(rows: SiteRows) -> dict[str, Iterable[Row]]:
     term_ids = {term.term_taxonomy_id for term in rows.terms}
     # The label can name a database user or a host.
     origin = replace(rows.origin, label="")
-    about = _About(datetime.now(UTC).replace(microsecond=0), origin, rows.charsets)
+    about = _About(utc_now(), origin, rows.charsets)
     plugin_tables = {role: getattr(rows, role) for role in _PLUGIN_TABLES}
     return {
         "about": [(TypeAdapter(_About).dump_json(about).decode(),)],

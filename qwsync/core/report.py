@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from qwsync.core.clock import utc_now
 from qwsync.core.errors import QwsyncError
 
 Severity = Literal["error", "warning"]
@@ -69,16 +70,12 @@ class Results:
             self.measure(key, why)
 
 
-def _now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
-
-
 class Report(Value):
     """Each command has a subclass, which sets `command` and adds its own keys."""
 
     schema_version: int = Field(default=1, alias="schema")
     command: str
-    generated_at: datetime = Field(default_factory=_now)
+    generated_at: datetime = Field(default_factory=utc_now)
     metrics: dict[str, Metric]
     not_evaluated: dict[str, str]
     findings: list[Finding]

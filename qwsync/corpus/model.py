@@ -73,10 +73,10 @@ class Library:
         return [corpus for corpus in self.corpora if corpus.identical_to is None]
 
     @property
-    def left_out(self) -> list[LeftOut]:
-        """Every unsupported or unreadable record, also of a file that has no others."""
-        entries = (entry for corpus in self.originals for entry in corpus.entries)
-        return [entry for entry in entries if isinstance(entry, LeftOut)] + self.skipped_records
+    def entries(self) -> list[Question | LeftOut]:
+        """Every record that is not empty or in a copy, also of a file that gives no question."""
+        in_corpora = (entry for corpus in self.originals for entry in corpus.entries)
+        return [*in_corpora, *self.skipped_records]
 
     @property
     def findings(self) -> list[Finding]:

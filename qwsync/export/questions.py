@@ -81,8 +81,7 @@ def _read_back(
     counts_from_1 = writer.counts_as_site and home.correct_idx_base == 1
     pinned = Pinned(key_reading="from_1" if counts_from_1 else None)
     library = read_paths([path], CorporaSettings(mapping={"*": pinned}), Assume())
-    entries = [entry for corpus in library.corpora for entry in corpus.entries]
-    entries += library.skipped_records
+    entries = library.entries
     if not entries and not library.skipped[0].records:
         return NotEvaluated(f"the file can't be read back, as {library.skipped[0].reason}")
     return {bisect_right(starts, int(one.ref.rpartition(":")[2])) - 1: one for one in entries}

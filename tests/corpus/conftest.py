@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from qwsync.corpus.library import read_paths
-from qwsync.corpus.model import Assume, Library
+from qwsync.corpus.model import Assume, LeftOut, Library
 from qwsync.settings.corpora import CorporaSettings, Pinned
 
 
@@ -28,7 +28,11 @@ class Outcome:
 
     @property
     def left_out(self):
-        return [f"{entry.kind}: {entry.reason}" for entry in self.library.left_out]
+        return [f"{entry.kind}: {entry.reason}" for entry in self.left_out_records]
+
+    @property
+    def left_out_records(self):
+        return [entry for entry in self.library.entries if isinstance(entry, LeftOut)]
 
     @property
     def rules(self):

@@ -80,7 +80,7 @@ def test_a_matching_item_carries_a_question_per_prompt(read):
         for prompt, answer in pairs
     )
     for content in (gift, moodle_xml(moodle_question("Match.", kind="matching", more=inner))):
-        (item,) = read(content).library.left_out
+        (item,) = read(content).left_out_records
         assert (item.kind, item.reason) == ("unsupported", "a matching question")
         assert [(q.stem, q.choices, q.answer) for q in item.as_questions] == [
             ("Match.\nbee", ("hive", "den", "nest"), "hive"),

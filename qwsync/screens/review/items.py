@@ -19,8 +19,7 @@ def items_of(material: Material, checks: frozenset[str], results: Results) -> li
 def _of_files(library: Library, checks: frozenset[str], results: Results) -> list[Item]:
     """Also takes back the findings that call a matching item unsupported."""
     items, matching_refs = [], set()
-    entries = [entry for corpus in library.originals for entry in corpus.entries]
-    for entry in (*entries, *library.skipped_records):
+    for entry in library.entries:
         if isinstance(entry, Question):
             items.append(Item(entry, checks))
         elif entry.as_questions:

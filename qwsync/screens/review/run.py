@@ -3,8 +3,8 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
+from qwsync.core.clock import utc_now
 from qwsync.core.report import NotEvaluated, Results
 from qwsync.core.words import counted
 from qwsync.models.budget import Budget, CapError
@@ -83,7 +83,7 @@ class Run:
         if len(reviews) < len(outcomes):
             add_figures(calibration, NotEvaluated("The run stopped too early."), self.results)
             return
-        now = datetime.now(UTC).replace(microsecond=0)
+        now = utc_now()
         measures = [measure(trial, reviews, now) for trial in calibration.trials]
         add_figures(calibration, measures, self.results)
         self.results.findings += self.panel.warnings(measures)

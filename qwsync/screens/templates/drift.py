@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Self
 
 from pydantic import Field, model_validator
 
+from qwsync.core.clock import utc_now
 from qwsync.core.extras import import_extra
 from qwsync.core.fingerprint import fingerprint
 from qwsync.core.report import Finding, NotEvaluated, Results, Value
@@ -80,7 +81,7 @@ def check_drift(
         if p_values[-1] < ALPHA:
             results.findings.append(_alarm(kind, earlier, new, p_values[-1]))
     _record(p_values, too_few, results)
-    run = Run(at=datetime.now(UTC).replace(microsecond=0), kinds=news)
+    run = Run(at=utc_now(), kinds=news)
     return History(runs=[*history.runs, run]) if news else history
 
 

@@ -1,9 +1,16 @@
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["tests.support.site.fixtures"]
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+# A busy machine must not fail a test, so Hypothesis times nothing.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 

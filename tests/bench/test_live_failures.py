@@ -128,8 +128,11 @@ def test_a_connection_dropped_in_the_middle(shared_site, route):
     with ThreadPoolExecutor() as pool, shared_site.connect() as connection:
         connection.query("LOCK TABLES wp_qwizz_question_subjects WRITE")
         reading = pool.submit(refused, *route_to(shared_site, route), says=["lost", "Try again"])
+        dropped = set()  # A dying session is still listed, but a second KILL may not find it.
         while not reading.done():
             for (session,) in shared_site.sql(waiting, [shared_site.database]):
-                shared_site.sql(f"KILL {session}")
+                if session not in dropped:
+                    shared_site.sql(f"KILL {session}")
+                    dropped.add(session)
             time.sleep(0.1)
     assert shared_site.reader_password not in reading.result()

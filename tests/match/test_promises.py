@@ -100,7 +100,7 @@ TEXT = st.text(
 )
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@settings(max_examples=150)
 @given(st.lists(st.tuples(TEXT, TEXT, TEXT), max_size=4))
 def test_any_text_gives_well_formed_pairs(texts):
     questions = [

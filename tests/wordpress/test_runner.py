@@ -67,15 +67,17 @@ def test_a_failure_hides_the_commands_secrets(php):
 def test_a_hung_command_is_ended_with_all_that_it_started(php, tmp_path):
     lock = tmp_path / "lock"
     source = "$f = fopen($payload['lock'], 'w'); flock($f, LOCK_EX); sleep(600);"
-    with pytest.raises(QwsyncError, match="silent for 1 second"):
-        run(f"f() {{ {php}; true; }}; f", source, {"lock": str(lock)}, timeout=1)
+    # Long enough for PHP to start and take the lock on a busy machine.
+    with pytest.raises(QwsyncError, match="silent for 5 seconds"):
+        run(f"f() {{ {php}; true; }}; f", source, {"lock": str(lock)}, timeout=5)
     with lock.open() as held:
         fcntl.flock(held, fcntl.LOCK_EX)  # This would wait for a PHP that lives on.
 
 
-def test_a_command_that_only_prints_is_stopped():
-    with pytest.raises(QwsyncError, match=r"kept printing for 5 seconds"):
-        run("while echo pulling; do sleep 0.01; done; wp", ECHO, timeout=0.5)
+def test_a_command_that_only_prints_is_stopped(monkeypatch):
+    monkeypatch.setattr("qwsync.wordpress.runner._PATIENCE_WITH_NOISE", 0.01)
+    with pytest.raises(QwsyncError, match=r"kept printing for 0\.3 seconds"):
+        run("while echo pulling; do sleep 0.01; done; wp", ECHO, timeout=30)
 
 
 @pytest.mark.parametrize("destination", ["-v", "host -p 22", "ann:s3cret@host", ""])

@@ -47,7 +47,10 @@ def test_json_lines_give_their_own_text(content):
     assert examples("pack.jsonl", content) == LINES
 
 
-@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    max_examples=40,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
 @given(
     st.lists(st.text('ab,;\t|"\n ', max_size=8), min_size=1, max_size=5),
     st.sampled_from(",;\t|"),

@@ -1,6 +1,7 @@
 """Each provider's documented behaviour, played by a scripted server."""
 
 import json
+import socket
 import time
 from email.utils import formatdate
 from pathlib import Path
@@ -206,11 +207,11 @@ def test_a_redirect_is_not_followed(server, status):
         assert elsewhere.requests == []
 
 
-def test_a_slow_server_times_out(server):
-    Path("qwsync.toml").write_text(
-        f'[judges.j]\nprovider = "openai"\nmodel = "m"\nbase_url = "{server.url}"\ntimeout = 0.02'
-    )
-    server.delay = 0.3
-    server.script = [HANG_UP] * 6
-    with pytest.raises(QwsyncError, match="timed out"):
-        api.screen_review(write_pack(1), judge="j", checks="rekey")
+def test_a_silent_server_times_out():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        Path("qwsync.toml").write_text(
+            f'[judges.j]\nprovider = "openai"\nmodel = "m"\nbase_url = "{url}"\ntimeout = 0.02'
+        )
+        with pytest.raises(QwsyncError, match="timed out"):
+            api.screen_review(write_pack(1), judge="j", checks="rekey")

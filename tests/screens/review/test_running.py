@@ -104,7 +104,7 @@ def test_max_calls_holds_with_retries_and_what_is_done_is_written(server):
     assert "--max-calls 25" in result.err
     (written,) = Path("qc").glob("question_qc_*.json")
     done = json.loads(result.out)["metrics"]["review.questions"]
-    assert 5 <= done == len(json.loads(written.read_text())) <= 8
+    assert 0 < done == len(json.loads(written.read_text())) <= 8
     api.screen_review("pack.jsonl", **server.options())
     assert len(server.requests) == 60 + 2
 

@@ -16,7 +16,7 @@ from qwsync.core.bench import Post
 from qwsync.core.fields import question_of
 from qwsync.match.pairs import find_pairs
 from qwsync.plan.model import Plan, Step
-from qwsync.plan.site import is_present, is_rolled_back
+from qwsync.plan.site import is_present, is_rolled_back, is_withdrawn
 
 
 def survey_apply(plan: Plan, site: Reading) -> list[Standing]:
@@ -61,10 +61,23 @@ def _change(step: Step, site: Reading) -> Standing:
         return replace(done_if_indexed(step, post, site), task=tasks.on_post("save", post, site))
     if site.is_in(step.after, post):
         return done_if_indexed(step, post, site)
+    if site.is_in(step.before, post) and _was_changed_back(step, post, site):
+        return Standing(step, "stale", post, "it was changed back on the site")
     if site.is_in(step.before, post) or is_half_changed(post, step.before, step.after, site):
         task = tasks.change(step, post, site)
         return Standing(step, "pending", post, difference(post, step.after, site), task)
     return Standing(step, "stale", post, f"it was edited ({difference(post, step.before, site)})")
+
+
+def _was_changed_back(step: Step, post: Post, site: Reading) -> bool:
+    """Whether the post's mark shows the step as done, although the post is as it was before."""
+    assert step.before and step.after
+    # Without transactions, a kill between the mark and the change looks the same.
+    if post.written is None or not site.has_transactions:
+        return False
+    if is_withdrawn(post) and step.after.status == "publish":
+        return True
+    return bool(step.key) and post.written.digest == step.after.digest != step.before.digest
 
 
 def _appeared(standings: list[Standing], plan: Plan, site: Reading) -> dict[int, Post]:

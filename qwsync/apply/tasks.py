@@ -8,7 +8,7 @@ from qwsync.apply.reading import Reading
 from qwsync.bench.rows import DIFFICULTY_TAXONOMY, SUBJECT_TAXONOMY
 from qwsync.core.bench import Post
 from qwsync.core.fields import Fields
-from qwsync.core.marks import ImportMark
+from qwsync.core.marks import ImportMark, WrittenMark
 from qwsync.plan.model import FIELD_NAMES, Step, changed_fields
 
 Operation = Literal["create", "finish", "change", "save", "restore", "trash"]
@@ -38,7 +38,7 @@ def creation(step: Step, plan_id: str, site: Reading, reusing: Post | None = Non
     _fill(task, step.after.fields, FIELD_NAMES, site.plugin.correct_idx_base)
     task.meta["qw_source"] = step.source
     task.status = step.after.status
-    task.written = step.after.digest
+    task.written = WrittenMark(step.after.digest, step.after.status == "publish").text
     task.guid = ImportMark(step.key, plan_id).guid
     # WordPress would try one numbered slug after another for posts with equal titles.
     task.slug = f"question-{step.key[:16]}"
@@ -53,10 +53,19 @@ def change(step: Step, post: Post, site: Reading) -> Task:
     _fill(task, after.fields, changed, site.plugin.correct_idx_base)
     if after.status != before.status:
         task.status = after.status
-    # Without a key, it is a repair or an edit in an exported table, and must stay visible as one.
-    if step.key:
-        task.written = after.digest
+    mark = mark_after(step, post.written)
+    if mark and mark != post.written:
+        task.written = mark.text
     return task
+
+
+def mark_after(step: Step, old: WrittenMark | None) -> WrittenMark | None:
+    assert step.after
+    was_published = step.after.status == "publish" or (old is not None and old.was_published)
+    if step.key:
+        return WrittenMark(step.after.digest, was_published)
+    # A repair or an edit in an exported table must stay visible as an edit.
+    return old and WrittenMark(old.digest, was_published)
 
 
 def only_saves(step: Step) -> bool:

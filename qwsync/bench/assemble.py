@@ -11,7 +11,7 @@ from qwsync.bench.values import decode_choices, decode_integer, decode_text
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench, Post, Subject, in_name_order
 from qwsync.core.fingerprint import decode_entities
-from qwsync.core.marks import ROLLED_BACK_META, WRITTEN_META
+from qwsync.core.marks import ROLLED_BACK_META, WRITTEN_META, WrittenMark
 
 MetaValues = dict[str, dict[int, str]]  # by key, then post ID
 
@@ -57,7 +57,8 @@ def _posts(rows: SiteRows, meta: MetaValues, plugin: Plugin) -> list[Post]:
     difficulties, subject_ids = _terms_by_post(rows)
     types, choices, keys = meta["qw_type"], meta["qw_choices"], meta["qw_correct_idx"]
     explanations, langs, sources = meta["qw_explanation"], meta["qw_lang"], meta["qw_source"]
-    written, rolled_back = meta[WRITTEN_META], meta[ROLLED_BACK_META]
+    written = {post_id: WrittenMark.parse(text) for post_id, text in meta[WRITTEN_META].items()}
+    rolled_back = meta[ROLLED_BACK_META]
     posts = []
     for post_id, status, title, content, guid in sorted(rows.questions):
         key = decode_integer(keys.get(post_id))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from qwsync.core.marks import WrittenMark
 from qwsync.core.question import Question
 from qwsync.core.report import Finding, NotEvaluated
 
@@ -31,8 +32,8 @@ class Post:
     subject_ids: tuple[int, ...]  # term IDs
     lacks_meta: bool = False  # has no `qw_choices` or no `qw_type` row
     guid: str = ""
-    written: str | None = None  # this and the next: see marks.py
-    rolled_back: str | None = None
+    written: WrittenMark | None = None
+    rolled_back: str | None = None  # see marks.py
 
     @property
     def difficulty(self) -> str | None:

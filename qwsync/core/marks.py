@@ -1,14 +1,29 @@
 """What qwsync leaves on the posts that it writes, so that the site is its own journal."""
 
 import re
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-# The digest of a post's fields when qwsync last wrote them. If they differ now, someone edited it.
-WRITTEN_META = "_qwsync_written"
+WRITTEN_META = "_qwsync_written"  # holds a WrittenMark
 # The id of the plan whose rollback trashed a post. An editor's trashing leaves none.
 ROLLED_BACK_META = "_qwsync_rolled_back"
 
 _GUID = re.compile(r"urn:qwsync:([0-9a-f]+):([0-9a-f]+)")
+_PUBLISHED = ":published"
+
+
+class WrittenMark(NamedTuple):
+    """How qwsync last left a post."""
+
+    digest: str  # of its fields: if they differ now, someone edited it
+    was_published: bool = False  # if it is a draft now, someone withdrew it
+
+    @property
+    def text(self) -> str:
+        return self.digest + _PUBLISHED if self.was_published else self.digest
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        return cls(text.removesuffix(_PUBLISHED), text.endswith(_PUBLISHED))
 
 
 class ImportMark(NamedTuple):

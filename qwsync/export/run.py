@@ -21,7 +21,11 @@ def export_bench(bench: Bench, form: str, path: Path, plugin: Plugin) -> ExportR
     posts = [post for post in bench.posts if post.status not in ("trash", "auto-draft")]
     offered = [
         Outgoing(
-            bench.question(post), post_digest(bench, post), post.status, post.guid, post.written
+            bench.question(post),
+            post_digest(bench, post),
+            post.status,
+            post.guid,
+            post.written.text if post.written else None,
         )
         for post in posts
     ]

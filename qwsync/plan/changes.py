@@ -37,7 +37,8 @@ class Changes:
         before = self._site.state(post)
         wanted, problems = self._wanted(record, link, before.fields)
         # What both sides held when they last agreed.
-        base = link.exported_digest if link.by == "export" else post.written
+        last_written = post.written.digest if post.written else None
+        base = link.exported_digest if link.by == "export" else last_written
         if wanted == before.fields:
             return _left_as_it_is(record, post, "already on the bench as")
         if wanted.digest == base:

@@ -38,7 +38,7 @@ class Step(Value):
     - `publish` and `update` have `post_id`, `before` and `after`. Only the fields and status that
       differ between the two are written; where nothing does, the post is just saved again.
       An `update` has `key` only where it brings a post in line with the record that it was imported
-      from. One without, from a repair or an exported table, must leave WRITTEN_META as it is.
+      from. One without, from a repair or an exported table, must leave the written digest as it is.
     - `review` has `verdict_key`, `record`, and for a pair or a two-sided edit `counterpart`.
       In a repair it lists a fault that no verdict can settle, and has no `verdict_key`.
     - `reject` has `record` where one could be read.

@@ -33,10 +33,11 @@ class Site:
         return Counterpart(ref=str(post.id), fields=post_fields(self.bench, post))
 
     def is_unedited(self, post: Post) -> bool:
-        return post.written is not None and post.written == post_digest(self.bench, post)
+        return post.written is not None and post.written.digest == post_digest(self.bench, post)
 
     def is_own_draft(self, post: Post) -> bool:
-        return post.status == "draft" and post.id in self.key_of and self.is_unedited(post)
+        is_waiting = post.status == "draft" and not is_withdrawn(post)
+        return is_waiting and post.id in self.key_of and self.is_unedited(post)
 
 
 def state_of(bench: Bench, post: Post) -> State:
@@ -62,6 +63,10 @@ def is_rolled_back(post: Post) -> bool:
     return post.status == "trash" and post.rolled_back is not None
 
 
+def is_withdrawn(post: Post) -> bool:
+    return post.status == "draft" and post.written is not None and post.written.was_published
+
+
 def is_half_made(post: Post) -> bool:
     """What a killed run can leave on tables without transactions."""
     lacks_parts = post.lacks_meta or not post.difficulties
@@ -75,5 +80,7 @@ def revivable_posts(bench: Bench) -> Iterator[tuple[str, Post]]:
 
 
 def described(post: Post) -> str:
+    if is_withdrawn(post):
+        return f"post {post.id} (moved back to draft on the site)"
     states = {"publish": "", "trash": " (in the trash)"}
     return f"post {post.id}{states.get(post.status, f' ({post.status})')}"

@@ -77,6 +77,22 @@ def test_what_an_editor_trashed_unpublished_or_restored_stays_so(site):
     assert [post.status for post in read_site(site).posts] == ["trash", "draft", "trash", "draft"]
 
 
+def test_applying_a_plan_again_does_not_redo_what_an_editor_changed_back(site):
+    bench = seed(site, 2, status="draft")
+    first, second = bench.posts
+    mending = update(bench, second, explanation="Ours.").model_copy(update={"key": "2"})
+    run(
+        "apply", save_plan(PLAN, site, [update(bench, first, "publish"), mending]), site, force=True
+    )
+    site.wp("post", "update", "1", "--post_status=draft")
+    site.sql(SET_META, [second.explanation or "", 2, "qw_explanation"])
+    checksums = site.checksums()
+    with pytest.raises(api.QwsyncError, match="stale") as refusal:
+        run("apply", PLAN, site, force=True)
+    assert str(refusal.value).count("changed back") == 2
+    assert site.checksums() == checksums
+
+
 def test_rollback_does_not_undo_the_same_change_made_by_an_editor(site):
     bench = seed(site, 1, status="draft")
     save_plan(PLAN, site, [update(bench, bench.posts[0], "publish")])
@@ -92,8 +108,8 @@ def test_the_mark_moves_only_where_a_post_is_brought_in_line_with_its_record(sit
     steps = [update(bench, post, explanation="Ours.") for post in bench.posts]
     steps[1] = steps[1].model_copy(update={"key": "2"})  # over an edit, as after `import`
     assert not run("apply", save_plan(PLAN, site, steps), site, force=True).findings
-    marks = [post.written for post in read_site(site).posts]
-    assert marks == [bench.posts[0].written, steps[1].after.digest]
+    marks = [post.written.digest for post in read_site(site).posts]
+    assert marks == [bench.posts[0].written.digest, steps[1].after.digest]
     assert not run("rollback", PLAN, site).findings
     assert read_site(site).posts == bench.posts
 

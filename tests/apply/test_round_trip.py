@@ -39,7 +39,10 @@ def test_the_whole_course_over_ssh(site, sshd):
     names = {subject.slug: subject.name for subject in after.subjects}
     assert names == {"old": "Old", "c-2": "C# & <more>", "%e4%b8%ad": "中"}
     assert dict(site.sql(COUNTS))["c-2"] == 2
-    assert (after.posts[-1].source, after.posts[-1].written) == ("pack", steps[1].after.digest)
+    assert (after.posts[-1].source, after.posts[-1].written.digest) == (
+        "pack",
+        steps[1].after.digest,
+    )
 
     checksums = site.checksums()
     again = run("apply", PLAN, site)

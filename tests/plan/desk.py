@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import asdict, replace
 
+from qwsync.apply.tasks import mark_after
 from qwsync.core.bench import Subject
 from qwsync.core.capacity import Request
 from qwsync.core.fields import post_digest, post_fields
@@ -97,8 +98,7 @@ class Desk:
             else:
                 old = earlier[post.id]
                 post.guid, post.source, post.written = old.guid, old.source, old.written
-            if step.key:
-                post.written = step.after.digest
+            post.written = mark_after(step, post.written)
         return report
 
     def edit(self, post_id, **changes):

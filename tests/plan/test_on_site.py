@@ -152,11 +152,44 @@ def test_drafts_are_published_and_updated_later(operator, tmp_path):
     assert actions(report) == ["update", "skip", "skip", "skip"]
 
 
+@pytest.mark.parametrize("at_once", [True, False])
+def test_a_question_that_an_editor_withdrew_is_not_published_again(
+    site, operator, tmp_path, at_once
+):
+    pack = write_pack(tmp_path / "p.jsonl", [record(1, id="1")])
+    if not at_once:
+        operator.apply(operator.plan(pack, "drafts.json"))
+    operator.apply(operator.plan(pack, publish=True))
+    (post,) = read_site(site).posts
+    site.wp("post", "update", post.id, "--post_status=draft")
+    (step,) = operator.plan(pack, "again.json", publish=True).actions
+    assert step.action == "skip" and "moved back to draft" in step.reason
+
+    write_pack(pack, [record(1, id="1", explanation="Better.")])
+    mended = operator.plan(pack, "mended.json", publish=True)
+    assert actions(mended) == ["update"]
+    assert operator.apply(mended, force=True)["count.qw_question.draft"] == 1
+    assert actions(operator.plan(pack, "last.json", publish=True)) == ["skip"]
+
+
+def test_a_draft_whose_publishing_was_rolled_back_can_be_published_again(operator, tmp_path):
+    pack = write_pack(tmp_path / "p.jsonl", [record(1, id="1")])
+    operator.apply(operator.plan(pack))
+    publishing = operator.plan(pack, "publish.json", publish=True)
+    operator.apply(publishing)
+    operator.roll_back(publishing)
+    assert actions(operator.plan(pack, "again.json", publish=True)) == ["publish"]
+
+
 def test_planning_a_pack_again_does_not_undo_an_edit_made_in_a_table(site, operator, tmp_path):
     pack = write_pack(tmp_path / "p.jsonl", [record(1, id="1")])
     operator.apply(operator.plan(pack))
     (post,) = read_site(site).posts
-    stamp = {"qwsync_post": post.id, "qwsync_site": site.home_url, "qwsync_digest": post.written}
+    stamp = {
+        "qwsync_post": post.id,
+        "qwsync_site": site.home_url,
+        "qwsync_digest": post.written.digest,
+    }
     table = write_pack(tmp_path / "bank.jsonl", [record(1, explanation="Better.") | stamp])
     operator.apply(operator.plan(table, "edit.json"), force=True)
     assert actions(operator.plan(pack, "again.json")) == ["skip"]

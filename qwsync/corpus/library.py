@@ -13,7 +13,7 @@ from qwsync.core.rules.reading import FILE_UNREADABLE, KEY_AMBIGUOUS, NO_QUESTIO
 from qwsync.corpus import vocabulary
 from qwsync.corpus.assemble import corpus_of
 from qwsync.corpus.files import Found, find_files, load, unpacked
-from qwsync.corpus.model import Assume, Corpus, LeftOut, Library, Skipped
+from qwsync.corpus.model import Assume, Corpus, LeftOut, Library, Skipped, Unusable
 from qwsync.corpus.records import BadFileError, NoCorpusError, Source
 from qwsync.settings.corpora import CorporaSettings, Pinned
 
@@ -35,10 +35,7 @@ def read_paths(paths: Sequence[Path], settings: CorporaSettings, assume: Assume)
             outcomes[file.path] = type(error)(str(error))  # without the frames that hold its data
         except MemoryError:
             outcomes[file.path] = BadFileError("there is too little memory to read it; split it")
-    library = Library()
-    for file in files:
-        _shelve(library, file, outcomes[file.path])
-    return library
+    return Library([_shelved(file, outcomes[file.path]) for file in files])
 
 
 def _checked(assume: Assume) -> Assume:
@@ -93,24 +90,23 @@ def _copy_of(original: Corpus, file: Found) -> Corpus:
     )
 
 
-def _shelve(library: Library, file: Found, outcome: Corpus | BadFileError | NoCorpusError) -> None:
+def _shelved(file: Found, outcome: Corpus | BadFileError | NoCorpusError) -> Corpus | Unusable:
     if isinstance(outcome, Corpus) and outcome.questions:
-        library.corpora.append(outcome)
-        return
+        return outcome
     if isinstance(outcome, Corpus):
-        if not outcome.identical_to:
-            library.skipped_records += [e for e in outcome.entries if isinstance(e, LeftOut)]
         skipped = Skipped(file.path, _why_no_questions(outcome), outcome.records)
-        findings = [] if outcome.identical_to else list(outcome.findings)
     else:
-        skipped, findings = Skipped(file.path, str(outcome)), []
+        skipped = Skipped(file.path, str(outcome))
+    unusable = Unusable(skipped, file.location, file.named)
+    if isinstance(outcome, Corpus) and not outcome.identical_to:
+        unusable.entries += [entry for entry in outcome.entries if isinstance(entry, LeftOut)]
+        unusable.findings += outcome.findings
     if isinstance(outcome, BadFileError):
-        findings.append(FILE_UNREADABLE.finding(f"{file.path}: {outcome}.", [file.path]))
-    if file.named and not findings:
+        unusable.findings.append(FILE_UNREADABLE.finding(f"{file.path}: {outcome}.", [file.path]))
+    if file.named and not unusable.findings:
         message = f"{file.path} gives no questions: {skipped.reason}."
-        findings.append(NO_QUESTIONS.finding(message, [file.path]))
-    library.skipped.append(skipped)
-    library.file_findings += findings
+        unusable.findings.append(NO_QUESTIONS.finding(message, [file.path]))
+    return unusable
 
 
 def _why_no_questions(corpus: Corpus) -> str:

@@ -60,25 +60,54 @@ class Skipped:
 
 
 @dataclass
+class Unusable:
+    """A file that gives no question."""
+
+    skipped: Skipped
+    location: Path
+    named: bool
+    entries: list[LeftOut] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def path(self) -> str:
+        return self.skipped.path
+
+    @property
+    def records(self) -> int:
+        return self.skipped.records
+
+
+@dataclass
 class Library:
     """All that was found under the paths given: in argument order, then by code point."""
 
-    corpora: list[Corpus] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
-    file_findings: list[Finding] = field(default_factory=list)  # files that could not be read
-    skipped_records: list[LeftOut] = field(default_factory=list)  # of files without a question
+    files: list[Corpus | Unusable] = field(default_factory=list)
+
+    @property
+    def corpora(self) -> list[Corpus]:
+        return [file for file in self.files if isinstance(file, Corpus)]
 
     @property
     def originals(self) -> list[Corpus]:
         return [corpus for corpus in self.corpora if corpus.identical_to is None]
 
     @property
+    def skipped(self) -> list[Skipped]:
+        return [file.skipped for file in self._unusable]
+
+    @property
     def entries(self) -> list[Question | LeftOut]:
         """Every record that is not empty or in a copy, also of a file that gives no question."""
-        in_corpora = (entry for corpus in self.originals for entry in corpus.entries)
-        return [*in_corpora, *self.skipped_records]
+        in_corpora = [entry for corpus in self.originals for entry in corpus.entries]
+        return in_corpora + [entry for file in self._unusable for entry in file.entries]
 
     @property
     def findings(self) -> list[Finding]:
         """A byte-identical copy does not repeat its original's findings."""
-        return self.file_findings + [f for corpus in self.originals for f in corpus.findings]
+        of_unusable = [finding for file in self._unusable for finding in file.findings]
+        return of_unusable + [finding for corpus in self.originals for finding in corpus.findings]
+
+    @property
+    def _unusable(self) -> list[Unusable]:
+        return [file for file in self.files if isinstance(file, Unusable)]

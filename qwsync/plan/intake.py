@@ -7,9 +7,8 @@ from pathlib import Path
 
 from qwsync.core.question import Question
 from qwsync.core.report import Finding
-from qwsync.corpus.files import find_files
 from qwsync.corpus.library import read_paths
-from qwsync.corpus.model import Assume, Corpus, LeftOut, Library, Skipped
+from qwsync.corpus.model import Assume, Corpus, LeftOut, Skipped, Unusable
 from qwsync.plan.file import looks_like_plan
 from qwsync.settings.corpora import CorporaSettings
 
@@ -37,24 +36,18 @@ class Intake:
 
 
 def take_in(paths: Sequence[Path], settings: CorporaSettings, assume: Assume) -> Intake:
-    library = read_paths(paths, settings, assume)
-    corpora = {corpus.path: corpus for corpus in library.corpora}
-    skipped = {file.path: file for file in library.skipped}
     intake = Intake()
     first_with_bytes: dict[str, str] = {}
-    for file in find_files(paths, settings):
-        outcome = corpora.get(file.path) or skipped.get(file.path)
-        if outcome is None:
-            continue
+    for file in read_paths(paths, settings, assume).files:
         if not file.named and file.location.is_file() and looks_like_plan(file.location):
             intake.left_out.append(Skipped(file.path, "it is a plan"))
         elif _REJECTIONS.search(file.path) and not file.named:
-            intake.left_out.append(Skipped(file.path, _ONLY_IF_NAMED, outcome.records))
-        elif isinstance(outcome, Corpus):
-            first = first_with_bytes.setdefault(outcome.identical_to or file.path, file.path)
-            _add_corpus(intake, outcome, None if first == file.path else first)
+            intake.left_out.append(Skipped(file.path, _ONLY_IF_NAMED, file.records))
+        elif isinstance(file, Corpus):
+            first = first_with_bytes.setdefault(file.identical_to or file.path, file.path)
+            _add_corpus(intake, file, None if first == file.path else first)
         else:
-            _add_unusable(intake, outcome, library)
+            _add_unusable(intake, file)
     return intake
 
 
@@ -65,21 +58,10 @@ def _add_corpus(intake: Intake, corpus: Corpus, copy_of: str | None) -> None:
         intake.findings += corpus.findings
 
 
-def _add_unusable(intake: Intake, skipped: Skipped, library: Library) -> None:
+def _add_unusable(intake: Intake, file: Unusable) -> None:
     """A file that gives no questions still has records to reject."""
-    intake.findings += [
-        finding
-        for finding in library.file_findings
-        if finding.refs and _is_in(finding.refs[0], skipped.path)
-    ]
-    entries: list[Question | LeftOut] = [
-        entry for entry in library.skipped_records if _is_in(entry.ref, skipped.path)
-    ]
-    if entries:
-        intake.packs.append(Pack(skipped.path, entries, skipped.records - len(entries)))
+    intake.findings += file.findings
+    if file.entries:
+        intake.packs.append(Pack(file.path, list(file.entries), file.records - len(file.entries)))
     else:
-        intake.left_out.append(skipped)
-
-
-def _is_in(ref: str, path: str) -> bool:
-    return ref == path or ref.startswith((f"{path}:", f"{path}#"))
+        intake.left_out.append(file.skipped)

@@ -1,6 +1,7 @@
 """How corpora relate to each other, by their fingerprints."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
@@ -9,6 +10,8 @@ from qwsync.core.report import Value
 from qwsync.core.words import counted, listed
 
 NEAR_SUBSET_SHARE = 0.95
+# One stock stem in a thousand files would make half a million pairs.
+MOST_FILES_PAIRED = 100
 
 Kind = Literal["same_questions", "subset_chain", "near_subset", "overlap", "internal_duplicates"]
 
@@ -24,6 +27,10 @@ class StemSet:
 
     def __str__(self) -> str:
         return f"{self.path} ({len(self):,})"
+
+
+_Group = tuple[StemSet, ...]  # this and a pair: from the smallest file up
+_Pair = tuple[StemSet, StemSet]
 
 
 class Relation(Value):
@@ -42,9 +49,12 @@ def find_relations(sets: list[StemSet]) -> list[Relation]:
     relations = [_same_questions(group) for group in alike.values() if len(group) > 1]
 
     distinct = sorted((group[0] for group in alike.values()), key=len)
-    shared = _shared_stems(distinct)
+    holders = _holders(distinct)
+    common = {stem: group for stem, group in holders.items() if len(group) > MOST_FILES_PAIRED}
+    shared = _shared_stems(holders, common)
     inside = {pair for pair, count in shared.items() if count == len(pair[0])}
     relations += [_subset_chain(chain) for chain in _chains(distinct, inside)]
+    relations += [_crowd(group, stems) for group, stems in _largest_first(common.values())]
     relations += _overlaps({pair: count for pair, count in shared.items() if pair not in inside})
     for one in sets:
         if one.repeats:
@@ -69,22 +79,48 @@ def _subset_chain(chain: list[StemSet]) -> Relation:
     return _relation("subset_chain", chain, len(chain[0]), text)
 
 
-def _shared_stems(by_size: list[StemSet]) -> Counter[tuple[StemSet, StemSet]]:
-    """Stems in common, for each pair (smaller, larger) that has any."""
+def _crowd(group: _Group, stems: int) -> Relation:
+    paths = listed([one.path for one in group], 3)
+    text = f"{counted(stems, 'stem is', 'stems are')} in each of {paths}."
+    return _relation("overlap", list(group), stems, text)
+
+
+def _largest_first(groups: Iterable[_Group]) -> list[tuple[_Group, int]]:
+    counts = Counter(groups)
+    return sorted(counts.items(), key=lambda one: (-len(one[0]), [file.path for file in one[0]]))
+
+
+def _holders(by_size: list[StemSet]) -> dict[str, _Group]:
+    """For each stem that several files hold, those files."""
     holders: dict[str, list[StemSet]] = defaultdict(list)
     for one in by_size:
-        for key in one.fingerprints:
-            holders[key].append(one)
-    shared: Counter[tuple[StemSet, StemSet]] = Counter()
-    for group, stems in Counter(map(tuple, holders.values())).items():
+        for stem in one.fingerprints:
+            holders[stem].append(one)
+    return {stem: tuple(group) for stem, group in holders.items() if len(group) > 1}
+
+
+def _shared_stems(holders: dict[str, _Group], common: dict[str, _Group]) -> Counter[_Pair]:
+    """All the stems that a pair shares, for each pair that shares one that is not common."""
+    shared: Counter[_Pair] = Counter()
+    groups = Counter(group for stem, group in holders.items() if stem not in common)
+    for group, stems in groups.items():
         for pair in combinations(group, 2):
             shared[pair] += stems
+    common_in: dict[StemSet, set[str]] = defaultdict(set)
+    for stem, group in common.items():
+        for one in group:
+            common_in[one].add(stem)
+    for small, large in shared:
+        shared[small, large] += len(common_in[small] & common_in[large])
     return shared
 
 
-def _chains(by_size: list[StemSet], inside: set[tuple[StemSet, StemSet]]) -> list[list[StemSet]]:
+def _chains(by_size: list[StemSet], inside: set[_Pair]) -> list[list[StemSet]]:
     """Chains that between them name each step from a file to a next larger one that holds it."""
-    holders = {one: [other for other in by_size if (one, other) in inside] for one in by_size}
+    place = {one: at for at, one in enumerate(by_size)}
+    holders: dict[StemSet, list[StemSet]] = {one: [] for one in by_size}
+    for small, large in sorted(inside, key=lambda pair: place[pair[1]]):
+        holders[small].append(large)
     steps = {
         one: [big for big in larger if not any((between, big) in inside for between in larger)]
         for one, larger in holders.items()
@@ -99,7 +135,7 @@ def _chains(by_size: list[StemSet], inside: set[tuple[StemSet, StemSet]]) -> lis
     return chains
 
 
-def _overlaps(shared: dict[tuple[StemSet, StemSet], int]) -> list[Relation]:
+def _overlaps(shared: dict[_Pair, int]) -> list[Relation]:
     """Near-subsets, then other overlaps. A file is called a near-subset once, of the smallest."""
     near: dict[StemSet, Relation] = {}
     others = []

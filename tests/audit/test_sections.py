@@ -73,10 +73,23 @@ def test_only_scratch_subjects_are_called_probes(slug, is_probe):
     assert any(item.key.startswith("probe") for item in report.recommendations) == is_probe
 
 
-def test_relations_between_files():
-    def stems(path, numbers, repeats=0):
-        return StemSet(path, frozenset(map(str, numbers)), repeats)
+def stems(path, numbers, repeats=0):
+    return StemSet(path, frozenset(map(str, numbers)), repeats)
 
+
+def test_a_stem_in_very_many_files_is_one_relation_and_still_counts_in_pairs():
+    packs = [stems(f"pack {number}", ["stock", number]) for number in range(1000)]
+    relations = find_relations([*packs, stems("both", ["stock", 1, 2])])
+    assert [(one.kind, len(one.files), one.shared) for one in relations] == [
+        ("subset_chain", 2, 2),
+        ("subset_chain", 2, 2),
+        ("overlap", 1001, 1),
+    ]
+    assert relations[-1].text == "1 stem is in each of pack 0, pack 1, pack 2 and 998 more."
+    assert len(find_relations(packs[:100])) == 100 * 99 // 2
+
+
+def test_relations_between_files():
     sets = [
         stems("small", range(30)),
         stems("large", range(90)),

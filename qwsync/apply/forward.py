@@ -57,13 +57,14 @@ def _change(step: Step, site: Reading) -> Standing:
     post = site.posts.get(step.post_id)
     if post is None:
         return Standing(step, "stale", why="it was deleted")
-    if tasks.only_saves(step) and site.is_in(step.before, post):
+    is_as_before = site.is_in(step.before, post)
+    if is_as_before and tasks.only_saves(step):
         return replace(done_if_indexed(step, post, site), task=tasks.on_post("save", post, site))
     if site.is_in(step.after, post):
         return done_if_indexed(step, post, site)
-    if site.is_in(step.before, post) and _was_changed_back(step, post, site):
+    if is_as_before and _was_changed_back(step, post, site):
         return Standing(step, "stale", post, "it was changed back on the site")
-    if site.is_in(step.before, post) or is_half_changed(post, step.before, step.after, site):
+    if is_as_before or is_half_changed(post, step.before, step.after, site):
         task = tasks.change(step, post, site)
         return Standing(step, "pending", post, difference(post, step.after, site), task)
     return Standing(step, "stale", post, f"it was edited ({difference(post, step.before, site)})")

@@ -10,6 +10,7 @@ from qwsync.core.bench import Post
 from qwsync.core.fields import Fields, post_fields
 from qwsync.core.marks import import_mark
 from qwsync.core.question import DIFFICULTIES
+from qwsync.core.words import ref_in_words
 from qwsync.plan.model import FIELD_NAMES, State, Step, changed_fields
 
 _NO_FIELDS = Fields("", None, (), None, "", None, None, ())
@@ -32,8 +33,7 @@ class Standing:
 
     @property
     def name(self) -> str:
-        places = [f"post {ref}" if ref.isdecimal() else ref for ref in self.refs]
-        return " as ".join(places)
+        return " as ".join(map(ref_in_words, self.refs))
 
 
 def needed_terms(standings: list[Standing], taxonomy: str) -> set[str]:

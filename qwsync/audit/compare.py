@@ -36,11 +36,12 @@ def with_deltas(report: AuditReport, then: Baseline) -> AuditReport:
     ]
     now = Findings(report.findings, report.record_keys)
     lost = list(_lost_metrics(then, coverage))
+    first_measured = _first_measured(then, report)
     deltas = Deltas(
         since=then.generated_at.astimezone(UTC),
         changes=[
             change
-            for change in _changes(then, report, coverage)
+            for change in _changes(then, report, coverage, set(first_measured))
             if same_request or not change.key.startswith("suff.") or change.key == "suff.criteria"
         ],
         capacities=_capacities(then, report) if same_request else [],
@@ -48,7 +49,7 @@ def with_deltas(report: AuditReport, then: Baseline) -> AuditReport:
         gone_findings=gone_from(Findings(checked, then.record_keys), now),
         caveats=list(_caveats(then, report)),
         unmeasured=frozenset(filter(coverage.why_unmeasured, then.metrics)),
-        first_measured=_first_measured(then, report),
+        first_measured=first_measured,
     )
     return report.model_copy(update={"deltas": deltas, "findings": lost + report.findings})
 
@@ -74,8 +75,9 @@ def _first_measured(then: Baseline, report: AuditReport) -> tuple[str, ...]:
     )
 
 
-def _changes(then: Baseline, report: AuditReport, coverage: Coverage) -> Iterator[Change]:
-    first_measured = set(_first_measured(then, report))
+def _changes(
+    then: Baseline, report: AuditReport, coverage: Coverage, first_measured: set[str]
+) -> Iterator[Change]:
     for key in report.metrics | then.metrics:
         before: Metric | None = then.metrics.get(key)
         after: Metric | None = report.metrics.get(key)

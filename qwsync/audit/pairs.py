@@ -10,7 +10,7 @@ from pydantic import Field
 from qwsync.core.question import Question
 from qwsync.core.report import Finding, NotEvaluated, Results, Severity, Value
 from qwsync.core.rules.matching import CONFLICT, DUPLICATE, NEAR
-from qwsync.core.words import excerpt, listed
+from qwsync.core.words import excerpt, listed, ref_in_words
 from qwsync.match.pairs import Pair, Relation, pair_key
 from qwsync.settings.decisions import Decisions
 
@@ -110,4 +110,4 @@ def _severity(refs: list[str], published: AbstractSet[str]) -> Severity:
 def _named(refs: list[str]) -> str:
     if all(map(str.isdecimal, refs)):
         return f"Posts {listed(refs)}"
-    return listed([f"post {ref}" if ref.isdecimal() else ref for ref in refs])
+    return listed(list(map(ref_in_words, refs)))

@@ -21,6 +21,10 @@ class Fields:
     subjects: tuple[str, ...]  # slugs as the site stores them, sorted
 
     @property
+    def answer(self) -> str:
+        return "" if self.correct_idx is None else self.choices[self.correct_idx]
+
+    @property
     def digest(self) -> str:
         """Equal to `post_digest` of a post that holds exactly these fields."""
         difficulties = (self.difficulty,) if self.difficulty else ()

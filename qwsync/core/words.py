@@ -19,6 +19,10 @@ def listed(items: Sequence[object], most: int = 10) -> str:
     return f"{', '.join(shown[:-1])} and {shown[-1]}"
 
 
+def ref_in_words(ref: str) -> str:
+    return f"post {ref}" if ref.isdecimal() else ref
+
+
 def excerpt(text: str, most: int = 80) -> str:
     """The start of a text, on one line."""
     line = " ".join(text[: most * 4].split())

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from qwsync.core.errors import QwsyncError
 from qwsync.corpus.limits import MAX_FILE_BYTES, MEGABYTE, past_expansion
-from qwsync.corpus.records import BadFileError, NoCorpusError
-from qwsync.settings.corpora import CorporaSettings
+from qwsync.corpus.records import ZIP, BadFileError, NoCorpusError, Source
+from qwsync.settings.corpora import CorporaSettings, Pinned
 
 _OWN_FILES = ("qwsync.toml", "decisions.toml")
-_GZIP, _ZIP, _OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_GZIP, _OLD_OFFICE = b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 _WIDE_TEXT = (b"\xff\xfe", b"\xfe\xff", b"\x00\x00\xfe\xff")
 _CORPUS_ENDINGS = (
     *(".xlsx", ".xlsm", ".csv", ".tsv", ".json", ".jsonl", ".ndjson"),
@@ -100,7 +100,20 @@ def load(file: Found) -> bytes:
         raise BadFileError(f"it can't be opened ({error.strerror})") from None
 
 
-def unpacked(data: bytes, file: Found) -> bytes:
+def source_of(file: Found, data: bytes, pinned: Pinned) -> Source:
+    return Source(_unpacked(data, file), file.location.name.removesuffix(".gz"), pinned)
+
+
+def open_source(path: Path, pinned: Pinned) -> Source:
+    """For a command that needs this one file, and so ends if it can't be read."""
+    file = Found(str(path), path, named=True)
+    try:
+        return source_of(file, load(file), pinned)
+    except (BadFileError, NoCorpusError) as error:
+        raise QwsyncError(f"Cannot read {path}: {error}.") from None
+
+
+def _unpacked(data: bytes, file: Found) -> bytes:
     if not data.startswith(_GZIP):
         return data
     content = io.BytesIO()
@@ -130,7 +143,7 @@ def _too_large(file: Found, message: str) -> Exception:
 def _require_known_kind(head: bytes, name: str) -> None:
     if head.startswith(_OLD_OFFICE) and name.lower().endswith((".xls", ".xlsx")):
         raise BadFileError("it is an old or password-protected workbook; save it as plain xlsx")
-    if head.count(0) > _STRAY_NULS and not head.startswith((_GZIP, _ZIP, b"<?xml", *_WIDE_TEXT)):
+    if head.count(0) > _STRAY_NULS and not head.startswith((_GZIP, ZIP, b"<?xml", *_WIDE_TEXT)):
         if name.lower().endswith(_CORPUS_ENDINGS):
             raise BadFileError("it is neither text nor a workbook; save it again as UTF-8 or xlsx")
         raise NoCorpusError("it is neither text nor a workbook")

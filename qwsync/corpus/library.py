@@ -12,9 +12,9 @@ from qwsync.core.question import DIFFICULTIES, Question
 from qwsync.core.rules.reading import FILE_UNREADABLE, KEY_AMBIGUOUS, NO_QUESTIONS
 from qwsync.corpus import vocabulary
 from qwsync.corpus.assemble import corpus_of
-from qwsync.corpus.files import Found, find_files, load, unpacked
+from qwsync.corpus.files import Found, find_files, load, source_of
 from qwsync.corpus.model import Assume, Corpus, LeftOut, Library, Skipped, Unusable
-from qwsync.corpus.records import BadFileError, NoCorpusError, Source
+from qwsync.corpus.records import BadFileError, NoCorpusError
 from qwsync.settings.corpora import CorporaSettings, Pinned
 
 _Originals = dict[tuple[bytes, Pinned], Corpus]  # by content; a copy pinned otherwise is no copy
@@ -53,8 +53,7 @@ def _read_file(file: Found, pinned: Pinned, assume: Assume, originals: _Original
     identity = (hashlib.sha256(data).digest(), pinned)
     if identity in originals:
         return _copy_of(originals[identity], file)
-    name = file.location.name.removesuffix(".gz")
-    corpus = originals[identity] = corpus_of(file, Source(unpacked(data, file), name, pinned))
+    corpus = originals[identity] = corpus_of(file, source_of(file, data, pinned))
     prompts = (
         q for entry in corpus.entries if isinstance(entry, LeftOut) for q in entry.as_questions
     )
@@ -91,20 +90,20 @@ def _copy_of(original: Corpus, file: Found) -> Corpus:
 
 
 def _shelved(file: Found, outcome: Corpus | BadFileError | NoCorpusError) -> Corpus | Unusable:
-    if isinstance(outcome, Corpus) and outcome.questions:
-        return outcome
     if isinstance(outcome, Corpus):
+        if outcome.questions:
+            return outcome
         skipped = Skipped(file.path, _why_no_questions(outcome), outcome.records)
+        unusable = Unusable(skipped, file.location, file.named)
+        if not outcome.identical_to:
+            unusable.entries += [entry for entry in outcome.entries if isinstance(entry, LeftOut)]
+            unusable.findings += outcome.findings
     else:
-        skipped = Skipped(file.path, str(outcome))
-    unusable = Unusable(skipped, file.location, file.named)
-    if isinstance(outcome, Corpus) and not outcome.identical_to:
-        unusable.entries += [entry for entry in outcome.entries if isinstance(entry, LeftOut)]
-        unusable.findings += outcome.findings
+        unusable = Unusable(Skipped(file.path, str(outcome)), file.location, file.named)
     if isinstance(outcome, BadFileError):
         unusable.findings.append(FILE_UNREADABLE.finding(f"{file.path}: {outcome}.", [file.path]))
     if file.named and not unusable.findings:
-        message = f"{file.path} gives no questions: {skipped.reason}."
+        message = f"{file.path} gives no questions: {unusable.skipped.reason}."
         unusable.findings.append(NO_QUESTIONS.finding(message, [file.path]))
     return unusable
 

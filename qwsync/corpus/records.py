@@ -19,6 +19,7 @@ ENTITIES = "it declares XML entities, which are never expanded; save or export i
 TOO_LONG = f"a value is over the limit of {MAX_CELL_LENGTH:,} characters"
 TOO_DEEP = f"the nesting is over the limit of {MAX_NESTING} levels"
 
+ZIP = b"PK\x03\x04"
 _LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
 _LF_LINE = re.compile(r".++\n?|\n")  # several times quicker
 _ENTITY = re.compile(r"&#?\w{1,32};")
@@ -99,6 +100,15 @@ class Source:
     @property
     def text(self) -> str:
         return self.decoded[0]
+
+    @property
+    def is_zip(self) -> bool:
+        return self.data.startswith(ZIP)
+
+
+def tidied(text: str) -> str:
+    """As any reader would give it back."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
 def text_of(value: object) -> str:

@@ -12,7 +12,8 @@ from qwsync.core.rules.rule import Rule
 from qwsync.core.words import counted, listed
 from qwsync.corpus.library import read_paths
 from qwsync.corpus.model import Assume, LeftOut
-from qwsync.corpus.writers.interface import Home, Outgoing, Writer, texts_in, tidied
+from qwsync.corpus.records import tidied
+from qwsync.corpus.writers.interface import Home, Outgoing, Writer, texts_in
 from qwsync.settings.corpora import CorporaSettings, Pinned
 from qwsync.storage.atomic import replacing
 

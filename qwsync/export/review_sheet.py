@@ -94,7 +94,7 @@ def _side(fields: Fields | None) -> list[str]:
     details = (fields.type, fields.lang, fields.difficulty, *fields.subjects)
     return [
         fields.stem,
-        "" if fields.correct_idx is None else fields.choices[fields.correct_idx],
+        fields.answer,
         "\n".join(fields.choices),
         fields.explanation,
         ", ".join(filter(None, details)),

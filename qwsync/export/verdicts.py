@@ -9,12 +9,12 @@ from typing import NamedTuple, get_args
 from qwsync.core.errors import QwsyncError
 from qwsync.core.versions import require_known_version
 from qwsync.core.words import counted, excerpt
-from qwsync.corpus.files import Found, load, unpacked
+from qwsync.corpus.files import open_source
 from qwsync.corpus.formats.delimited import rows_under
 from qwsync.corpus.formats.rows import Row
 from qwsync.corpus.inert import unguarded
 from qwsync.corpus.names import compact
-from qwsync.corpus.records import BadCell, BadFileError, NoCorpusError, Source
+from qwsync.corpus.records import BadCell, BadFileError, NoCorpusError
 from qwsync.export.review_sheet import FORMAT_VERSION, KEY, STEMS, VERDICT, Ticket
 from qwsync.settings.corpora import Pinned
 from qwsync.settings.decisions import Verdict, VerdictWord
@@ -126,13 +126,12 @@ def _sheet_row(row: Row, headings: list[str], path: Path, title: str) -> _SheetR
 
 
 def _tables(path: Path) -> dict[str, list[Row]]:
-    file = Found(str(path), path, named=True)
-    try:
-        source = Source(unpacked(load(file), file), path.name, Pinned())
-        if not source.data.startswith(b"PK\x03\x04"):
-            return {"": rows_under(KEY, source.text)}
-        from qwsync.corpus.formats.workbook import sheets_of
+    source = open_source(path, Pinned())
+    if not source.is_zip:
+        return {"": rows_under(KEY, source.text)}
+    from qwsync.corpus.formats.workbook import sheets_of
 
+    try:
         return sheets_of(source)
     except (BadFileError, NoCorpusError) as error:
         raise QwsyncError(f"Cannot read {path}: {error}.") from None

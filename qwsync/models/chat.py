@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal
 from qwsync.models.http import Json, Rejection
 from qwsync.settings.judges import JudgeSettings
 
+BYTES_EXPECTED_PER_TOKEN = 4
 Ending = Literal["complete", "cut_off", "refused", "malformed"]
 
 

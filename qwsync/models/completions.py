@@ -7,13 +7,12 @@ from dataclasses import dataclass
 
 from qwsync.core.errors import QwsyncError
 from qwsync.models.causal_scoring import Estimate, Order
-from qwsync.models.chat import dig
+from qwsync.models.chat import BYTES_EXPECTED_PER_TOKEN, dig
 from qwsync.models.http import CallError, Endpoint, Json, TransientError
 from qwsync.models.openai import OpenAI
 from qwsync.settings.judges import JudgeSettings
 
 PROBE_TOLERANCE = 0.1
-BYTES_EXPECTED_PER_TOKEN = 4
 # A later one is tried only if a token, once added to its prompt, is read as other tokens.
 _PROBES = ("The capital of France is", "Which river flows through the", "One, two, three and")
 _BOS_ADVICE = (

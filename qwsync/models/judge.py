@@ -7,7 +7,7 @@ from qwsync.core.errors import QwsyncError
 from qwsync.models.anthropic import Anthropic
 from qwsync.models.budget import Budget
 from qwsync.models.cache import request_key
-from qwsync.models.chat import Prompt, Provider, Reply, Usage
+from qwsync.models.chat import BYTES_EXPECTED_PER_TOKEN, Prompt, Provider, Reply, Usage
 from qwsync.models.http import (
     RETRIES,
     CallError,
@@ -24,7 +24,6 @@ from qwsync.settings.judges import JudgeSettings
 THINKING_TOKENS = 2048  # a reasoning model's thoughts count toward its limit
 TOKENS_ALLOWED_PER_REASON = 128
 TOKENS_EXPECTED_PER_REASON = 45
-BYTES_EXPECTED_PER_TOKEN = 4
 HIDDEN_PROMPT_TOKENS = 512  # that a provider may add: a chat template, words on the schema
 OUTAGE_CALLS = 20  # in a row that used up their retries
 

@@ -3,13 +3,13 @@
 import json
 from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from qwsync.audit.report import AuditReport
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Metric, Report
 from qwsync.pages import escape
-from qwsync.pages.filters import FILTERS, GLOBALS
+from qwsync.pages.environment import new_environment
 
 _SUFFIXES = {"text": "txt", "md": "md"}
 
@@ -41,17 +41,7 @@ def render_template(name: str, **values: object) -> str:
 
 @cache
 def _environment(is_markdown: bool) -> Environment:
-    environment = Environment(
-        loader=PackageLoader("qwsync.pages"),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        finalize=escape.markdown if is_markdown else escape.terminal,
-    )
-    environment.filters.update(FILTERS)
-    environment.globals.update(GLOBALS)
-    return environment
+    return new_environment(escape.markdown if is_markdown else escape.terminal)
 
 
 def _keys(report: Report) -> str:

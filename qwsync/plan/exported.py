@@ -6,6 +6,7 @@ from typing import NamedTuple
 from qwsync.core.fields import Fields
 from qwsync.core.question import TYPES, Question
 from qwsync.corpus import vocabulary
+from qwsync.corpus.records import tidied
 
 
 class Stamp(NamedTuple):
@@ -31,14 +32,14 @@ def with_edits(stored: Fields, row: Fields, roles: frozenset[str]) -> Fields:
 
     Reading tidies text, which is no change, and neither is a column that was taken out.
     """
-    lang = stored.lang and vocabulary.language(_as_read(stored.lang))
+    lang = stored.lang and vocabulary.language(tidied(stored.lang))
     difficulty = stored.difficulty and vocabulary.difficulty(stored.difficulty)
     edited = stored
-    if row.stem != _as_read(stored.stem):
+    if row.stem != tidied(stored.stem):
         edited = replace(edited, stem=row.stem)
     if (row.choices, row.correct_idx) != _choices_as_read(stored):
         edited = replace(edited, choices=_choices(stored, row), correct_idx=row.correct_idx)
-    if "explanation" in roles and row.explanation != _as_read(stored.explanation):
+    if "explanation" in roles and row.explanation != tidied(stored.explanation):
         edited = replace(edited, explanation=row.explanation)
     if "lang" in roles and row.lang != (lang or None):
         edited = replace(edited, lang=row.lang)
@@ -52,16 +53,12 @@ def with_edits(stored: Fields, row: Fields, roles: frozenset[str]) -> Fields:
     return edited
 
 
-def _as_read(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
-
-
 def _choices_as_read(stored: Fields) -> tuple[tuple[str, ...], int | None]:
-    texts = [_as_read(choice) for choice in stored.choices]
+    texts = [tidied(choice) for choice in stored.choices]
     key = stored.correct_idx
     return tuple(filter(None, texts)), None if key is None else key - texts[:key].count("")
 
 
 def _choices(stored: Fields, row: Fields) -> tuple[str, ...]:
-    as_stored = {_as_read(choice): choice for choice in stored.choices}
+    as_stored = {tidied(choice): choice for choice in stored.choices}
     return tuple(as_stored.get(choice, choice) for choice in row.choices)

@@ -44,6 +44,7 @@ class Repairs:
     ) -> None:
         self._bench, self._plugin, self._decisions = bench, plugin, decisions
         self._posts = {post.id: post for post in bench.posts}
+        self._published = list(map(bench.question, bench.published))
         self._cases: dict[int, _Case] = {}
         self._mend_index()
         self._unpublish_duplicates()
@@ -112,7 +113,7 @@ class Repairs:
         return not violations(post, self._plugin)
 
     def _unpublish_duplicates(self) -> None:
-        for first, *later in duplicate_groups(map(self._bench.question, self._bench.published)):
+        for first, *later in duplicate_groups(self._published):
             for copy in later:
                 if self._decisions.verdict(pair_key(first, copy)) != "keep both":
                     self._unpublish(self._case(int(copy.ref)), self._posts[int(first.ref)])
@@ -156,7 +157,7 @@ class Repairs:
                 self._case(post.id).left.append((all_rules()[rule_id], f"breaks {rule_id}"))
 
     def _list_conflicts(self) -> None:
-        for pair in find_pairs(list(map(self._bench.question, self._bench.published)), near=False):
+        for pair in find_pairs(self._published, near=False):
             if pair.relation == "conflict" and not self._decisions.verdict(
                 pair_key(pair.a, pair.b)
             ):

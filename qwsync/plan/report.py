@@ -126,10 +126,6 @@ class PlanReport(Report):
             differences.append(Difference("status", step.before.status, step.after.status))
         return differences
 
-    @staticmethod
-    def answer(fields: Fields) -> str:
-        return "" if fields.correct_idx is None else fields.choices[fields.correct_idx]
-
 
 def _shown(fields: Fields, name: str) -> str:
     value = getattr(fields, name)

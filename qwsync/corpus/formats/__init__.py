@@ -41,7 +41,7 @@ _TEXT_READERS: tuple[Callable[[Source], list[Part] | None], ...] = (
 
 
 def read_parts(source: Source) -> list[Part]:
-    if source.data.startswith(b"PK\x03\x04"):
+    if source.is_zip:
         from qwsync.corpus.formats.workbook import read_workbook
 
         return read_workbook(source)

@@ -7,7 +7,8 @@ from string import ascii_uppercase
 
 from qwsync.core.question import Question
 from qwsync.corpus.formats.aiken import is_plain_line
-from qwsync.corpus.writers.interface import Home, Outgoing, Writer, tidied, unaskable, write_blocks
+from qwsync.corpus.records import tidied
+from qwsync.corpus.writers.interface import Home, Outgoing, Writer, unaskable, write_blocks
 
 _LINE_ENDS = re.compile(r"\n+")
 

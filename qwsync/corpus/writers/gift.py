@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from qwsync.core.question import Question
+from qwsync.corpus.records import tidied
 from qwsync.corpus.writers.categories import with_categories
 from qwsync.corpus.writers.interface import (
     Home,
     Outgoing,
     Writer,
     is_true_false,
-    tidied,
     unaskable,
     write_blocks,
 )

@@ -7,6 +7,7 @@ from string import ascii_uppercase
 
 from qwsync.core.question import Question
 from qwsync.corpus.choices import has_running_labels
+from qwsync.corpus.records import tidied
 
 
 @dataclass(slots=True)
@@ -42,11 +43,6 @@ class Writer:
 def texts_in(question: Question) -> tuple[str, ...]:
     details = (question.explanation, question.type, question.lang, question.source)
     return (question.stem, *question.choices, *question.subjects, *filter(None, details))
-
-
-def tidied(text: str) -> str:
-    """As any reader would give it back."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
 def unaskable(question: Question) -> str | None:

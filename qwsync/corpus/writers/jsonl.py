@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from qwsync.corpus.choices import has_running_labels
+from qwsync.corpus.records import tidied
 from qwsync.corpus.writers.interface import (
     Home,
     Outgoing,
     Writer,
     lasting_choices,
-    tidied,
     write_blocks,
 )
 

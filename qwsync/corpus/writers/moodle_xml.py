@@ -6,6 +6,7 @@ from xml.sax.saxutils import escape
 
 from qwsync.core.question import Question
 from qwsync.corpus.formats.xml_text import ILLEGAL
+from qwsync.corpus.records import tidied
 from qwsync.corpus.writers.categories import with_categories
 from qwsync.corpus.writers.interface import (
     Home,
@@ -13,7 +14,6 @@ from qwsync.corpus.writers.interface import (
     Writer,
     is_true_false,
     texts_in,
-    tidied,
     unaskable,
     write_blocks,
 )

@@ -9,7 +9,7 @@ from typing import Any
 
 from qwsync.core.errors import QwsyncError
 from qwsync.corpus.inert import guarded, guarded_as_text
-from qwsync.corpus.writers.interface import tidied
+from qwsync.corpus.records import tidied
 
 MAX_XLSX_CELL = 32_767
 _MAX_XLSX_ROWS = 1_048_575  # below the header

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from qwsync.audit.report import AuditReport
+from qwsync.pages.environment import new_environment
 from qwsync.pages.escape import terminal
-from qwsync.pages.filters import FILTERS, GLOBALS
 from qwsync.pages.html import findings
 from qwsync.pages.html.changes import change_charts
 from qwsync.pages.html.corpora import corpus_charts
@@ -61,17 +61,7 @@ def _inlined(names: tuple[str, ...]) -> Inlined:
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("qwsync.pages"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        finalize=_printable,
-    )
-    environment.filters.update(FILTERS)
-    environment.globals.update(GLOBALS)
+    environment = new_environment(_printable, is_html=True)
     environment.tests["post"] = is_post
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return environment

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from qwsync.core.errors import QwsyncError
+from qwsync.screens.flags import require_within
 
 MIN_SHARDS = 10
 MIN_SHARD_SIZE = 5
@@ -24,12 +25,9 @@ class Options:
             raise QwsyncError(f'--test is "{self.test}". Give sharded or permutation.')
         if not 0 < self.alpha < 1:
             raise QwsyncError(f"--alpha is {self.alpha:g}. Give a level between 0 and 1, as 0.05.")
-        require_at_least("--shards", self.shards, 1)
-        require_at_least("--max-examples", self.max_examples, 1)
-        if not 1 <= self.shuffles <= MAX_PERMUTATIONS:
-            raise QwsyncError(
-                f"--permutations must be from 1 to {MAX_PERMUTATIONS:,}, not {self.shuffles}."
-            )
+        require_within("--shards", self.shards, 1)
+        require_within("--max-examples", self.max_examples, 1)
+        require_within("--permutations", self.shuffles, 1, MAX_PERMUTATIONS)
 
     @property
     def is_sharded(self) -> bool:
@@ -38,8 +36,3 @@ class Options:
     @property
     def shuffles(self) -> int:
         return USUAL_PERMUTATIONS[self.test] if self.permutations is None else self.permutations
-
-
-def require_at_least(flag: str, value: int | None, least: int) -> None:
-    if value is not None and value < least:
-        raise QwsyncError(f"{flag} must be {least} or more, not {value}.")

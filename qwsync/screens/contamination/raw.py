@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from qwsync.core.errors import QwsyncError
 from qwsync.core.question import Question
-from qwsync.corpus.files import Found, load, unpacked
+from qwsync.corpus.files import Found, load, source_of
 from qwsync.corpus.model import Corpus
-from qwsync.corpus.records import BadFileError, NoCorpusError, Source, lines_of
+from qwsync.corpus.records import BadFileError, NoCorpusError, lines_of
 from qwsync.settings.corpora import Pinned
 
 
@@ -30,8 +30,7 @@ def raw_records(corpus: Corpus, questions: Sequence[Question]) -> list[str]:
 
 def _lines(corpus: Corpus) -> list[str]:
     file = Found(corpus.path, corpus.location, named=False)  # which refuses a pipe
-    source = Source(unpacked(load(file), file), corpus.location.name, Pinned())
-    return list(lines_of(source.text))
+    return list(lines_of(source_of(file, load(file), Pinned()).text))
 
 
 def _number(ref: str) -> int:

@@ -8,7 +8,7 @@ from qwsync.core.errors import QwsyncError
 from qwsync.models.causal import CausalModel
 from qwsync.models.causal_scoring import Scorer
 from qwsync.models.completions import CompletionsModel
-from qwsync.screens.contamination.options import require_at_least
+from qwsync.screens.flags import require_within
 from qwsync.settings.judges import JudgeChoice, JudgeSettings
 
 
@@ -27,8 +27,8 @@ class Scorers:
             raise QwsyncError("--model and --control each need a model's name or folder.")
         if self.control == self.model:
             raise QwsyncError("--control must be another model, which cannot have seen the files.")
-        require_at_least("--context", self.context, 4)
-        require_at_least("--stride", self.stride, 1)
+        require_within("--context", self.context, 4)
+        require_within("--stride", self.stride, 1)
         if self.bos is not None and self.base_url is None:
             raise QwsyncError("--bos is for a server: give --base-url too, or leave it out.")
         has_local_model = self.base_url is None or self._control_is_a_folder

@@ -1,10 +1,10 @@
 """How a review is to run."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 
 from qwsync.core.errors import QwsyncError
+from qwsync.screens.flags import require_within
 
 MAX_CONCURRENCY = 256
 
@@ -23,11 +23,11 @@ class Options:
     out: Path | None
 
     def __post_init__(self) -> None:
-        _require_within("--sample", self.sample, 1)
-        _require_within("--pass-score", self.pass_score, 0, 1)
-        _require_within("--concurrency", self.concurrency, 1, MAX_CONCURRENCY)
-        _require_within("--max-calls", self.max_calls, 0)
-        _require_within("--max-cost", self.max_cost, 0)
+        require_within("--sample", self.sample, 1)
+        require_within("--pass-score", self.pass_score, 0, 1)
+        require_within("--concurrency", self.concurrency, 1, MAX_CONCURRENCY)
+        require_within("--max-calls", self.max_calls, 0)
+        require_within("--max-cost", self.max_cost, 0)
 
     def make_out_folder(self) -> None:
         """Before anything is paid for."""
@@ -36,9 +36,3 @@ class Options:
                 self.out.mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise QwsyncError(f"Cannot make the folder {self.out}: {error.strerror}.") from None
-
-
-def _require_within(flag: str, value: float | None, least: int, most: float = math.inf) -> None:
-    if value is not None and not least <= value <= most:
-        allowed = f"{least} or more" if most == math.inf else f"from {least} to {most}"
-        raise QwsyncError(f"{flag} must be {allowed}, not {value}.")

@@ -9,12 +9,13 @@ from pathlib import Path
 from qwsync.core.errors import QwsyncError
 from qwsync.core.versions import require_known_version
 from qwsync.core.words import excerpt
+from qwsync.corpus.files import open_source
 from qwsync.corpus.records import lines_of
 from qwsync.screens.templates.mining import Phrase
 from qwsync.screens.templates.pieces import Piece, cut_template
 from qwsync.screens.templates.stored import is_vacant, read_bytes
-from qwsync.screens.templates.tables import open_source
 from qwsync.screens.templates.texts import STEM
+from qwsync.settings.corpora import Pinned
 from qwsync.storage.atomic import write_text
 
 FORMAT_VERSION = 1
@@ -63,8 +64,8 @@ def read_list(path: Path | None) -> TemplateList:
 
 
 def _text(path: Path) -> str:
-    source = open_source(path)
-    if source.data.startswith(b"PK\x03\x04"):
+    source = open_source(path, Pinned())
+    if source.is_zip:
         raise QwsyncError(f"{path} is not plain text. Save it as text, one template a line.")
     if stated := _VERSION_LINE.match(source.text):
         require_known_version(int(stated[1]), FORMAT_VERSION, str(path))

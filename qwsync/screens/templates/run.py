@@ -47,11 +47,10 @@ class _Sampler:
 
     def sample(self, given: Sequence[Text]) -> _Sample:
         """The same texts give the same sample, so none is scored by a forest that learnt it."""
+        texts = [text for text in given if not text.why_not_judged]
         for known in self._samples:
             if _content(known.given) == _content(given):
-                texts = [text for text in given if not text.why_not_judged]
                 return _Sample(given, texts, known.mined, known.measures, known.out_of_fold)
-        texts = [text for text in given if not text.why_not_judged]
         mined = mine(texts) if self._setup.mine or self._setup.options.suggest else None
         counting = mined if mined and self._setup.mine else {}
         self._samples.append(_Sample(given, texts, mined, measure(texts, self._listed, counting)))

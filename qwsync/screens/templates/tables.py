@@ -9,7 +9,7 @@ from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Finding, Results
 from qwsync.core.rules.reading import RECORD_UNREADABLE
 from qwsync.core.words import excerpt
-from qwsync.corpus.files import Found, load, unpacked
+from qwsync.corpus.files import open_source
 from qwsync.corpus.formats import read_parts
 from qwsync.corpus.names import compact
 from qwsync.corpus.records import (
@@ -18,7 +18,6 @@ from qwsync.corpus.records import (
     Part,
     Record,
     RecordError,
-    Source,
     text_of,
 )
 from qwsync.screens.templates.texts import RESPONSE, Text
@@ -36,14 +35,6 @@ class _Row:
     label: str
 
 
-def open_source(path: Path) -> Source:
-    file = Found(str(path), path, named=True)
-    try:
-        return Source(unpacked(load(file), file), path.name.removesuffix(".gz"), _AS_QUESTIONS)
-    except (BadFileError, NoCorpusError) as error:
-        raise QwsyncError(f"Cannot read {path}: {error}.") from None
-
-
 def read_responses(path: Path, results: Results) -> list[Text]:
     return [row.text for row in _read(path, results.findings)]
 
@@ -59,7 +50,7 @@ def read_labels(path: Path, results: Results) -> list[Text]:
 
 
 def _read(path: Path, findings: list[Finding]) -> list[_Row]:
-    source, known = open_source(path), len(findings)
+    source, known = open_source(path, _AS_QUESTIONS), len(findings)
     try:
         rows = [row for part in read_parts(source) for row in _rows(path, part, findings)]
     except BadFileError as error:

@@ -9,10 +9,10 @@ from pathlib import Path
 import torch
 
 from benchmarks.measure import SHARED_DATA
-from qwsync.models.causal import CausalModel
 from qwsync.screens.contamination.examples import Pack
 from qwsync.screens.contamination.options import Options
 from qwsync.screens.contamination.trial import Trial
+from qwsync.screens.models.causal import CausalModel
 from tests.support.canary import CONTEXT, COPIES, SET_SIZE, TRIVIA, example, train_canary
 from tests.support.plain_scoring import PlainScorer
 

@@ -15,7 +15,7 @@ from unittest.mock import patch
 from benchmarks.dupes import read_trivia
 from benchmarks.measure import SHARED_DATA
 from qwsync.core.question import Question
-from qwsync.match import tuning
+from qwsync.match import likeness
 from qwsync.match.entries import Bank
 from qwsync.match.near import NearJudge
 from qwsync.match.pairs import find_pairs
@@ -67,7 +67,7 @@ def cross_validated(questions, labelled, folds=5):
     entry = {questions[one.at].ref: one for one in bank.entries}
     tried = []
     for values in itertools.product(*GRID.values()):
-        with patch.multiple(tuning, **dict(zip(GRID, values, strict=True))):
+        with patch.multiple(likeness, **dict(zip(GRID, values, strict=True))):
             judge = NearJudge(questions, {}, bank)
             tried.append([judge.link(entry[a], entry[b]) is not None for a, b, _ in labelled])
 

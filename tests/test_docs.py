@@ -8,10 +8,8 @@ import pytest
 from pydantic import BaseModel
 
 from qwsync import api
+from qwsync.config import BenchSettings, Config, JudgeSettings, Pinned
 from qwsync.core.rules import all_rules
-from qwsync.settings.config import BenchSettings, Config
-from qwsync.settings.corpora import Pinned
-from qwsync.settings.judges import JudgeSettings
 from tests.support.cli import commands
 from tests.support.needs import PROJECT
 

@@ -25,13 +25,13 @@ if TYPE_CHECKING:
     from qwsync.api._setup import init as init
     from qwsync.api._snapshot import snapshot as snapshot
     from qwsync.api._status import status as status
+    from qwsync.config import Target as Target
     from qwsync.core.errors import QwsyncError as QwsyncError
     from qwsync.pages.render import render as render
-    from qwsync.settings.config import Target as Target
 
 _HOMES = {
     "QwsyncError": "core.errors",
-    "Target": "settings.config",
+    "Target": "config",
     "apply": "api._apply",
     "audit": "api._audit",
     "decide": "api._export",

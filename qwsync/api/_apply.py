@@ -6,7 +6,7 @@ from qwsync.api._inputs import BenchArg, PathArg, as_target
 from qwsync.apply.report import WriteReport
 from qwsync.apply.run import Confirm, Job
 from qwsync.apply.writer import Progress
-from qwsync.settings.config import load_config
+from qwsync.config import load_config
 
 
 def apply(

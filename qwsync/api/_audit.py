@@ -4,16 +4,14 @@ from pathlib import Path
 
 from qwsync.api._command_line import audit_command_line
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target, read_library
-from qwsync.audit.baseline import load_baseline, require_same_site
-from qwsync.audit.compare import with_deltas
+from qwsync.audit.baseline import load_baseline, record_keys, require_same_site, with_deltas
 from qwsync.audit.inventory import InventoryReport
-from qwsync.audit.novelty import record_keys
 from qwsync.audit.report import AuditReport
-from qwsync.audit.run import Scope, run_audit, run_inventory
+from qwsync.audit.sections import Scope, run_audit, run_inventory
 from qwsync.bench.load import load_bench
+from qwsync.config import load_config
 from qwsync.corpus.model import Assume
-from qwsync.settings.config import load_config
-from qwsync.settings.decisions import load_decisions
+from qwsync.decisions import load_decisions
 
 
 def audit(

@@ -4,10 +4,10 @@ import re
 import shlex
 from pathlib import Path
 
+from qwsync.config import Config, Target
 from qwsync.core.capacity import Request
 from qwsync.corpus.model import Assume
-from qwsync.settings.config import Config, Target
-from qwsync.wordpress.redact import redact
+from qwsync.wordpress.process import redact
 
 # A pasted password can hold any character, so it runs to the last @.
 _URL_PASSWORD = re.compile(r"(://[^:/]*):.*@", re.DOTALL)

@@ -11,13 +11,13 @@ from qwsync.api._inputs import PathArg
 from qwsync.api._plan import fix, plan
 from qwsync.api._screen_offline import screen_flaws, screen_leaks
 from qwsync.api._screen_templates import screen_templates
+from qwsync.api._status import run_status
 from qwsync.audit.report import AuditReport
+from qwsync.config import FILE_NAME
 from qwsync.core.report import Report
 from qwsync.demo.folder import CORPORA, MACHINE_WRITTEN, lay_out
+from qwsync.files import write_text
 from qwsync.pages.render import render
-from qwsync.settings.config import FILE_NAME
-from qwsync.status.run import run_status
-from qwsync.storage.atomic import write_text
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from qwsync.api._inputs import BenchArg, PathArg, as_target
 from qwsync.audit.doctor import DoctorReport, run_doctor
 from qwsync.bench.checkup import check_up
-from qwsync.settings.config import load_config
+from qwsync.config import load_config
 
 
 def doctor(bench: BenchArg = None, *, config: PathArg | None = None) -> DoctorReport:

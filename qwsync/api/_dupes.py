@@ -2,10 +2,10 @@
 
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target, read_library
 from qwsync.audit.dupes import DupesReport, run_dupes
+from qwsync.config import load_config
 from qwsync.core.errors import QwsyncError
 from qwsync.corpus.model import Assume, Library
-from qwsync.settings.config import load_config
-from qwsync.settings.decisions import FILE_NAME, load_decisions
+from qwsync.decisions import FILE_NAME, load_decisions
 
 
 def dupes(

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from qwsync.api._inputs import BenchArg, PathArg, as_target
 from qwsync.bench.load import load_bench
+from qwsync.config import Target, load_config
 from qwsync.core.errors import QwsyncError
 from qwsync.export.decisions import store
 from qwsync.export.earlier import keeping_earlier
@@ -12,7 +13,6 @@ from qwsync.export.run import export_bench, export_plan
 from qwsync.export.target import form_of, require_replaceable
 from qwsync.export.verdicts import read_verdicts
 from qwsync.plan.file import read_plan
-from qwsync.settings.config import Target, load_config
 
 
 def export(

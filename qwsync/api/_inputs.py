@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from qwsync.config import Config, Target
 from qwsync.core.question import Question
 from qwsync.core.report import Results
 from qwsync.corpus.model import Assume, Library
 from qwsync.screens.material import Material
-from qwsync.settings.config import Config, Target
 
 PathArg = str | Path
 PathsArg = PathArg | Iterable[PathArg]

@@ -5,14 +5,14 @@ from pathlib import Path
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target
 from qwsync.apply.journal import Journal
 from qwsync.bench.load import load_bench
+from qwsync.config import load_config
 from qwsync.corpus.model import Assume
+from qwsync.decisions import load_decisions
 from qwsync.plan.imports import Options
 from qwsync.plan.intake import take_in
 from qwsync.plan.output import require_replaceable, save
 from qwsync.plan.report import PlanReport
 from qwsync.plan.run import run_fix, run_plan
-from qwsync.settings.config import load_config
-from qwsync.settings.decisions import load_decisions
 
 
 def plan(

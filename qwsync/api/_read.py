@@ -3,9 +3,9 @@
 from pydantic import Field
 
 from qwsync.api._inputs import PathArg, read_library
+from qwsync.config import load_config
 from qwsync.core.report import Report, Results, Value
 from qwsync.corpus.model import Assume, Skipped
-from qwsync.settings.config import load_config
 
 
 class ReadQuestion(Value):

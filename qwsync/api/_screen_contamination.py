@@ -1,6 +1,7 @@
 """`screen contamination`."""
 
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, read_for_screen
+from qwsync.config import load_config
 from qwsync.core.report import Results
 from qwsync.corpus.model import Assume
 from qwsync.screens.contamination.examples import Renderer
@@ -9,7 +10,6 @@ from qwsync.screens.contamination.pvalues import scipy_stats
 from qwsync.screens.contamination.report import ContaminationReport
 from qwsync.screens.contamination.run import Progress, Run
 from qwsync.screens.contamination.scorers import Scorers
-from qwsync.settings.config import load_config
 
 
 def screen_contamination(

@@ -1,11 +1,11 @@
 """`screen leaks` and `screen flaws`."""
 
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, questions_to_screen
+from qwsync.config import load_config
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Results
 from qwsync.corpus.model import Assume
 from qwsync.screens.offline_reports import FlawsReport, LeaksReport
-from qwsync.settings.config import load_config
 
 
 def screen_leaks(

@@ -5,10 +5,11 @@ from contextlib import closing
 from pathlib import Path
 
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, read_for_screen, read_library
+from qwsync.config import Config, JudgeChoice, JudgeSettings, load_config
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Results
 from qwsync.corpus.model import Assume
-from qwsync.models.cache import Cache
+from qwsync.screens.models.cache import Cache
 from qwsync.screens.review.benchmark import Benchmark
 from qwsync.screens.review.checks import chosen_checks
 from qwsync.screens.review.items import items_of
@@ -18,8 +19,6 @@ from qwsync.screens.review.report import ReviewReport
 from qwsync.screens.review.reviewer import Stage
 from qwsync.screens.review.run import Run
 from qwsync.screens.review.workers import Progress
-from qwsync.settings.config import Config, load_config
-from qwsync.settings.judges import JudgeChoice, JudgeSettings
 
 CACHE_NAME = "qwsync-review.sqlite"
 

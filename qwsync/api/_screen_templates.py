@@ -10,6 +10,7 @@ from qwsync.api._inputs import (
     as_target,
     questions_to_screen,
 )
+from qwsync.config import Target, load_config
 from qwsync.core.collector import collector_paused
 from qwsync.core.report import Results
 from qwsync.corpus.model import Assume
@@ -18,7 +19,6 @@ from qwsync.screens.templates.options import Options, prepare
 from qwsync.screens.templates.report import TemplatesReport
 from qwsync.screens.templates.tables import read_responses
 from qwsync.screens.templates.texts import texts_in
-from qwsync.settings.config import Target, load_config
 
 
 def screen_templates(

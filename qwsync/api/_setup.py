@@ -6,13 +6,12 @@ from pathlib import Path
 
 from qwsync.api._command_line import without_password
 from qwsync.api._inputs import BenchArg, PathArg, as_target
+from qwsync.config import BenchSettings, Config, config_path, starter_config
 from qwsync.core.errors import QwsyncError
+from qwsync.core.report import Rule
 from qwsync.core.rules import all_rules
-from qwsync.core.rules.rule import Rule
-from qwsync.settings.config import BenchSettings, Config, config_path
-from qwsync.settings.starter import starter_config
-from qwsync.storage.atomic import write_text
-from qwsync.wordpress.redact import redact
+from qwsync.files import write_text
+from qwsync.wordpress.process import redact
 
 
 def init(bench: BenchArg = None, *, config: PathArg | None = None) -> Path:

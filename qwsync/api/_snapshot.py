@@ -5,9 +5,9 @@ from pathlib import Path
 from qwsync.api._inputs import BenchArg, PathArg, as_target
 from qwsync.bench.load import read_rows
 from qwsync.bench.snapshot import is_snapshot, write_snapshot
+from qwsync.config import load_config
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Finding
-from qwsync.settings.config import load_config
 
 
 def snapshot(bench: BenchArg, output: PathArg, *, config: PathArg | None = None) -> list[Finding]:

@@ -1,17 +1,117 @@
-"""`status`."""
+"""`status`: audit a bench, and bring its folder of pages up to date."""
 
 import os
+from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from qwsync.api._audit import audit
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target
+from qwsync.audit import status_folder
+from qwsync.audit.baseline import require_same_site
+from qwsync.audit.history import History, Notes, StatusReport, Step, advance, load_history
+from qwsync.audit.report import AuditReport
+from qwsync.audit.status_folder import Changes, Folder, numbered
+from qwsync.audit.webhook import URL_VARIABLE, notify
+from qwsync.config import Config, load_config
 from qwsync.core.errors import QwsyncError
-from qwsync.settings.config import Config, load_config
-from qwsync.settings.decisions import load_decisions
-from qwsync.status.notify import URL_VARIABLE
-from qwsync.status.report import StatusReport
-from qwsync.status.run import run_status
+from qwsync.decisions import load_decisions
+from qwsync.pages.render import render, render_template
+
+_NOW = "now.md"
+
+
+def run_status(
+    path: Path, audit: Callable[[], AuditReport], notes: Notes, webhook: str | None
+) -> StatusReport:
+    folder = Folder(path)
+    # The audit is inside the lock, or a slow run could record an older state after a newer one.
+    with folder.locked():
+        history = load_history(folder.history_path)
+        was_cut_short = history is not None and folder.is_unreported(history.runs[-1].page)
+        step = _next_step(folder, history, audit(), notes, was_cut_short)
+
+        now_name = _now_name(folder)
+        warnings = _first_time_warnings(folder, history, now_name)
+        changes = Changes(step.history.to_json(), step.report.page)
+        _add_dated_page(step, folder, changes)
+        warnings += _renew_now_page(step, folder, now_name, changes)
+        folder.commit(changes)
+
+        has_news = step.report.page or was_cut_short
+        if webhook and has_news and (warning := notify(webhook, step.history)):
+            warnings.append(warning)
+        folder.mark_all_reported()
+    return step.report.model_copy(update={"now_page": str(path / now_name), "warnings": warnings})
+
+
+def _next_step(
+    folder: Folder, history: History | None, audit: AuditReport, notes: Notes, was_cut_short: bool
+) -> Step:
+    if history:
+        require_same_site(
+            history.baseline.method.home_url,
+            audit.method.home_url,
+            f"The history in {folder.path}",
+            "Give each site its own --dir. If the site has moved, change home_url in "
+            f"{folder.history_path}.",
+        )
+    taken = frozenset(run.page for run in history.runs) if history else frozenset()
+    stem = folder.free_stem(str(audit.generated_at.date()), ".md", ".json", taken=taken)
+    missed = history.new_findings if history and was_cut_short else []
+    return advance(history, audit, notes, f"{stem}.md", missed)
+
+
+def _now_name(folder: Folder) -> str:
+    """The page that qwsync wrote before, else the first name that is free."""
+    free = None if folder.has(_NOW) else _NOW
+    if status_folder.is_signed(folder.read(_NOW) or ""):
+        return _NOW
+    for name in (f"{stem}.md" for stem in numbered("now-qwsync")):
+        if not folder.has(name):
+            return free or name
+        if status_folder.is_signed(folder.read(name) or ""):
+            return name
+    raise AssertionError("numbered() has no end")
+
+
+def _first_time_warnings(folder: Folder, history: History | None, now_name: str) -> list[str]:
+    if history is None and folder.has(now_name):
+        return [
+            f"{folder.history_path} is missing, so the history starts again and "
+            "recommendations are numbered anew. Check the ids in decisions.toml."
+        ]
+    if now_name != _NOW and not folder.has(now_name):
+        return [f"{folder.path / _NOW} is yours and stays as it is; qwsync keeps {now_name}."]
+    return []
+
+
+def _add_dated_page(step: Step, folder: Folder, changes: Changes) -> None:
+    if page := step.report.page:
+        changes.added[page.removesuffix(".md") + ".json"] = render(step.report, "json")
+        changes.added[page] = status_folder.signed(render(step.report, "md"))
+    # Every page is looked at, since a killed run can have left one without its banner.
+    for run, successor in pairwise(step.history.runs):
+        text = folder.read(run.page)
+        if text and (with_banner := status_folder.superseded(text, successor.page)) != text:
+            changes.replaced[run.page] = with_banner
+
+
+def _renew_now_page(step: Step, folder: Folder, name: str, changes: Changes) -> list[str]:
+    report, before = step.report, folder.read(name) or ""
+    page = render_template(
+        "status_now.md.j2", report=report, m=report.metrics, history=step.history
+    )
+    changes.replaced[name] = status_folder.with_notes(page, status_folder.notes_of(before))
+    if not before or not status_folder.is_edited_outside_notes(before):
+        return []
+    copy = folder.free_stem(f"now-edited-{report.generated_at.date()}", ".md") + ".md"
+    changes.added[copy] = before
+    return [
+        f"{folder.path / name} was edited outside its note markers. That version is kept as "
+        f"{copy}; move what you need between the markers."
+    ]
 
 
 def status(

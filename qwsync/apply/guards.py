@@ -3,11 +3,11 @@
 from qwsync.apply.reading import Reading
 from qwsync.apply.standing import Standing, needed_terms
 from qwsync.bench.rows import SUBJECT_TAXONOMY
+from qwsync.config import BenchSettings
 from qwsync.core.errors import QwsyncError
 from qwsync.core.marks import ImportMark, import_mark
 from qwsync.core.words import counted, listed
 from qwsync.plan.model import Plan, Step
-from qwsync.settings.config import BenchSettings
 
 MOST_CHANGED_PERCENT = 30
 _SHOWN = 10

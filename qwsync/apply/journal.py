@@ -6,12 +6,11 @@ from pathlib import Path
 
 from pydantic import Field
 
-from qwsync.core.clock import utc_now
 from qwsync.core.errors import QwsyncError
-from qwsync.core.report import Finding, Metric, Value
+from qwsync.core.report import Finding, Metric, Value, utc_now
 from qwsync.core.rules.apply import JOURNAL_UNUSABLE
 from qwsync.core.versions import require_known_version
-from qwsync.storage.atomic import write_text
+from qwsync.files import write_text
 
 FORMAT_VERSION = 1
 _KEPT_RUNS = 50

@@ -10,9 +10,8 @@ from pydantic import Field
 from qwsync.apply.journal import Run
 from qwsync.apply.standing import Standing
 from qwsync.apply.writer import Attempt, Writer
-from qwsync.core.report import Report, Results
+from qwsync.core.report import Report, Results, Rule
 from qwsync.core.rules import apply as rules
-from qwsync.core.rules.rule import Rule
 from qwsync.core.words import counted, excerpt, listed
 from qwsync.pages.render import render_template
 

@@ -14,12 +14,12 @@ from qwsync.apply.report import Command, Preview, WriteReport, count_writes, tal
 from qwsync.apply.standing import Standing, missing_difficulties
 from qwsync.apply.writer import Progress, Writer
 from qwsync.bench.load import read_rows
+from qwsync.config import BenchSettings, Config
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Finding
 from qwsync.core.rules.apply import REINDEX_FAILED
 from qwsync.core.words import counted
 from qwsync.plan.file import read_plan
-from qwsync.settings.config import BenchSettings, Config
 from qwsync.wordpress.runner import WpCli
 
 Confirm = Callable[[Preview], bool]

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from qwsync.audit.findings import about_posts
+from qwsync.audit.index import about_posts
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench, Post
 from qwsync.core.report import NotEvaluated, Results

@@ -7,14 +7,14 @@ from itertools import zip_longest
 
 from pydantic import Field
 
-from qwsync.audit.pairs import PairRow, report_pairs
+from qwsync.audit.duplicates import PairRow, report_pairs
 from qwsync.core.bench import Bench
 from qwsync.core.question import Question
 from qwsync.core.report import Finding, Report, Results
 from qwsync.core.words import excerpt
 from qwsync.corpus.model import Library, Skipped
+from qwsync.decisions import Decisions
 from qwsync.match.pairs import find_pairs
-from qwsync.settings.decisions import Decisions
 
 _MOST_URGENT_FIRST = ("conflict", "duplicate", "near", "same_stem")
 _LONGEST_TEXT = 600

@@ -1,15 +1,152 @@
 """Duplicates, conflicts and near duplicates among the bench's questions."""
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from collections.abc import Set as AbstractSet
+from typing import get_args
 
-from qwsync.audit.fingerprints import Groups
-from qwsync.audit.pairs import PairRow, report_pairs
-from qwsync.core.bench import Bench
-from qwsync.core.report import Finding, Results
-from qwsync.core.rules.matching import SAME_FINGERPRINT
-from qwsync.core.words import excerpt, listed
-from qwsync.match.pairs import Pair, find_pairs, pair_key
-from qwsync.settings.decisions import Decisions
+from pydantic import Field
+
+from qwsync.core.bench import Bench, Post
+from qwsync.core.fingerprint import Variant, fingerprint, normalise
+from qwsync.core.question import Question
+from qwsync.core.report import Finding, NotEvaluated, Results, Severity, Value
+from qwsync.core.rules.matching import CONFLICT, DUPLICATE, NEAR, SAME_FINGERPRINT
+from qwsync.core.words import excerpt, listed, ref_in_words
+from qwsync.decisions import Decisions
+from qwsync.match.pairs import Pair, Relation, find_pairs, pair_key
+
+Groups = dict[str, list[Post]]
+
+
+def group_by_fingerprint(bench: Bench, variant: Variant) -> Groups:
+    """Every scanned question that has a fingerprint. Members are in ID order."""
+    groups: Groups = defaultdict(list)
+    for post in bench.scanned:
+        if key := fingerprint(post.stem, variant):
+            groups[key].append(post)
+    return groups
+
+
+def published_fingerprints(groups: Groups) -> set[str]:
+    return {key for key, group in groups.items() if _published(group)}
+
+
+def measure_fingerprints(groups: Groups, variant: Variant, results: Results) -> None:
+    repeated = [group for group in groups.values() if len(group) > 1]
+    mixed = [group for group in repeated if 0 < _published(group) < len(group)]
+    results.measure("dup.groups_total", len(repeated))
+    results.measure("dup.groups_publish_only", sum(_published(group) > 1 for group in repeated))
+    results.measure("dup.groups_publish_vs_draft", len(mixed))
+    results.measure("dup.unique_fingerprints", len(groups))
+    largest = sorted(repeated, key=lambda group: (-len(group), group[0].id))[:10]
+    for rank, group in enumerate(largest, start=1):
+        members = " ".join(f"{post.id}/{post.status}" for post in group)
+        words = normalise(group[0].stem, variant)
+        results.measure(f"dup.group{rank}", f'{len(group)}x [{members}] "{words}"')
+
+
+def _published(group: list[Post]) -> int:
+    return sum(post.status == "publish" for post in group)
+
+
+_NOT_SEARCHED = NotEvaluated("the search for near duplicates was skipped (--no-near)")
+
+
+class PairRow(Value):
+    a: str
+    b: str
+    relation: str
+    score: float
+    reason: str
+    key: str  # under which decisions.toml holds a verdict on it
+    sides: tuple[Question, Question] = Field(exclude=True)  # for showing them side by side
+
+
+def report_pairs(
+    pairs: Sequence[Pair],
+    published: AbstractSet[str],
+    near: bool,
+    decisions: Decisions,
+    results: Results,
+) -> list[PairRow]:
+    """Add the `match.*` metrics and the findings. `published` holds refs."""
+    rows = list(_open_rows(pairs, decisions))
+    counts = Counter(row.relation for row in rows)
+    for relation in get_args(Relation):
+        results.measure(f"match.{relation}", counts[relation])
+    if not near:
+        results.measure("match.near", _NOT_SEARCHED)
+    results.measure("match.kept_both", len(pairs) - len(rows))
+
+    # A group's first member stands for it in other pairs, and may be a draft of a published one.
+    copied = {
+        pair.a.ref for pair in pairs if pair.relation == "duplicate" and pair.b.ref in published
+    }
+    results.findings += _duplicate_findings(rows, published)
+    results.findings += _pair_findings(rows, published | copied)
+    return rows
+
+
+def _open_rows(pairs: Sequence[Pair], decisions: Decisions) -> Iterator[PairRow]:
+    """`keep both` removes a pair, and `same` makes it a duplicate."""
+    group_keys: dict[str, str] = {}
+    for pair in pairs:
+        relation, reason = pair.relation, pair.reason
+        if relation != "duplicate":
+            key = pair_key(pair.a, pair.b)
+        elif not (key := group_keys.get(pair.a.ref, "")):
+            key = group_keys[pair.a.ref] = pair_key(pair.a, pair.b)
+        verdict = decisions.verdict(key)
+        if verdict == "keep both":
+            continue
+        if verdict == "same" and relation != "duplicate":
+            relation, reason = "duplicate", "the same question, by the verdict in decisions.toml"
+        yield PairRow(
+            a=pair.a.ref,
+            b=pair.b.ref,
+            relation=relation,
+            score=pair.score,
+            reason=reason,
+            key=key,
+            sides=(pair.a, pair.b),
+        )
+
+
+def _duplicate_findings(rows: list[PairRow], published: AbstractSet[str]) -> Iterator[Finding]:
+    groups: dict[str, list[PairRow]] = {}
+    group_of: dict[str, str] = {}
+    for row in rows:
+        if row.relation == "duplicate":
+            first = group_of.get(row.a) or group_of.get(row.b) or row.a
+            group_of[row.a] = group_of[row.b] = first
+            groups.setdefault(first, []).append(row)
+    for group in groups.values():
+        refs = list(dict.fromkeys(ref for row in group for ref in (row.a, row.b)))
+        message = f"{_named(refs)} are the same question: “{excerpt(group[0].sides[0].stem)}”"
+        yield DUPLICATE.finding(message, refs, _severity(refs, published))
+
+
+def _pair_findings(rows: list[PairRow], published: AbstractSet[str]) -> Iterator[Finding]:
+    for row in rows:
+        refs, (a, b) = [row.a, row.b], row.sides
+        if row.relation == "conflict":
+            answers = listed([f"“{excerpt(one.answer or '', 40)}”" for one in (a, b)])
+            message = f"{_named(refs)} give the answers {answers} to “{excerpt(a.stem)}”"
+            yield CONFLICT.finding(message, refs, _severity(refs, published))
+        elif row.relation == "near":
+            stems = f"“{excerpt(a.stem)}” and “{excerpt(b.stem)}”"
+            yield NEAR.finding(f"{_named(refs)} may ask the same: {stems}", refs)
+
+
+def _severity(refs: list[str], published: AbstractSet[str]) -> Severity:
+    return "error" if sum(ref in published for ref in refs) > 1 else "warning"
+
+
+def _named(refs: list[str]) -> str:
+    if all(map(str.isdecimal, refs)):
+        return f"Posts {listed(refs)}"
+    return listed(list(map(ref_in_words, refs)))
 
 
 def measure_duplicates(

@@ -1,13 +1,29 @@
 """The plugin's index: its rows by language and difficulty, and its drift from the posts."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
-from qwsync.audit.findings import about_ids
 from qwsync.core.bench import Bench, IndexRow, PluginTables, Post
 from qwsync.core.question import DIFFICULTIES
-from qwsync.core.report import NotEvaluated, Results
+from qwsync.core.report import Finding, NotEvaluated, Results, Rule
 from qwsync.core.rules import bench as rules
-from qwsync.core.rules.rule import Rule
+from qwsync.core.words import counted, listed
+
+
+def about_ids(rule: Rule, ids: Sequence[int], noun: str = "question") -> list[Finding]:
+    if not ids:
+        return []
+    return [rule.finding(f"{rule.what} {counted(len(ids), noun)}: {listed(ids)}.", ids)]
+
+
+def about_posts(rule: Rule, posts: Sequence[Post]) -> list[Finding]:
+    """One finding for the published posts, and a warning for the drafts."""
+    published = [post.id for post in posts if post.status == "publish"]
+    drafts = [post.id for post in posts if post.status != "publish"]
+    return about_ids(rule, published, "published question") + [
+        finding.model_copy(update={"severity": "warning"})
+        for finding in about_ids(rule, drafts, "draft")
+    ]
 
 
 def measure_index(bench: Bench, results: Results) -> None:

@@ -1,11 +1,16 @@
-"""State: posts by status."""
+"""What a bench holds: posts by status, difficulty terms, and each subject's pool."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
 
-from qwsync.core.bench import Bench
+from qwsync.audit.index import by_difficulty
+from qwsync.core.assumptions import Plugin
+from qwsync.core.bench import Bench, IndexRow, PluginTables
+from qwsync.core.capacity import Pool, Request
 from qwsync.core.report import NotEvaluated, Results
 from qwsync.core.rules.bench import RECOUNT_DIFFERS
+from qwsync.core.validator import violations
 
 ONE_POST_TYPE = NotEvaluated("an export of one post type has no quizzes and no unused terms")
 _NO_AUTO_DRAFTS = NotEvaluated("a WXR export leaves out auto-drafts")
@@ -42,3 +47,99 @@ def measure_state(bench: Bench, results: Results) -> None:
 def _count_statuses(post_type: str, statuses: Iterable[str], results: Results) -> None:
     for status, count in sorted(Counter(statuses).items()):
         results.measure(f"count.{post_type}.{status}", count)
+
+
+@dataclass(frozen=True)
+class Pools:
+    """Both dicts have an entry for every subject, by term ID."""
+
+    published: dict[int, int]  # indexed, published questions: valid or not, in all languages
+    matching: dict[int, Pool]  # valid index rows that match the request
+    any: Pool  # the same, whatever their subject
+
+
+def find_pools(bench: Bench, request: Request, plugin: Plugin) -> Pools:
+    tables = bench.tables or _tables_implied_by_terms(bench, plugin)
+    live = {row.question_id for row in tables.index} & {post.id for post in bench.published}
+    # The site trusts its index, so a row counts here even if its post is gone.
+    difficulty_of = {
+        row.question_id: row.difficulty
+        for row in tables.index
+        if row.valid and request.matches(row.lang, row.type)
+    }
+    members = _members(bench, tables, plugin)
+
+    def pool_of(question_ids: set[int]) -> Pool:
+        pool = Pool()
+        for question_id in difficulty_of.keys() & question_ids:
+            pool.add(difficulty_of[question_id])
+        return pool
+
+    return Pools(
+        published={subject.id: len(members[subject.id] & live) for subject in bench.subjects},
+        matching={subject.id: pool_of(members[subject.id]) for subject in bench.subjects},
+        any=pool_of(set(difficulty_of)),
+    )
+
+
+def _members(bench: Bench, tables: PluginTables, plugin: Plugin) -> dict[int, set[int]]:
+    members: dict[int, set[int]] = defaultdict(set)
+    for question_id, term_id in tables.subject_rows:
+        members[term_id].add(question_id)
+    if plugin.nested_pools:
+        parent_of = {subject.id: subject.parent for subject in bench.subjects}
+        for subject in bench.subjects:
+            seen = {subject.id}  # a damaged tree can loop
+            ancestor = subject.parent
+            while ancestor in parent_of and ancestor not in seen:
+                members[ancestor] |= members[subject.id]
+                seen.add(ancestor)
+                ancestor = parent_of[ancestor]
+    return members
+
+
+def _tables_implied_by_terms(bench: Bench, plugin: Plugin) -> PluginTables:
+    valid = [post for post in bench.published if not violations(post, plugin)]
+    return PluginTables(
+        index=[
+            IndexRow(post.id, post.lang or "", post.difficulty or "", post.type or "", True)
+            for post in valid
+        ],
+        subject_rows=[(post.id, term_id) for post in valid for term_id in post.subject_ids],
+    )
+
+
+# Each band's name and its smallest pool, largest first.
+_BANDS = (("20+", 20), ("10-19", 10), ("5-9", 5), ("1-4", 1), ("0", 0))
+_NEED_UNUSED_TERMS = (
+    "subject.terms",
+    "subject.hist.0",
+    "subject.zero_pool_count",
+    "subject.zero_pool_first15",
+)
+
+
+def measure_taxonomy(bench: Bench, pools: Pools, results: Results) -> None:
+    assigned = Counter(slug for post in bench.published for slug in post.difficulties)
+    for difficulty, count in by_difficulty(assigned):
+        results.measure(f"term.difficulty.{difficulty}", count)
+    term_counts = [len(post.difficulties) for post in bench.published]
+    results.measure("term.difficulty.none_count", term_counts.count(0))
+    results.measure("term.difficulty.multi_count", sum(count > 1 for count in term_counts))
+
+    sizes = [(subject.slug, pools.published[subject.id]) for subject in bench.subjects]
+    results.measure("subject.terms", len(sizes))
+    bands = Counter(_band(size) for _, size in sizes)
+    for band, _ in _BANDS:
+        results.measure(f"subject.hist.{band}", bands[band])
+    largest = sorted(sizes, key=lambda entry: -entry[1])[:20]
+    results.measure("subject.top20", [[slug, size] for slug, size in largest])
+    empty = [slug for slug, size in sizes if size == 0]
+    results.measure("subject.zero_pool_count", len(empty))
+    results.measure("subject.zero_pool_first15", empty[:15])
+    if not bench.origin.has_all_types:
+        results.skip(_NEED_UNUSED_TERMS, ONE_POST_TYPE)
+
+
+def _band(size: int) -> str:
+    return next(band for band, smallest in _BANDS if size >= smallest)

@@ -1,7 +1,6 @@
 """Sufficiency: which subjects can fill the quiz, and what the others lack."""
 
-from qwsync.audit.pools import Pools
-from qwsync.audit.state import ONE_POST_TYPE
+from qwsync.audit.state import ONE_POST_TYPE, Pools
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench, Capacities, Subject
 from qwsync.core.capacity import PROGRESSIVE, Request, Shortfall

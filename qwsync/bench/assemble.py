@@ -1,17 +1,123 @@
 """Join and decode a source's rows. This is the only place that makes a Bench."""
 
+import json
+import re
 import sys
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
-from qwsync.bench import latin1
 from qwsync.bench.columns import describe_columns, plugin_tables
 from qwsync.bench.rows import DIFFICULTY_TAXONOMY, META_KEYS, SUBJECT_TAXONOMY, SiteRows
-from qwsync.bench.values import decode_choices, decode_integer, decode_text
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench, Post, Subject, in_name_order
 from qwsync.core.fingerprint import decode_entities
 from qwsync.core.marks import ROLLED_BACK_META, WRITTEN_META, WrittenMark
+from qwsync.wordpress.phpserial import (
+    SERVER_LATIN1,
+    Unreadable,
+    looks_serialized,
+    plain_list,
+    unserialize,
+)
+
+_INTEGER = re.compile(r"\s*[+-]?[0-9]{1,18}\s*", re.ASCII)
+
+
+def _stored_value(stored: str) -> object:
+    """Unserialized once if it looks serialized; None if the site can't read it."""
+    if not looks_serialized(stored):
+        return stored
+    try:
+        return unserialize(stored)
+    except Unreadable:
+        return None
+
+
+def decode_text(stored: str | None) -> str | None:
+    # Text with neither mark is not serialized, and most text needs no closer look.
+    if stored is None or (":" not in stored and ";" not in stored):
+        return stored
+    value = _stored_value(stored)
+    return value if isinstance(value, str) else None
+
+
+def decode_choices(stored: str | None, accept_json: bool) -> Sequence[object] | None:
+    if stored is None:
+        return None
+    value = plain_list(stored) or _stored_value(stored)
+    if accept_json and isinstance(value, str):
+        value = _from_json(value)
+    return tuple(value) if isinstance(value, list) else None
+
+
+def _from_json(text: str) -> object:
+    try:
+        value = json.loads(text, parse_constant=int)  # PHP knows no NaN, and int() refuses it
+        json.dumps(value, ensure_ascii=False).encode()  # nor half of a surrogate pair
+    except (ValueError, RecursionError):
+        return None
+    return value
+
+
+@lru_cache(maxsize=64)  # nearly always one of a few digits
+def decode_integer(stored: str | None) -> int | None:
+    if stored is None:
+        return None
+    value = stored if stored.isdigit() else _stored_value(stored)
+    if isinstance(value, str):
+        return int(value) if _INTEGER.fullmatch(value) else None
+    return value if type(value) is int else None
+
+
+# Sites whose DB_CHARSET is latin1 keep raw UTF-8 in latin1 tables.
+#
+# WordPress reads those bytes back as they are, but any other client gets `cafÃ©`. The same tables
+# can also hold true latin1, and only the byte lengths inside serialized values tell which.
+
+_TO_BYTE = {ord(character): byte for byte, character in enumerate(SERVER_LATIN1)}
+
+
+def _undo_latin1(text: str) -> str:
+    """The text as WordPress sees it; unchanged if it is not UTF-8 misread as latin1."""
+    if text.isascii():
+        return text
+    try:
+        return text.translate(_TO_BYTE).encode("latin-1").decode("utf-8")
+    except UnicodeError:
+        return text
+
+
+def holds_raw_utf8(rows: SiteRows, stored_choices: Iterable[str]) -> bool:
+    known = [rows.charsets.get(table) for table in ("posts", "postmeta")]
+    if all(charset not in (None, "latin1") for charset in known):
+        return False
+    telling = [text for text in stored_choices if not text.isascii() and looks_serialized(text)]
+    readable_as_is = sum(map(_is_readable, telling))
+    readable_undone = sum(
+        _undo_latin1(text) != text and _is_readable(_undo_latin1(text)) for text in telling
+    )
+    if readable_as_is or readable_undone:
+        return readable_undone > readable_as_is
+    # No length tells. True latin1 text is all but never valid UTF-8 throughout.
+    texts = [post.content or post.title for post in rows.questions]
+    texts += [term.name for term in rows.terms]
+    accented = [text for text in texts if not text.isascii()]
+    return (
+        "latin1" in known
+        and bool(accented)
+        and all(_undo_latin1(text) != text for text in accented)
+    )
+
+
+def _is_readable(serialized: str) -> bool:
+    try:
+        unserialize(serialized)
+    except Unreadable:
+        return False
+    return True
+
 
 MetaValues = dict[str, dict[int, str]]  # by key, then post ID
 
@@ -19,8 +125,8 @@ MetaValues = dict[str, dict[int, str]]  # by key, then post ID
 def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
     meta = {key: rows.meta.first_values(key) for key in META_KEYS}
     detected = [*rows.origin.detected, *describe_columns(rows, plugin.columns)]
-    holds_raw_utf8 = latin1.holds_raw_utf8(rows, meta["qw_choices"].values())
-    if holds_raw_utf8:
+    is_raw = holds_raw_utf8(rows, meta["qw_choices"].values())
+    if is_raw:
         rows, meta = _as_wordpress_sees_them(rows, meta)
         detected.append("The latin1 tables hold raw UTF-8, and are read as WordPress reads them.")
     subjects = [
@@ -36,18 +142,18 @@ def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
         tables=plugin_tables(rows, plugin.columns),
         plugin=rows.plugin,
         charsets=rows.charsets,
-        holds_raw_utf8=holds_raw_utf8,
+        holds_raw_utf8=is_raw,
     )
 
 
 def _as_wordpress_sees_them(rows: SiteRows, meta: MetaValues) -> tuple[SiteRows, MetaValues]:
-    undo = latin1.undo
     questions = [
-        row._replace(title=undo(row.title), content=undo(row.content)) for row in rows.questions
+        row._replace(title=_undo_latin1(row.title), content=_undo_latin1(row.content))
+        for row in rows.questions
     ]
-    terms = [term._replace(name=undo(term.name)) for term in rows.terms]
+    terms = [term._replace(name=_undo_latin1(term.name)) for term in rows.terms]
     values = {
-        key: {post_id: undo(value) for post_id, value in by_post.items()}
+        key: {post_id: _undo_latin1(value) for post_id, value in by_post.items()}
         for key, by_post in meta.items()
     }
     return replace(rows, questions=questions, terms=terms), values

@@ -6,12 +6,12 @@ from qwsync.bench.assemble import assemble
 from qwsync.bench.columns import describe_columns, plugin_tables
 from qwsync.bench.load import read_rows
 from qwsync.bench.rows import SiteRows
+from qwsync.config import BenchSettings, Config
 from qwsync.core.assumptions import Columns
 from qwsync.core.bench import Bench, Origin
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import NotEvaluated
-from qwsync.settings.config import BenchSettings, Config
 
 NO_ACCOUNT = NotEvaluated("only a mysql:// bench has a database user of its own")
 NOT_READ = NotEvaluated("the bench could not be read without the missing grant")
@@ -49,8 +49,7 @@ def check_up(source: BenchSettings, config: Config, request: Request) -> Checkup
 def _check_database(source: BenchSettings, config: Config) -> Checkup:
     # SQLAlchemy is slow to load, and the other sources don't need it.
     from qwsync.bench.mysql.address import parse_address
-    from qwsync.bench.mysql.connection import snapshot
-    from qwsync.bench.mysql.grants import MissingGrantError, rights_beyond_select
+    from qwsync.bench.mysql.connection import MissingGrantError, rights_beyond_select, snapshot
 
     address = parse_address(source)
     rights: list[str] | NotEvaluated = NOT_READ

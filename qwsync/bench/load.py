@@ -1,10 +1,60 @@
-"""Choose the source for a bench, and read it."""
+"""Choose the source for a bench, by its address or by a file's content, and read it."""
+
+import re
+from contextlib import closing
+from pathlib import Path
 
 from qwsync.bench.assemble import assemble
 from qwsync.bench.rows import SiteRows
+from qwsync.config import BenchSettings, Config
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request
-from qwsync.settings.config import BenchSettings, Config
+from qwsync.core.errors import QwsyncError
+from qwsync.files import read_chunks
+
+_SQLITE = b"SQLite format 3\0"
+_XML = re.compile(rb"\s*<|.{0,4096}?<\?xml\b.{0,4096}?<rss\b", re.DOTALL)
+_SQL = re.compile(
+    rb"(?:^|\r)[ \t]*(?:-- |/\*M?!|SET\s|USE\s|(?:CREATE|DROP|LOCK)\s+(?:TABLE|DATABASE)"
+    rb"|(?:INSERT|REPLACE)\s+(?:INTO|IGNORE))",
+    re.IGNORECASE | re.MULTILINE,
+)
+_OPENS_AS_SQL = re.compile(rb"\s*(?:--|/\*|#|SET\b|CREATE\b|DROP\b|LOCK\b|INSERT\b|REPLACE\b)")
+_ARCHIVE = re.compile(rb"PK\x03\x04|BZh[1-9]|\xfd7zXZ|\x28\xb5\x2f\xfd|\x1f\x8b|.{257}ustar", re.S)
+_KINDS = "a SQL dump (.sql, .sql.gz), a WXR export (.xml) or a qwsync snapshot"
+
+
+def read_file(path: Path, prefix: str | None) -> SiteRows:
+    """`prefix` chooses among a dump's sites; the other kinds hold one site."""
+    if path.is_dir():
+        return _read_wxr(path)
+    if path.exists() and not path.is_file():
+        raise QwsyncError(f"{path} is a pipe or a device. Save the bench to a file first.")
+    with closing(read_chunks(path)) as chunks:
+        start = next(chunks, b"")
+    if start.startswith(_SQLITE):
+        from qwsync.bench.snapshot import read_snapshot
+
+        return read_snapshot(path)
+    if _ARCHIVE.match(start):
+        raise QwsyncError(
+            f"{path} is an archive or a workbook. A bench is {_KINDS}: unpack it first. "
+            "Question files go before --bench, not after it."
+        )
+    if _XML.match(start) and not _OPENS_AS_SQL.match(start):
+        return _read_wxr(path)
+    if _SQL.search(start):
+        from qwsync.bench.dump.reader import read_dump
+
+        return read_dump(path, prefix)
+    what = "is not a bench" if start.strip() else "is empty"
+    raise QwsyncError(f"{path} {what}. Give {_KINDS}.")
+
+
+def _read_wxr(path: Path) -> SiteRows:
+    from qwsync.bench.wxr import read_wxr
+
+    return read_wxr(path)
 
 
 def load_bench(bench: BenchSettings, config: Config, ask_plugin: Request | None = None) -> Bench:
@@ -19,8 +69,6 @@ def read_rows(bench: BenchSettings, config: Config, ask_plugin: Request | None =
 
         return read_wpcli(bench, config, ask_plugin)
     if bench.file is not None:
-        from qwsync.bench.files import read_file
-
         return read_file(bench.file, bench.prefix)
     from qwsync.bench.mysql import read_mysql
 

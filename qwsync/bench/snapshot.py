@@ -15,10 +15,10 @@ from pydantic import TypeAdapter
 
 from qwsync.bench.rows import PostRow, RawTable, SiteRows, TermRow
 from qwsync.core.bench import Origin
-from qwsync.core.clock import utc_now
 from qwsync.core.errors import QwsyncError
+from qwsync.core.report import utc_now
 from qwsync.core.versions import require_known_version
-from qwsync.storage.atomic import replacing
+from qwsync.files import replacing
 
 FORMAT_VERSION = 1  # stored as SQLite's user_version
 

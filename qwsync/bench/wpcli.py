@@ -6,16 +6,15 @@ from dataclasses import asdict
 from typing import Any
 
 from qwsync.bench import live
-from qwsync.bench.prefix import choose_prefix
-from qwsync.bench.rows import SiteRows
+from qwsync.bench.rows import SiteRows, choose_prefix
+from qwsync.config import BenchSettings, Config
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Capacities, Origin, PluginAnswers, Recount
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import NotEvaluated
 from qwsync.core.words import excerpt
-from qwsync.settings.config import BenchSettings, Config
-from qwsync.wordpress.redact import redact
+from qwsync.wordpress.process import redact
 from qwsync.wordpress.runner import Record, WpCli, php_source
 
 _PHP_FILES = ("site", "guard", "tables", "questions", "plugin", "read")

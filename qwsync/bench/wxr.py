@@ -18,7 +18,7 @@ from qwsync.core.bench import Origin
 from qwsync.core.errors import QwsyncError
 from qwsync.core.rules import files as rules
 from qwsync.core.words import counted, listed
-from qwsync.storage.chunks import read_chunks
+from qwsync.files import read_chunks
 from qwsync.wordpress.wxr import Dropped, Item, Site, Term, parse_wxr
 
 _TAXONOMIES = (DIFFICULTY_TAXONOMY, SUBJECT_TAXONOMY)

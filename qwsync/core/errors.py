@@ -1,5 +1,23 @@
-"""The one error that qwsync raises on purpose."""
+"""The one error that qwsync raises on purpose, also for an optional package that is missing."""
+
+import importlib
+from types import ModuleType
 
 
 class QwsyncError(Exception):
     """The job could not be done. The message names the cause and the fix, and holds no secret."""
+
+
+def import_extra(module: str, extra: str, needed_by: str) -> ModuleType:
+    """Import an optional module, or say how to install the extra that brings it.
+
+    For example: `import_extra("scipy.stats", "learn", "The drift test")`.
+    """
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        package = (error.name or module).partition(".")[0]
+        raise QwsyncError(
+            f"{needed_by} needs the Python package {package}, which could not be imported. "
+            f"In the qwsync checkout, run: pip install '.[{extra}]'"
+        ) from None

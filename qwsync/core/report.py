@@ -1,14 +1,18 @@
-"""What every reporting command returns."""
+"""What every reporting command returns: metrics, and findings under a rule."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from qwsync.core.clock import utc_now
 from qwsync.core.errors import QwsyncError
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
 
 Severity = Literal["error", "warning"]
 Metric = bool | int | float | str | list[Any]
@@ -95,3 +99,22 @@ class Report(Value):
         if fail_on not in _FAILING:
             raise QwsyncError(f"fail_on must be error, warning or never, not {fail_on!r}.")
         return any(finding.severity in _FAILING[fail_on] for finding in self.findings)
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    severity: Severity  # the usual one; a finding about drafts lowers it
+    what: str
+    why: str
+    fix: str
+
+    def finding(
+        self, message: str, refs: Iterable[object] = (), severity: Severity | None = None
+    ) -> Finding:
+        return Finding(
+            rule=self.id,
+            severity=severity or self.severity,
+            message=message,
+            refs=tuple(map(str, refs)),
+        )

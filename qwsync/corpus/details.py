@@ -8,8 +8,7 @@ from qwsync.core.question import Context, Question
 from qwsync.corpus import vocabulary
 from qwsync.corpus.cells import items_of
 from qwsync.corpus.layout import Layout
-from qwsync.corpus.limits import MAX_CELL_LENGTH
-from qwsync.corpus.records import IMAGE, BadCell, RecordError, text_of, texts_of
+from qwsync.corpus.records import IMAGE, MAX_CELL_LENGTH, BadCell, RecordError, text_of, texts_of
 
 _SUBJECT_SEPARATORS = re.compile(r"[|;\n]")
 _NESTED = (list, dict)

@@ -10,10 +10,17 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from qwsync.config import CorporaSettings, Pinned
 from qwsync.core.errors import QwsyncError
-from qwsync.corpus.limits import MAX_FILE_BYTES, MEGABYTE, past_expansion
-from qwsync.corpus.records import ZIP, BadFileError, NoCorpusError, Source
-from qwsync.settings.corpora import CorporaSettings, Pinned
+from qwsync.corpus.records import (
+    MAX_FILE_BYTES,
+    MEGABYTE,
+    ZIP,
+    BadFileError,
+    NoCorpusError,
+    Source,
+    past_expansion,
+)
 
 _OWN_FILES = ("qwsync.toml", "decisions.toml")
 _GZIP, _OLD_OFFICE = b"\x1f\x8b", b"\xd0\xcf\x11\xe0"

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from qwsync.config import KeyReading
 from qwsync.corpus import vocabulary
 from qwsync.corpus.choices import Choices
 from qwsync.corpus.names import compact, meaning_of
-from qwsync.settings.corpora import KeyReading
 
 Fits = dict[KeyReading, int]  # the choice that each reading of a key names
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from qwsync.config import Pinned
 from qwsync.corpus.names import PLAIN_ANSWER, Meaning, compact, meaning_of, unrepeated
-from qwsync.settings.corpora import Pinned
 
 DETAILS = (
     *("type", "explanation", "lang", "difficulty", "subjects", "source", "id"),

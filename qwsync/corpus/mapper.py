@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from qwsync.config import KeyReading, Pinned
 from qwsync.core.question import Question
 from qwsync.corpus import keys
 from qwsync.corpus.drafts import Draft, draft_of, finish
@@ -11,7 +12,6 @@ from qwsync.corpus.layout import Layout, layout_of
 from qwsync.corpus.model import LeftOut
 from qwsync.corpus.names import compact
 from qwsync.corpus.records import NO_KEY, SEVERAL, Part, Record, RecordError, text_of
-from qwsync.settings.corpora import KeyReading, Pinned
 
 # These can as well head a worked solution or a record's id.
 _VAGUE_KEYS = {"key", "solution", "losung", "solucion", "clave"}

@@ -1,4 +1,4 @@
-"""What a format's reader hands to the mapper: named values, not yet understood."""
+"""What a format's reader hands to the mapper, and how much a file may hold."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,11 +6,32 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from qwsync.config import KeyReading, Pinned
 from qwsync.core.fingerprint import decode_entities
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 from qwsync.corpus.layout import Layout
-from qwsync.corpus.limits import MAX_CELL_LENGTH, MAX_NESTING
-from qwsync.settings.corpora import KeyReading, Pinned
+
+MEGABYTE = 1024 * 1024
+MAX_FILE_BYTES = 256 * MEGABYTE  # also of a gzip file, unpacked
+MAX_WORKBOOK_BYTES = 512 * MEGABYTE  # unpacked
+MAX_EXPANSION = 200  # times the packed size; question files reach about a tenth of it
+FREE_EXPANSION_BYTES = 32 * MEGABYTE  # up to here, any ratio will do
+MAX_CELLS = 30_000_000  # in one table, with the gaps between filled cells
+MAX_CELL_LENGTH = 100_000  # characters
+MAX_NESTING = 32  # levels of JSON or Moodle XML
+MAX_QUESTION_TAGS = 100_000  # in one question of Moodle XML
+HEADER_WITHIN_ROWS = 200
+HEAD_CHARACTERS = 256 * 1024  # how much of a text decides its format
+
+
+def past_expansion(packed: int, unpacked: int, most: int) -> str | None:
+    """The limit that an archive of these sizes breaks, in words."""
+    if unpacked > most:
+        return f"it unpacks to more than the limit of {most // MEGABYTE} MB; split it"
+    if unpacked > max(FREE_EXPANSION_BYTES, packed * MAX_EXPANSION):
+        return f"it unpacks to more than the limit of {MAX_EXPANSION} times its size"
+    return None
+
 
 SEVERAL = "several right answers"
 IMAGE = "an image in the stem or a choice"

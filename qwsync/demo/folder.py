@@ -5,11 +5,10 @@ from importlib.resources import as_file, files
 from pathlib import Path
 
 from qwsync.bench.snapshot import write_snapshot
+from qwsync.config import FILE_NAME, BenchSettings, starter_config
 from qwsync.core.errors import QwsyncError
 from qwsync.demo.site import sample_rows
-from qwsync.settings.config import FILE_NAME, BenchSettings
-from qwsync.settings.starter import starter_config
-from qwsync.storage.atomic import write_text
+from qwsync.files import write_text
 
 CORPORA = "corpora"
 MACHINE_WRITTEN = "machine-written.csv"

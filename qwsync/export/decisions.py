@@ -12,10 +12,10 @@ from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Results
 from qwsync.core.rules.export import VERDICT_UNUSED
 from qwsync.core.words import counted, listed
+from qwsync.decisions import FILE_NAME, FORMAT_VERSION, Decisions, Verdict, load_decisions
 from qwsync.export.report import DecideReport
 from qwsync.export.verdicts import Marked
-from qwsync.settings.decisions import FILE_NAME, FORMAT_VERSION, Decisions, Verdict, load_decisions
-from qwsync.storage.atomic import replacing
+from qwsync.files import replacing
 
 LOCK_WAIT_SECONDS = 30
 _NEW_FILE = f"""\

@@ -8,7 +8,7 @@ from pathlib import Path
 from qwsync.core.errors import QwsyncError
 from qwsync.core.rules.export import EARLIER_FILE_KEPT
 from qwsync.export.report import ExportReport
-from qwsync.storage.atomic import replacing
+from qwsync.files import replacing
 
 _FOLDER = ".qwsync-replaced"  # hidden, so that planning a folder reads no old copy
 

@@ -5,17 +5,16 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from qwsync.config import CorporaSettings, Pinned
 from qwsync.core.question import Question
-from qwsync.core.report import NotEvaluated, Results
+from qwsync.core.report import NotEvaluated, Results, Rule
 from qwsync.core.rules import export as rules
-from qwsync.core.rules.rule import Rule
 from qwsync.core.words import counted, listed
 from qwsync.corpus.library import read_paths
 from qwsync.corpus.model import Assume, LeftOut
 from qwsync.corpus.records import tidied
 from qwsync.corpus.writers.interface import Home, Outgoing, Writer, texts_in
-from qwsync.settings.corpora import CorporaSettings, Pinned
-from qwsync.storage.atomic import replacing
+from qwsync.files import replacing
 
 RefsByReason = Mapping[str, list[str]]
 _FIELDS = {

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from qwsync.core.fields import Fields
 from qwsync.core.report import Results
 from qwsync.corpus.writers.sheet import DropDown, Sheet, write_csv, write_xlsx
+from qwsync.files import replacing
 from qwsync.plan.model import Plan, Step
-from qwsync.storage.atomic import replacing
 
 FORMAT_VERSION = 1
 VERDICT, KEY = "Verdict", "qwsync_key"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, get_args
 
+from qwsync.config import Pinned
 from qwsync.core.errors import QwsyncError
 from qwsync.core.versions import require_known_version
 from qwsync.core.words import counted, excerpt
@@ -15,9 +16,8 @@ from qwsync.corpus.formats.rows import Row
 from qwsync.corpus.inert import unguarded
 from qwsync.corpus.names import compact
 from qwsync.corpus.records import BadCell, BadFileError, NoCorpusError
+from qwsync.decisions import Verdict, VerdictWord
 from qwsync.export.review_sheet import FORMAT_VERSION, KEY, STEMS, VERDICT, Ticket
-from qwsync.settings.corpora import Pinned
-from qwsync.settings.decisions import Verdict, VerdictWord
 
 _WORDS: dict[str, VerdictWord] = {word: word for word in get_args(VerdictWord)}
 _BETWEEN_WORDS = re.compile(r"[\s_-]+")

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from qwsync.match.keys import is_about_choices, text_key
-from qwsync.match.symbols import formulas
-from qwsync.match.vocabulary import TRUTH_VALUES
-from qwsync.match.words import NEGATION, Terms, spelled_alike, tokens
+from qwsync.match.words import NEGATION, TRUTH_VALUES, Terms, formulas, spelled_alike, tokens
 
 _NUMERAL = re.compile(r"\d.*|[ivx]+")
 _LIST = re.compile(r"\s(?:and|or|und|et|&)\s|,\s.*,\s")

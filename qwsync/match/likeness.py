@@ -1,10 +1,105 @@
 """Whether two stems ask the same fact, given that their answers agree."""
 
-from qwsync.match import tuning
+from dataclasses import dataclass
+from typing import Self
+
+from rapidfuzz.distance import Levenshtein
+
 from qwsync.match.answers import Kind
-from qwsync.match.differences import Side, ask_different_things
 from qwsync.match.entries import Bank, Entry
-from qwsync.match.words import same_root
+from qwsync.match.words import NEGATION, SUPERLATIVES, Terms, formulas, same_root, tokens
+
+# The constants that were fitted to labelled pairs; benchmarks/matcher_quality.py checks them.
+#
+# A pair's score is the share of the shorter stem that the other holds. It must reach a bar.
+
+BAR = 0.32
+BAR_FOR_NUMBERS = 0.66  # where the answer is a number
+BAR_WITHOUT_EVIDENCE = 0.85  # where it is `True` or `All of these`; for each of the two stems
+
+# What the bar rises by where a question with another answer has the shared words too...
+FOR_RIVALS = 0.2
+# ...and then again, times the share of the longer stem that is its own.
+FOR_RIVALS_AND_CLUES = 0.4
+# Where one answer has words that the other lacks.
+FOR_PARTIAL_ANSWER = 0.2
+# Times the share of the shorter stem's names that the other lacks.
+FOR_MISSING_NAMES = 0.1
+
+# Two stems are one frame if this share of their terms stands in the same order.
+FRAME = 0.6
+
+
+# A stem needs this many terms of its own before they can be a clue with its own negation.
+_CLUE = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """One stem of a pair."""
+
+    stem: str
+    sequence: list[str]  # its terms in order, with negations
+    own: set[str]  # terms that the other stem and the answers lack
+    names: set[str]  # numbers, and terms not in lower case, as are all in a script without case
+
+    @classmethod
+    def of(cls, stem: str, own: set[str], terms: Terms) -> Self:
+        words = [word for word in tokens(stem) if terms[word]]
+        names = {terms[word] for word in words if not word[0].islower()}
+        names.update(terms[word] for word in words if terms[word][0].isdigit())
+        return cls(stem, [terms[word] for word in words], own, names - {NEGATION})
+
+    @property
+    def numbers(self) -> list[str]:
+        return [term for term in self.sequence if term[0].isdigit()]
+
+
+def ask_different_things(short: Side, long: Side, answer_says_little: bool) -> bool:
+    return (
+        not SUPERLATIVES.isdisjoint(short.own)
+        or _negates(short, long)
+        or _negates(long, short)
+        or _symbols_differ(short, long)
+        or _one_frame(short, long, answer_says_little)
+    )
+
+
+def _negates(side: Side, other: Side) -> bool:
+    """One negation more than the other stem has, unless it is in the midst of an added clue."""
+    if NEGATION not in side.sequence:
+        return False
+    negations = 0
+    for at, term in enumerate(side.sequence):
+        if term == NEGATION:
+            around = side.sequence[max(at - 1, 0) : at] + side.sequence[at + 1 : at + 2]
+            negations += len(side.own) < _CLUE or not side.own.issuperset(around)
+    return negations > other.sequence.count(NEGATION)
+
+
+def _symbols_differ(a: Side, b: Side) -> bool:
+    """A formula may be an added clue, unless the other stem has one of its own or its operands."""
+    in_a, in_b = formulas(a.stem), formulas(b.stem)
+    if in_a - in_b and in_b - in_a:
+        return True
+    side, other = (a, b) if in_a - in_b else (b, a)
+    for formula in in_a ^ in_b:
+        operands = tokens(formula)
+        if not side.own or any(word.casefold() in operands for word in tokens(other.stem)):
+            return True
+    return False
+
+
+def _one_frame(a: Side, b: Side, answer_says_little: bool) -> bool:
+    """One sentence with another name or number; where the answer says little, any other word."""
+    if Levenshtein.normalized_similarity(a.sequence, b.sequence) < FRAME:
+        return False
+    if not answer_says_little:
+        return bool(a.own & a.names and b.own & b.names)
+    if a.numbers and b.numbers and a.numbers != b.numbers and len(a.numbers) == len(b.numbers):
+        return True
+    return bool(a.own and b.own)
+
 
 # No bar is so high that a stem wholly within the other would miss it.
 _HIGHEST_BAR = 0.9
@@ -15,8 +110,8 @@ _TOPIC = 4
 def lowest_bar(entry: Entry) -> float:
     """The least score of any near pair with this entry."""
     if not entry.answer.is_evidence:
-        return tuning.BAR_WITHOUT_EVIDENCE
-    return tuning.BAR_FOR_NUMBERS if entry.answer.kind is Kind.NUMBER else tuning.BAR
+        return BAR_WITHOUT_EVIDENCE
+    return BAR_FOR_NUMBERS if entry.answer.kind is Kind.NUMBER else BAR
 
 
 def likeness(a: Entry, b: Entry, partial_answer: bool, bank: Bank) -> float | None:
@@ -25,12 +120,12 @@ def likeness(a: Entry, b: Entry, partial_answer: bool, bank: Bank) -> float | No
     own_short, own_long = _own_terms(short, long), _own_terms(long, short)
     score = _score(short, long, own_short, own_long, bank)
 
-    bar = max(lowest_bar(a), lowest_bar(b)) + tuning.FOR_PARTIAL_ANSWER * partial_answer
+    bar = max(lowest_bar(a), lowest_bar(b)) + FOR_PARTIAL_ANSWER * partial_answer
     if score < min(bar, _HIGHEST_BAR):
         return None
     answer_says_little = a.answer.kind is not Kind.TEXT or b.answer.kind is not Kind.TEXT
-    rise = tuning.FOR_RIVALS + tuning.FOR_RIVALS_AND_CLUES * bank.weight(own_long) / long.weight
-    in_doubt = score < min(bar + rise + tuning.FOR_MISSING_NAMES, _HIGHEST_BAR)
+    rise = FOR_RIVALS + FOR_RIVALS_AND_CLUES * bank.weight(own_long) / long.weight
+    in_doubt = score < min(bar + rise + FOR_MISSING_NAMES, _HIGHEST_BAR)
     if not answer_says_little and (in_doubt or len(short.terms) - len(own_short) == 1):
         topic = set(sorted(set(a.terms) & set(b.terms), key=short.terms.index)[:_TOPIC])
         has_rival = bank.has_rival(topic, {*a.answer.terms, *b.answer.terms})
@@ -40,7 +135,7 @@ def likeness(a: Entry, b: Entry, partial_answer: bool, bank: Bank) -> float | No
         if score < min(bar, _HIGHEST_BAR):
             return None
     sides = Side.of(short.stem, own_short, bank.terms), Side.of(long.stem, own_long, bank.terms)
-    bar += tuning.FOR_MISSING_NAMES * _share_of_names_missing(*sides, bank)
+    bar += FOR_MISSING_NAMES * _share_of_names_missing(*sides, bank)
     if score < min(bar, _HIGHEST_BAR) or ask_different_things(*sides, answer_says_little):
         return None
     return score

@@ -7,11 +7,9 @@ from itertools import chain
 
 from qwsync.core.collector import collector_paused
 from qwsync.core.question import Question
-from qwsync.match.duplicates import groups_by_stem
+from qwsync.match.duplicates import Link, conflicts, duplicates, groups_by_stem, shared_stems
+from qwsync.match.duplicates import Relation as Relation
 from qwsync.match.keys import answer_key, text_key
-from qwsync.match.links import Link
-from qwsync.match.links import Relation as Relation
-from qwsync.match.same_stem import conflicts, duplicates, shared_stems
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Callable, Mapping
 
-from qwsync.audit.novelty import file_of
+from qwsync.audit.baseline import file_of
 from qwsync.audit.sufficiency import nearest_to_playable, shortfall_in_words
 from qwsync.core.report import Finding, Report, all_refs
 from qwsync.core.rules import all_rules, rules_by_area

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from qwsync.config import describe_problems
 from qwsync.core.errors import QwsyncError
 from qwsync.core.versions import require_known_version
+from qwsync.files import read_json_object, replacing
 from qwsync.plan.model import Plan
-from qwsync.settings.toml import describe_problems
-from qwsync.storage.atomic import replacing
-from qwsync.storage.json_file import read_json_object
 
 FORMAT_VERSION = 1
 _AGAIN = "Make the plan again with `qwsync plan` or `qwsync fix`."

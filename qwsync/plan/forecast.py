@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from qwsync.audit.run import measure_stock
+from qwsync.audit.sections import measure_stock
 from qwsync.audit.sufficiency import SubjectStanding
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench

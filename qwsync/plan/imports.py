@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, field
 
-from qwsync.audit.run import measure_stock
+from qwsync.audit.sections import measure_stock
+from qwsync.config import Config
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request, Shortfall
 from qwsync.core.fields import fields_of
 from qwsync.core.question import Question
 from qwsync.core.report import Results
 from qwsync.corpus.model import LeftOut
+from qwsync.decisions import Decisions
 from qwsync.plan.changes import Changes
 from qwsync.plan.exported import stamp_of
 from qwsync.plan.gaps import fill_gaps
@@ -23,8 +25,6 @@ from qwsync.plan.simulate import as_published, simulate
 from qwsync.plan.site import Site
 from qwsync.plan.storable import Storage
 from qwsync.plan.subjects import SubjectResolver, Unresolved
-from qwsync.settings.config import Config
-from qwsync.settings.decisions import Decisions
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from qwsync.config import CorporaSettings
 from qwsync.core.question import Question
 from qwsync.core.report import Finding
 from qwsync.corpus.library import read_paths
 from qwsync.corpus.model import Assume, Corpus, LeftOut, Skipped, Unusable
 from qwsync.plan.file import looks_like_plan
-from qwsync.settings.corpora import CorporaSettings
 
 # A word of the file's name, or the whole name of a folder.
 _REJECTIONS = re.compile(

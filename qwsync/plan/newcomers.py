@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from qwsync.core.fields import Fields, fields_of, question_of
 from qwsync.core.question import Question
-from qwsync.match.links import MOST_PAIRS
+from qwsync.match.duplicates import MOST_PAIRS
 from qwsync.match.pairs import pair_key
 from qwsync.plan.keys import source_of
 from qwsync.plan.model import Counterpart, State, Step

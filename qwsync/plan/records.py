@@ -8,13 +8,13 @@ from qwsync.core.fields import Fields, question_of
 from qwsync.core.question import Question
 from qwsync.core.validator import violations
 from qwsync.core.words import listed
+from qwsync.decisions import Decisions
 from qwsync.plan.intake import Pack
 from qwsync.plan.keys import ImportKey, short_hash
 from qwsync.plan.markup import active_markup
 from qwsync.plan.model import Action, Step
 from qwsync.plan.storable import Storage
 from qwsync.plan.subjects import SubjectResolver, Unresolved
-from qwsync.settings.decisions import Decisions
 
 _HINTS = {"lang_invalid": "--assume-lang", "no_difficulty_term": "--assume-difficulty"}
 

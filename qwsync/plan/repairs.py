@@ -4,26 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from qwsync.audit.findings import about_ids, about_posts
-from qwsync.audit.index import find_drift
+from qwsync.audit.index import about_ids, about_posts, find_drift
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench, Post
 from qwsync.core.question import Question
-from qwsync.core.report import Finding
+from qwsync.core.report import Finding, Rule
 from qwsync.core.rules import all_rules
 from qwsync.core.rules import bench as rules
 from qwsync.core.rules.matching import DUPLICATE
 from qwsync.core.rules.plans import ANSWERS_CONFLICT
-from qwsync.core.rules.rule import Rule
 from qwsync.core.validator import MAX_EXPLANATION, violations
 from qwsync.core.words import listed
+from qwsync.decisions import Decisions
 from qwsync.match.duplicates import duplicate_groups
 from qwsync.match.pairs import find_pairs, pair_key
 from qwsync.plan.markup import active_markup
 from qwsync.plan.model import Step
 from qwsync.plan.site import state_of
 from qwsync.plan.storable import Storage
-from qwsync.settings.decisions import Decisions
 
 # Saving a scheduled post can publish it, and an auto-draft would become a draft.
 _UNSAFE_TO_SAVE = ("future", "auto-draft")

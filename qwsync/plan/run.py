@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+from qwsync.config import Config
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request
 from qwsync.core.fields import question_of
@@ -12,6 +13,7 @@ from qwsync.core.question import Question
 from qwsync.core.report import Finding, NotEvaluated, Results, all_refs
 from qwsync.core.rules import plans as rules
 from qwsync.core.words import counted, listed
+from qwsync.decisions import Decisions
 from qwsync.plan.forecast import Forecast, make_forecast
 from qwsync.plan.imports import Options, Proposal, plan_import
 from qwsync.plan.intake import Intake
@@ -23,8 +25,6 @@ from qwsync.plan.site import home_url_of
 from qwsync.plan.storable import Storage
 from qwsync.plan.subjects import Unresolved
 from qwsync.screens.offline import Contrast, screen_offline
-from qwsync.settings.config import Config
-from qwsync.settings.decisions import Decisions
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
 

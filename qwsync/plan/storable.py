@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Iterable
 
 from qwsync.core.bench import Bench
-from qwsync.wordpress.text import SERVER_LATIN1
+from qwsync.wordpress.phpserial import SERVER_LATIN1
 
 _WHOLE_UNICODE = ("utf8mb4", "utf16", "utf16le", "utf32", "binary")
 _BASIC_PLANE = ("utf8", "utf8mb3", "ucs2")

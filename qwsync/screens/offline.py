@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from qwsync.config import FlawSettings
 from qwsync.core.bench import Bench
 from qwsync.core.question import Question
 from qwsync.core.report import Results
 from qwsync.screens.contrast import Contrast
-from qwsync.settings.screens import FlawSettings
 
 __all__ = ["Contrast", "screen_bench", "screen_offline"]
 

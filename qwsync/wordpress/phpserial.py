@@ -1,8 +1,29 @@
-"""PHP's serialization format, read without building objects. Lengths count UTF-8 bytes."""
+"""Stored bytes as text, and PHP's serialization format, read without building objects."""
 
+import codecs
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+# The server's latin1 is cp1252, with the five bytes that cp1252 leaves out standing for themselves.
+SERVER_LATIN1 = "".join(
+    bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256)
+)
+
+
+class StoredText:
+    """Latin1 tables hold either raw UTF-8 or true latin1, and only the bytes tell which."""
+
+    def __init__(self) -> None:
+        self.met_latin1 = False
+
+    def decode(self, data: bytes) -> str:
+        try:
+            return data.decode()
+        except UnicodeDecodeError:
+            self.met_latin1 = True
+            return codecs.charmap_decode(data, "strict", SERVER_LATIN1)[0]
+
 
 MAX_DEPTH = 100
 MAX_REFERENCED = 1_000_000  # characters that one value's references repeat

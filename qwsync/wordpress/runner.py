@@ -15,8 +15,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from qwsync.core.errors import QwsyncError
-from qwsync.wordpress.process import KEPT_BYTES, Process, SilenceError, describe
-from qwsync.wordpress.redact import redact
+from qwsync.wordpress.process import KEPT_BYTES, Process, SilenceError, describe, redact
 
 # A command that prints, but never a record, gets this many timeouts: docker may be pulling.
 _PATIENCE_WITH_NOISE = 10

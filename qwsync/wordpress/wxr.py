@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
-from qwsync.wordpress.wxr_stream import channel_children, not_wxr
-from qwsync.wordpress.wxr_text import WellFormed, restore
+from qwsync.wordpress.wxr_stream import WellFormed, channel_children, not_wxr, restore
 
 _PREFIXES = {
     "wp:": re.compile(r"https?://wordpress\.org/export/[0-9.]+/"),

@@ -5,9 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qwsync.audit.baseline import Baseline
-from qwsync.audit.compare import with_deltas
-from qwsync.audit.novelty import Findings, gone_from, new_in
+from qwsync.audit.baseline import Baseline, Findings, gone_from, new_in, with_deltas
 from qwsync.core.report import Finding
 from qwsync.pages.render import render
 from tests.support import needs

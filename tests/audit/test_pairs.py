@@ -2,11 +2,11 @@
 
 import pytest
 
-from qwsync.audit.run import Scope, run_audit
+from qwsync.audit.sections import Scope, run_audit
+from qwsync.config import Config
 from qwsync.core.capacity import Request
+from qwsync.decisions import Decisions, Verdict
 from qwsync.pages.render import render
-from qwsync.settings.config import Config
-from qwsync.settings.decisions import Decisions, Verdict
 from tests.support.benches import bench, post
 
 HAMLET = {"stem": "Who wrote Hamlet?", "choices": ("Shakespeare", "Marlowe", "Kyd")}

@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from qwsync.audit.inventory import percent
-from qwsync.audit.relations import StemSet, find_relations
+from qwsync.audit.inventory import StemSet, find_relations, percent
 from qwsync.core.bench import Capacities, PluginAnswers, Recount, Subject
 from qwsync.pages.render import render
 from tests.support.benches import audit, bench, post

@@ -1,8 +1,7 @@
 import pytest
 
-from qwsync.bench.assemble import assemble
+from qwsync.bench.assemble import assemble, decode_choices, decode_integer, decode_text
 from qwsync.bench.rows import PostRow, RawTable, SiteRows, TermRow
-from qwsync.bench.values import decode_choices, decode_integer, decode_text
 from qwsync.core.assumptions import Columns, Plugin
 from qwsync.core.bench import IndexRow, Origin
 from qwsync.core.errors import QwsyncError

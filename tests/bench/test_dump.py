@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pymysql.converters import escape_string
 
-from qwsync.bench.dump.values import unquote
-from qwsync.bench.files import read_file
+from qwsync.bench.dump.site import unquote
+from qwsync.bench.load import read_file
 from qwsync.core.errors import QwsyncError
-from qwsync.storage.chunks import CHUNK_BYTES
+from qwsync.files import CHUNK_BYTES
 from tests.support.bench_files import (
     CLOSING,
     DUMP,

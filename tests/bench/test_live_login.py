@@ -4,8 +4,8 @@ import pytest
 
 from qwsync.bench.load import load_bench
 from qwsync.bench.mysql.address import parse_address
+from qwsync.config import BenchSettings, Config
 from qwsync.core.errors import QwsyncError
-from qwsync.settings.config import BenchSettings, Config
 
 
 @pytest.fixture(autouse=True)

@@ -3,9 +3,9 @@
 import pytest
 
 from qwsync.bench.load import load_bench
+from qwsync.config import BenchSettings, Config
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
-from qwsync.settings.config import BenchSettings, Config
 
 ROUTES = ("mysql", "wp-cli")
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qwsync import api
-from qwsync.bench.files import read_file
+from qwsync.bench.load import read_file
 from qwsync.bench.rows import PostRow, RawTable
 from qwsync.bench.snapshot import read_snapshot, write_snapshot
 from qwsync.core.errors import QwsyncError

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from qwsync import api
-from qwsync.audit.doubts import find_doubts
+from qwsync.audit.doctor import find_doubts
 from qwsync.core.assumptions import Plugin
 from tests.support.benches import bench, post
 from tests.support.cli import assert_refused, qwsync

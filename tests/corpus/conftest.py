@@ -4,9 +4,9 @@ from dataclasses import dataclass
 import openpyxl
 import pytest
 
+from qwsync.config import CorporaSettings, Pinned
 from qwsync.corpus.library import read_paths
 from qwsync.corpus.model import Assume, LeftOut, Library
-from qwsync.settings.corpora import CorporaSettings, Pinned
 
 
 @dataclass

@@ -11,7 +11,7 @@ import zipfile
 
 import pytest
 
-from qwsync.corpus import limits
+from qwsync.corpus import records
 from qwsync.wordpress.phpserial import serialize
 from tests.support.corpus_files import moodle_question, moodle_xml, wxr, wxr_question
 
@@ -100,8 +100,8 @@ def test_damaged_workbooks(read, workbook):
 @pytest.mark.parametrize("template", ["Question,A,B,Answer\n{},x,y,A", "{}{{=x ~y}}", "aiken"])
 def test_the_limit_of_a_value(read, template):
     template = "{}\nA) x\nB) y\nANSWER: A" if template == "aiken" else template
-    assert read(template.format("q" * limits.MAX_CELL_LENGTH)).answers == ["x"]
-    for length in (limits.MAX_CELL_LENGTH + 1, 2 * limits.MAX_CELL_LENGTH):
+    assert read(template.format("q" * records.MAX_CELL_LENGTH)).answers == ["x"]
+    for length in (records.MAX_CELL_LENGTH + 1, 2 * records.MAX_CELL_LENGTH):
         assert "limit of 100,000 characters" in read(template.format("q" * length)).messages
 
 
@@ -111,9 +111,9 @@ def test_the_limit_of_nesting(read):
         deep = "<a>" * (levels - 2) + "</a>" * (levels - 2)
         return line, f"{line}\n{line}", moodle_xml(GOOD_XML.replace("<answer", deep + "<answer", 1))
 
-    for content in files(limits.MAX_NESTING):
+    for content in files(records.MAX_NESTING):
         assert read(content).answers[0] == "x"
-    for content in (*files(limits.MAX_NESTING + 1), *files(40_000)):
+    for content in (*files(records.MAX_NESTING + 1), *files(40_000)):
         assert "limit of 32 levels" in read(content).messages
 
 
@@ -134,31 +134,31 @@ def test_entities_are_never_expanded(read, workbook, tmp_path, definition):
 def sparse_file(path, _):
     with path.open("wb") as file:
         file.write(SAMPLES["csv"].encode() * 100)
-        file.truncate(limits.MAX_FILE_BYTES + 1)
+        file.truncate(records.MAX_FILE_BYTES + 1)
 
 
 def long_gzip(path, _):
     noise = random.Random(0).randbytes(8000).hex().encode()
-    path.write_bytes(gzip.compress(noise.ljust(limits.MEGABYTE)) * 256 + gzip.compress(b" "))
+    path.write_bytes(gzip.compress(noise.ljust(records.MEGABYTE)) * 256 + gzip.compress(b" "))
 
 
 def dense_gzip(path, _):
-    path.write_bytes(gzip.compress(b" " * (limits.FREE_EXPANSION_BYTES + 1)))
+    path.write_bytes(gzip.compress(b" " * (records.FREE_EXPANSION_BYTES + 1)))
 
 
 def dense_workbook(path, workbook):
-    path.write_bytes(with_sheet(workbook(ROWS), lambda x: x.ljust(limits.FREE_EXPANSION_BYTES)))
+    path.write_bytes(with_sheet(workbook(ROWS), lambda x: x.ljust(records.FREE_EXPANSION_BYTES)))
 
 
 def long_workbook(path, workbook):
     path.write_bytes(workbook(ROWS))
     with zipfile.ZipFile(path, "a", 8, compresslevel=1) as book, book.open("xl/pad", "w") as pad:
-        for _ in range(limits.MAX_WORKBOOK_BYTES // limits.MEGABYTE):
-            pad.write(bytes(limits.MEGABYTE))
+        for _ in range(records.MAX_WORKBOOK_BYTES // records.MEGABYTE):
+            pad.write(bytes(records.MEGABYTE))
 
 
 def wide_workbook(path, workbook):
-    rows = ROWS + [{"XFD": "x"}] * (limits.MAX_CELLS // 16_384 + 1)
+    rows = ROWS + [{"XFD": "x"}] * (records.MAX_CELLS // 16_384 + 1)
     path.write_bytes(workbook(rows))
 
 

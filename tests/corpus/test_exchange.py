@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from qwsync.config import Pinned
 from qwsync.corpus.formats.gift import read_gift
-from qwsync.corpus.formats.markup import plain
+from qwsync.corpus.formats.moodle import plain
 from qwsync.corpus.records import Source
-from qwsync.settings.corpora import Pinned
 from qwsync.wordpress.phpserial import serialize
 from tests.support.corpus_files import moodle_question, moodle_xml, wxr, wxr_question
 

@@ -7,10 +7,10 @@ import json
 import pytest
 
 from qwsync import api
+from qwsync.config import CorporaSettings
 from qwsync.core.fingerprint import fingerprint
 from qwsync.corpus.library import read_paths
 from qwsync.corpus.model import Assume
-from qwsync.settings.corpora import CorporaSettings
 from tests.support.needs import SHARED_DATA, shared_data
 
 HAZARDS = sorted(path.parent.name for path in SHARED_DATA.glob("hazards/*/expected.json"))

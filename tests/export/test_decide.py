@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 
 from qwsync import api
+from qwsync.decisions import load_decisions
 from qwsync.plan.file import write_plan
-from qwsync.settings.decisions import load_decisions
 from tests.plan.desk import Desk, actions, record
 from tests.support.benches import post
 from tests.support.cli import assert_refused, qwsync

@@ -12,11 +12,11 @@ import pytest
 
 from qwsync import api
 from qwsync.apply.journal import Journal
-from qwsync.models.cache import Cache
+from qwsync.config import load_config
+from qwsync.decisions import load_decisions
 from qwsync.plan.file import read_plan
+from qwsync.screens.models.cache import Cache
 from qwsync.screens.templates.drift import History
-from qwsync.settings.config import load_config
-from qwsync.settings.decisions import load_decisions
 
 PACK, PADDED = "pack.csv", "machine-written.csv"
 

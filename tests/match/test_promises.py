@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qwsync.core.question import Question
-from qwsync.match.candidates import candidates
+from qwsync.match.duplicates import MOST_PAIRS
 from qwsync.match.entries import Bank
-from qwsync.match.links import MOST_PAIRS
+from qwsync.match.near import candidates
 from qwsync.match.pairs import find_pairs, pair_key
 
 WORDS = "river lake Peru Chile longest deepest flows not 1990 2+2 capital north".split()  # noqa: SIM905

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qwsync import api
-from qwsync.audit.relations import Relation
+from qwsync.audit.inventory import Relation
 from qwsync.core.bench import Subject
 from qwsync.pages.html.bars import stacked
 from qwsync.pages.html.pairs import comparisons

@@ -6,14 +6,14 @@ from dataclasses import replace
 import pytest
 from markdown_it import MarkdownIt
 
-from qwsync.audit.run import Scope, run_audit
+from qwsync.api._status import run_status
+from qwsync.audit.sections import Scope, run_audit
 from qwsync.bench.load import load_bench
+from qwsync.config import BenchSettings, Config
 from qwsync.core.bench import Subject
 from qwsync.core.capacity import Request
+from qwsync.decisions import Decisions, RecommendationNote
 from qwsync.pages.escape import markdown, terminal
-from qwsync.settings.config import BenchSettings, Config
-from qwsync.settings.decisions import Decisions, RecommendationNote
-from qwsync.status.run import run_status
 from tests.support import needs
 from tests.support.benches import bench, post
 

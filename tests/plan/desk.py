@@ -5,17 +5,17 @@ import json
 from dataclasses import asdict, replace
 
 from qwsync.apply.tasks import mark_after
+from qwsync.config import Config
 from qwsync.core.bench import Subject
 from qwsync.core.capacity import Request
 from qwsync.core.fields import post_digest, post_fields
 from qwsync.core.marks import ImportMark
 from qwsync.corpus.model import Assume
+from qwsync.decisions import Decisions, Verdict
 from qwsync.plan.imports import Options
 from qwsync.plan.intake import take_in
 from qwsync.plan.run import run_fix, run_plan
 from qwsync.plan.simulate import simulate
-from qwsync.settings.config import Config
-from qwsync.settings.decisions import Decisions, Verdict
 from tests.support import benches
 
 SUBJECTS = [

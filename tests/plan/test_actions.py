@@ -2,8 +2,8 @@
 
 import pytest
 
+from qwsync.config import Config
 from qwsync.core.errors import QwsyncError
-from qwsync.settings.config import Config
 from tests.plan.desk import actions, record
 from tests.support.benches import post
 from tests.support.needs import shared_data

@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from qwsync.audit.run import measure_stock
+from qwsync.audit.sections import measure_stock
+from qwsync.config import Config
 from qwsync.core.bench import Subject
 from qwsync.core.report import Results
 from qwsync.plan.simulate import simulate
-from qwsync.settings.config import Config
 from tests.plan.desk import Desk, actions, record
 from tests.support.benches import post
 

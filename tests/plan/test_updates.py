@@ -2,7 +2,7 @@
 
 import pytest
 
-from qwsync.settings.config import Config
+from qwsync.config import Config
 from tests.plan.desk import actions, record
 from tests.support.benches import post
 

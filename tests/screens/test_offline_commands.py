@@ -14,10 +14,10 @@ from benchmarks.leak_power import PADDING
 from benchmarks.leak_speed import plain_gaps
 from qwsync import api
 from qwsync.bench.load import load_bench
+from qwsync.config import load_config
 from qwsync.core.report import Results
 from qwsync.core.rules import rules_by_area
 from qwsync.screens.offline import screen_bench
-from qwsync.settings.config import load_config
 from tests.support.cli import assert_refused, qwsync
 from tests.support.needs import PROJECT, shared_data
 

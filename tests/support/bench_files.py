@@ -7,9 +7,9 @@ import sys
 
 from qwsync import api
 from qwsync.bench.assemble import assemble
-from qwsync.bench.files import read_file
+from qwsync.bench.load import read_file
+from qwsync.config import Config
 from qwsync.core.errors import QwsyncError
-from qwsync.settings.config import Config
 from tests.support.cli import Result, assert_no_crash
 
 CLOSING = b"\n-- Dump completed on 2026-01-01\n"

@@ -1,10 +1,10 @@
 """Small benches built in memory."""
 
-from qwsync.audit.run import Scope, run_audit
+from qwsync.audit.sections import Scope, run_audit
+from qwsync.config import Config
 from qwsync.core.bench import Bench, IndexRow, Origin, PluginTables, Post, Subject
 from qwsync.core.capacity import Request
-from qwsync.settings.config import Config
-from qwsync.settings.decisions import Decisions
+from qwsync.decisions import Decisions
 
 
 def post(post_id=1, **changes):

@@ -2,11 +2,10 @@
 
 from datetime import UTC, datetime
 
-from qwsync.audit.deltas import CapacityChange, Change, Deltas
-from qwsync.audit.inventory import FileRow
-from qwsync.audit.pairs import PairRow
+from qwsync.audit.duplicates import PairRow
+from qwsync.audit.inventory import FileRow, Relation
 from qwsync.audit.recommendations import Recommendation
-from qwsync.audit.relations import Relation
+from qwsync.audit.report import CapacityChange, Change, Deltas
 from qwsync.core.bench import Subject
 from qwsync.core.question import Question
 from qwsync.core.report import Finding

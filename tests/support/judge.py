@@ -191,4 +191,4 @@ def server():
 def _no_real_keys_or_long_waits(monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.setattr("qwsync.models.http.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("qwsync.screens.models.http.FIRST_WAIT", 0.001)

@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qwsync.wordpress.process import describe
-from qwsync.wordpress.redact import redact
+from qwsync.wordpress.process import describe, redact
 
 PLACES = [
     "MYSQL_PWD={} wp",

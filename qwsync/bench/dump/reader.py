@@ -9,13 +9,12 @@ from pathlib import Path
 from qwsync.bench.dump.scanner import Scanner
 from qwsync.bench.dump.site import SiteCollector
 from qwsync.bench.dump.statements import Statements
-from qwsync.bench.prefix import choose_prefix
-from qwsync.bench.rows import SiteRows
+from qwsync.bench.rows import SiteRows, choose_prefix
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Finding
 from qwsync.core.rules import files as rules
 from qwsync.core.words import listed
-from qwsync.storage.chunks import read_chunks
+from qwsync.files import read_chunks
 
 # The character sets that can be read, each with the ones that hold more than it does.
 _WIDER_CHARSETS = {

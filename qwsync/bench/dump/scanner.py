@@ -1,17 +1,124 @@
-"""Statements and rows of a dump. Regular expressions do the work for each byte and row."""
+"""Cut a dump into statements and rows, holding only a part of it at a time."""
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
-from qwsync.bench.dump.patterns import (
-    COMMENT,
-    NEXT_VALUE,
-    SPACE,
-    STRING_BODIES,
-    plain_text,
-    row_pattern,
-)
-from qwsync.bench.dump.window import LOOKAHEAD, Window
+from qwsync.core.errors import QwsyncError
+
+SINGLE_QUOTED = rb"'[^'\\]*+(?:(?:\\.|'')[^'\\]*+)*+'"
+DOUBLE_QUOTED = rb'"[^"\\]*+(?:(?:\\.|"")[^"\\]*+)*+"'
+BACKTICKED = rb"`[^`]*+(?:``[^`]*+)*+`"
+_VALUE = rb"%s|[\w.+-]++(?:\s*+%s)?|%s" % (SINGLE_QUOTED, SINGLE_QUOTED, DOUBLE_QUOTED)
+NEXT_VALUE = re.compile(rb"[(,]\s*+(?:%s)\s*+" % _VALUE, re.DOTALL)
+
+SPACE = re.compile(rb"(?:\s++|\xef\xbb\xbf)*+")
+# `/*!40101 … */` is code, but for the version that no server has, which marks the sandbox line.
+COMMENT = re.compile(rb"--(?!\S)|#|/\*(?!M?!(?!999999))")
+STRING_BODIES = {
+    b"'": re.compile(rb"[^'\\]*+(?:\\.[^'\\]*+)*+", re.DOTALL),
+    b'"': re.compile(rb'[^"\\]*+(?:\\.[^"\\]*+)*+', re.DOTALL),
+    b"`": re.compile(rb"[^`]*+"),
+}
+
+
+@lru_cache(maxsize=64)
+def plain_text(delimiter: bytes, repeated_head: bytes | None) -> re.Pattern[bytes]:
+    """Text and whole strings, up to anything that could be a delimiter or a comment."""
+    end = re.escape(delimiter)
+    parts = [rb"""[^'"`/#\-%s]++""" % re.escape(delimiter[:1])]
+    parts += [quote + body.pattern + quote for quote, body in STRING_BODIES.items()]
+    parts += [rb"(?!%s)-(?=[^-])" % end]
+    if repeated_head:
+        parts.append(end + rb"\s*+" + re.escape(repeated_head))
+    # The bound keeps the matcher's own stack small.
+    return re.compile(rb"(?:%s){0,2000}" % b"|".join(parts), re.DOTALL)
+
+
+def row_pattern(
+    delimiter: bytes, head: bytes, width: int, wanted: tuple[int, ...]
+) -> re.Pattern[bytes]:
+    """One row, or else all that is left, so that `findall` can never jump over anything."""
+    values = [(b"(%s)" if place in wanted else b"(?:%s)") % _VALUE for place in range(width)]
+    row = rb"\(\s*+%s\s*+\)" % rb"\s*+,\s*+".join(values)
+    comma = rb",\s*+(?:--\s[^\n]*+\n\s*+)*"
+    next_insert = rb"(?:%s\s*+)?%s" % (re.escape(delimiter), re.escape(head))
+    return re.compile(rb"(?:%s|%s)%s\s*+|(.+)" % (comma, next_insert, row), re.DOTALL)
+
+
+_FREE_STEPS = 100_000  # statements and comments; each further one needs its share of bytes
+_BYTES_PER_STEP = 16
+LOOKAHEAD = 64 * 1024  # the head of any statement fits in this
+
+
+class Window:
+    def __init__(self, chunks: Iterator[bytes], label: str) -> None:
+        self._chunks = chunks
+        self._label = label
+        self._data = b""
+        self._at = 0
+        self._lines_before = 0
+        self._steps_left = _FREE_STEPS
+        self._fill(LOOKAHEAD)
+        self.opening = self._data[:1024]
+
+    @property
+    def line(self) -> int:
+        return self._lines_before + self._data.count(b"\n", 0, self._at) + 1
+
+    @property
+    def ending(self) -> bytes:
+        """The last bytes of the file, once it has been read."""
+        return self._data[-1024:]
+
+    def peek(self, pattern: re.Pattern[bytes]) -> re.Match[bytes] | None:
+        return pattern.match(self._data, self._at, self._at + LOOKAHEAD)
+
+    def move_past(self, match: re.Match[bytes]) -> None:
+        self._at = match.end()
+
+    def _step(self) -> None:
+        self._steps_left -= 1
+        if self._steps_left < 0:
+            raise self.over_limit(f"one statement or comment for every {_BYTES_PER_STEP} bytes")
+
+    def _advance(self, pattern: re.Pattern[bytes]) -> bool:
+        start = self._at
+        if found := pattern.match(self._data, start):
+            self._at = found.end()
+        return self._at > start
+
+    def _need(self, size: int) -> None:
+        if not self._fill(size):
+            raise self._cut()
+
+    def _fill(self, size: int) -> bool:
+        """Try to hold `size` unread bytes."""
+        held = len(self._data) - self._at
+        more = []
+        while held < size and (chunk := next(self._chunks, None)) is not None:
+            more.append(chunk)
+            held += len(chunk)
+            self._steps_left += len(chunk) // _BYTES_PER_STEP
+        if more:
+            dropped = max(0, self._at - 1024)  # `ending` may need the rest
+            self._lines_before += self._data.count(b"\n", 0, dropped)
+            self._data = b"".join([self._data[dropped:], *more])
+            self._at -= dropped
+        return held >= size
+
+    def over_limit(self, what: str) -> QwsyncError:
+        return QwsyncError(
+            f"{self._label} is over the limit of {what}, near line {self.line:,}. "
+            "Dump only the site's own tables."
+        )
+
+    def _cut(self) -> QwsyncError:
+        return QwsyncError(
+            f"{self._label} ends inside a statement, near line {self.line:,}: the dump is cut "
+            "short. Make or copy it again."
+        )
+
 
 MAX_ROW_BYTES = 64 * 1024 * 1024
 _MAX_COMPILED_COLUMNS = 5_000  # over all forms of INSERT; one site needs about 60

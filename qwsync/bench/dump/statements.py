@@ -2,9 +2,8 @@
 
 import re
 
-from qwsync.bench.dump.columns import default_columns
 from qwsync.bench.dump.scanner import BadRowError, Scanner
-from qwsync.bench.dump.schema import NAME, name_of, names_in, parse_schema
+from qwsync.bench.dump.schema import NAME, default_columns, name_of, names_in, parse_schema
 from qwsync.bench.dump.site import NEEDED_COLUMNS, SiteCollector, Table
 from qwsync.bench.rows import CORE_TABLES, INDEX_TABLE, SUBJECTS_TABLE
 

@@ -5,11 +5,10 @@ from sqlalchemy import column, func, select, table
 from qwsync.bench import live
 from qwsync.bench.mysql.address import parse_address
 from qwsync.bench.mysql.blocks import read_blocks
-from qwsync.bench.mysql.connection import snapshot
-from qwsync.bench.mysql.grants import readable_site
+from qwsync.bench.mysql.connection import readable_site, snapshot
 from qwsync.bench.rows import QUESTION_TYPE, SiteRows
+from qwsync.config import BenchSettings, Config
 from qwsync.core.bench import Origin, Recount
-from qwsync.settings.config import BenchSettings, Config
 
 
 def read_mysql(bench: BenchSettings, config: Config) -> SiteRows:

@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 from functools import cache
 
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 
 
 @cache

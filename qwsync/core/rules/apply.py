@@ -1,6 +1,6 @@
 """Rules about applying a plan and rolling it back."""
 
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 
 READ_BACK_FAILED = Rule(
     "read_back_failed",

@@ -1,6 +1,6 @@
 """What else an audit can find on a bench."""
 
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 
 _SAVE_AGAIN = "Save the question again, so that the plugin rewrites its index rows."
 _REBUILD = "Rebuild the plugin's index, which drops rows that no published question owns."

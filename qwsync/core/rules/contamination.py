@@ -1,6 +1,6 @@
 """Whether a model prefers a file's own order to shuffles of it."""
 
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 
 DETECTED = Rule(
     "contamination_detected",

@@ -1,6 +1,6 @@
 """What an exported file does not hold, and verdicts that were not stored."""
 
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 
 EXPORT_LEFT_OUT = Rule(
     "export_left_out",

@@ -1,6 +1,6 @@
 """What can be wrong with a dump or an export, rather than with the site."""
 
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 
 DUMP_UNFINISHED = Rule(
     "dump_unfinished",

@@ -1,6 +1,6 @@
 """Faults in the writing of one question, in the order that pages list them."""
 
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 
 ALL_OF_THE_ABOVE = Rule(
     "all_of_the_above",

@@ -1,6 +1,6 @@
 """Ways to find the keys of a set without knowing its subject."""
 
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 
 _AGAIN = "Then screen the whole export again, not a preview."
 _REWRITE = (

@@ -1,6 +1,6 @@
 """Rules about the way to a bench, rather than about its questions."""
 
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 
 NO_SNAPSHOT = Rule(
     "table_not_transactional",

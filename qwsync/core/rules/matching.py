@@ -1,6 +1,6 @@
 """Questions that repeat or contradict each other."""
 
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 
 _SETTLE = "record the verdict `keep both` in decisions.toml; `qwsync dupes` shows how."
 

@@ -1,6 +1,6 @@
 """What a plan leaves out, or can't vouch for."""
 
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 
 RECORD_REJECTED = Rule(
     "record_rejected",

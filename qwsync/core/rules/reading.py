@@ -1,6 +1,6 @@
 """What can go wrong in reading a question file."""
 
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 
 FILE_UNREADABLE = Rule(
     "file_unreadable",

@@ -1,6 +1,6 @@
 """What a language model's review finds. All are warnings, being a model's opinion."""
 
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 
 KEY_DISPUTED = Rule(
     "review_key_disputed",

@@ -1,6 +1,6 @@
 """Rules about a run beside the one before it."""
 
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 
 METRIC_LOST = Rule(
     "metric_lost",

@@ -1,6 +1,6 @@
 """Texts that their writer did not supply."""
 
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 
 TEMPLATE_HEAVY = Rule(
     "template_heavy",

@@ -1,6 +1,6 @@
 """The plugin's validation rules. Lengths count characters, not bytes."""
 
-from qwsync.core.rules.rule import Rule
+from qwsync.core.report import Rule
 
 _NOT_SERVED = "The plugin marks such a question invalid, and no quiz shows it."
 

@@ -7,8 +7,7 @@ from itertools import islice
 
 from qwsync.core.rules.reading import STEM_JOINED
 from qwsync.corpus.layout import Layout
-from qwsync.corpus.limits import HEAD_CHARACTERS
-from qwsync.corpus.records import Note, Part, Record, RecordError, Source, lines_of
+from qwsync.corpus.records import HEAD_CHARACTERS, Note, Part, Record, RecordError, Source, lines_of
 
 _LAYOUT = Layout("text", choices=["A) B) …"], keys=["ANSWER"], details={"explanation": "FEEDBACK"})
 _CHOICE = re.compile(r"\s*+\(?([A-Za-z])([.)])(?![A-Za-z]\.)\s*+(.*)")

@@ -5,17 +5,20 @@ import re
 from collections.abc import Iterator
 from itertools import count, islice
 
+from qwsync.config import Pinned
 from qwsync.corpus.formats.headless import is_headless
 from qwsync.corpus.formats.rows import Row, row_of
 from qwsync.corpus.formats.table import header_at, records_of
-from qwsync.corpus.limits import (
+from qwsync.corpus.records import (
     HEAD_CHARACTERS,
     HEADER_WITHIN_ROWS,
     MAX_CELL_LENGTH,
     MAX_FILE_BYTES,
+    TOO_LONG,
+    Part,
+    Source,
+    lines_of,
 )
-from qwsync.corpus.records import TOO_LONG, Part, Source, lines_of
-from qwsync.settings.corpora import Pinned
 
 _DELIMITERS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', re.I)

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from string import ascii_lowercase
 
 from qwsync.corpus.formats.rows import Cell, Row
-from qwsync.corpus.limits import HEADER_WITHIN_ROWS
-from qwsync.corpus.records import Record, RecordError
+from qwsync.corpus.records import HEADER_WITHIN_ROWS, Record, RecordError
 
 
 def is_headless(rows: Sequence[Row]) -> bool:

@@ -9,11 +9,18 @@ from defusedxml.ElementTree import fromstring
 
 from qwsync.corpus import vocabulary
 from qwsync.corpus.formats import moodle
-from qwsync.corpus.formats.markup import plain, shown_text
+from qwsync.corpus.formats.moodle import plain, shown_text
 from qwsync.corpus.formats.xml_text import ILLEGAL, VERBATIM, repaired
 from qwsync.corpus.layout import Layout
-from qwsync.corpus.limits import MAX_NESTING, MAX_QUESTION_TAGS
-from qwsync.corpus.records import TOO_DEEP, Part, Record, RecordError, Source
+from qwsync.corpus.records import (
+    MAX_NESTING,
+    MAX_QUESTION_TAGS,
+    TOO_DEEP,
+    Part,
+    Record,
+    RecordError,
+    Source,
+)
 
 _LAYOUT = Layout(
     stem="questiontext",

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from qwsync.corpus.limits import MAX_CELLS
-from qwsync.corpus.records import BadCell, BadFileError
+from qwsync.corpus.records import MAX_CELLS, BadCell, BadFileError
 
 Cell = str | BadCell
 

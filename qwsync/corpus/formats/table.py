@@ -4,15 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from qwsync.config import Pinned
 from qwsync.corpus.formats.headless import ends_in_letter, headless_records, is_headless
 from qwsync.corpus.formats.opentdb import OPENTDB_NAMES, decode_opentdb
 from qwsync.corpus.formats.rows import Cell, Row, require_few_cells
 from qwsync.corpus.inert import is_export, unguarded
 from qwsync.corpus.layout import layout_of
-from qwsync.corpus.limits import HEADER_WITHIN_ROWS
 from qwsync.corpus.names import meaning_of, repeated
-from qwsync.corpus.records import Record, RecordError
-from qwsync.settings.corpora import Pinned
+from qwsync.corpus.records import HEADER_WITHIN_ROWS, Record, RecordError
 
 _REQUIRED = re.compile(r"\((?:required|optional)\b", re.I)
 

@@ -20,8 +20,16 @@ from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 from qwsync.corpus.formats.displayed import displayed
 from qwsync.corpus.formats.rows import Cell, Row, require_few_cells, row_of
 from qwsync.corpus.formats.table import placeholder_records, records_of
-from qwsync.corpus.limits import MAX_WORKBOOK_BYTES, past_expansion
-from qwsync.corpus.records import ENTITIES, BadCell, BadFileError, NoCorpusError, Part, Source
+from qwsync.corpus.records import (
+    ENTITIES,
+    MAX_WORKBOOK_BYTES,
+    BadCell,
+    BadFileError,
+    NoCorpusError,
+    Part,
+    Source,
+    past_expansion,
+)
 
 _UNCALCULATED = BadCell("a formula was never calculated (open the workbook and save it)")
 _ERROR = BadCell("a cell holds an error, such as #REF!")

@@ -9,8 +9,8 @@ from qwsync.core.rules.reading import WXR_TRASHED, XML_REPAIRED
 from qwsync.core.words import counted
 from qwsync.corpus.formats.xml_text import ILLEGAL, repaired
 from qwsync.corpus.layout import Layout
-from qwsync.corpus.limits import MEGABYTE
 from qwsync.corpus.records import (
+    MEGABYTE,
     BadFileError,
     NoCorpusError,
     Note,

@@ -3,8 +3,7 @@
 import re
 
 from qwsync.core.rules.reading import XML_REPAIRED
-from qwsync.corpus.limits import HEAD_CHARACTERS
-from qwsync.corpus.records import ENTITIES, BadFileError, Note, Source
+from qwsync.corpus.records import ENTITIES, HEAD_CHARACTERS, BadFileError, Note, Source
 
 ILLEGAL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 VERBATIM = r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"

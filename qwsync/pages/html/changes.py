@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from qwsync.audit.deltas import CapacityChange, Change, Deltas
+from qwsync.audit.report import CapacityChange, Change, Deltas
 from qwsync.pages.html.bars import Bar, compared
 
 # The figures that a site's owner asks about, in the order shown. Any other goes by its key.

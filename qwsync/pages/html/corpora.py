@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from qwsync.audit.inventory import FileRow
-from qwsync.audit.relations import Relation
+from qwsync.audit.inventory import FileRow, Relation
 from qwsync.audit.report import AuditReport
 from qwsync.pages.html.bars import Bar, stacked
 

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from qwsync.audit.report import AuditReport
-from qwsync.core.report import Finding, Severity, all_refs
+from qwsync.core.report import Finding, Rule, Severity, all_refs
 from qwsync.core.rules import all_rules
-from qwsync.core.rules.rule import Rule
 from qwsync.core.words import excerpt
 from qwsync.pages.escape import terminal
 from qwsync.pages.html.pairs import Comparison

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from qwsync.audit.pairs import PairRow
+from qwsync.audit.duplicates import PairRow
 from qwsync.core.question import Question
 from qwsync.core.report import Finding
 from qwsync.core.words import excerpt

@@ -8,9 +8,9 @@ from qwsync.core.errors import QwsyncError
 from qwsync.core.question import Question
 from qwsync.core.report import Results
 from qwsync.corpus.model import Corpus
-from qwsync.models.causal_scoring import Order
 from qwsync.screens.contamination.raw import is_line_based, raw_records
 from qwsync.screens.material import Material, nothing_to_screen
+from qwsync.screens.models.causal_scoring import Order
 
 BENCH_PATH = "(bench)"
 USUAL_FORMAT = "{stem} {answer}"

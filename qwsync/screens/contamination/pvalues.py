@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from types import ModuleType
 
-from qwsync.core.extras import import_extra
+from qwsync.core.errors import import_extra
 from qwsync.core.report import NotEvaluated
 
 ROUNDING = 1e-6  # log-probabilities that are closer than this are equal

@@ -4,12 +4,12 @@ import csv
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from qwsync.config import Pinned
 from qwsync.core.errors import QwsyncError
 from qwsync.core.question import Question
 from qwsync.corpus.files import Found, load, source_of
 from qwsync.corpus.model import Corpus
 from qwsync.corpus.records import BadFileError, NoCorpusError, lines_of
-from qwsync.settings.corpora import Pinned
 
 
 def is_line_based(corpus: Corpus) -> bool:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from qwsync.core.report import NotEvaluated, Results
 from qwsync.core.rules import contamination as rules
 from qwsync.core.words import counted
-from qwsync.models.causal_scoring import Scorer
 from qwsync.screens.contamination.examples import Pack
 from qwsync.screens.contamination.options import Options
 from qwsync.screens.contamination.pvalues import fisher, holm
@@ -18,6 +17,7 @@ from qwsync.screens.contamination.report import (
     file_key,
 )
 from qwsync.screens.contamination.trial import Trial
+from qwsync.screens.models.causal_scoring import Scorer
 
 Progress = Callable[[int, int], None]  # done, and in all
 _VERDICT_KEYS = ("contamination.p_value", "contamination.p_combined", "contamination.flagged")

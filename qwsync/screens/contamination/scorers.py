@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from qwsync.config import JudgeChoice, JudgeSettings
 from qwsync.core.errors import QwsyncError
-from qwsync.models.causal import CausalModel
-from qwsync.models.causal_scoring import Scorer
-from qwsync.models.completions import CompletionsModel
 from qwsync.screens.flags import require_within
-from qwsync.settings.judges import JudgeChoice, JudgeSettings
+from qwsync.screens.models.causal import CausalModel
+from qwsync.screens.models.causal_scoring import Scorer
+from qwsync.screens.models.completions import CompletionsModel
 
 
 @dataclass(frozen=True)

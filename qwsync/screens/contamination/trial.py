@@ -10,10 +10,10 @@ from statistics import fmean
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import NotEvaluated
 from qwsync.core.words import counted
-from qwsync.models.causal_scoring import Order, Scorer
 from qwsync.screens.contamination.examples import Pack
 from qwsync.screens.contamination.options import MIN_SHARD_SIZE, MIN_SHARDS, Options
 from qwsync.screens.contamination.pvalues import permutation_p, sharded_p
+from qwsync.screens.models.causal_scoring import Order, Scorer
 
 _ORDERS_A_STEP = 32  # between two reports of progress
 

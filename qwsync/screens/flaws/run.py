@@ -4,15 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from qwsync.config import FlawSettings
 from qwsync.core.question import Question
-from qwsync.core.report import NotEvaluated, Results
+from qwsync.core.report import NotEvaluated, Results, Rule
 from qwsync.core.rules import flaws as rules
-from qwsync.core.rules.rule import Rule
 from qwsync.core.words import excerpt
 from qwsync.screens.flaws import choices, cues, encoding, references, stems, values
 from qwsync.screens.language.words import ENGLISH, language_of
 from qwsync.screens.sorting import is_screenable
-from qwsync.settings.screens import FlawSettings
 
 
 class Needs(Enum):

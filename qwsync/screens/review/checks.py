@@ -6,8 +6,8 @@ from typing import Literal
 
 from qwsync.core.errors import QwsyncError
 from qwsync.core.question import Question
+from qwsync.core.report import Rule
 from qwsync.core.rules import review as rules
-from qwsync.core.rules.rule import Rule
 
 Subject = Literal["choices", "question", "key_explanation", "wrong_explanation", "explanation"]
 Need = Literal["passage", "standard", "grade", "benchmark"]

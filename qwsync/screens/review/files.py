@@ -6,12 +6,12 @@ from dataclasses import asdict
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from qwsync.models.http import Json
+from qwsync.files import write_text
+from qwsync.screens.models.http import Json
 from qwsync.screens.review.checks import CHECKS
 from qwsync.screens.review.metrics import check_counts, stage_rates
 from qwsync.screens.review.outcomes import STATUSES, Rekey, Review, Sheet
 from qwsync.screens.review.report import ReviewReport
-from qwsync.storage.atomic import write_text
 
 FORMAT_VERSION = 1
 

@@ -7,8 +7,8 @@ from statistics import fmean
 
 from qwsync.core.report import NotEvaluated, Results
 from qwsync.core.words import counted
-from qwsync.models.budget import Spending
-from qwsync.models.calls import Calls
+from qwsync.screens.models.budget import Spending
+from qwsync.screens.models.judge import Calls
 from qwsync.screens.review.checks import CHECKS, REKEY
 from qwsync.screens.review.outcomes import STATUSES, Review
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
+from qwsync.config import JudgeSettings
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Finding
 from qwsync.core.rules import review as rules
 from qwsync.core.words import listed
-from qwsync.models.cache import Cache
-from qwsync.models.judge import Judge
+from qwsync.screens.models.cache import Cache
+from qwsync.screens.models.judge import Judge
 from qwsync.screens.review.checks import LENGTH_BALANCE
 from qwsync.screens.review.faults import FAULTS
 from qwsync.screens.review.labels import SIGNALS
@@ -18,7 +19,6 @@ from qwsync.screens.review.measures import Measure
 from qwsync.screens.review.options import Options
 from qwsync.screens.review.report import JudgeShown
 from qwsync.screens.review.reviewer import CHECKS_OF_STAGE, Stage
-from qwsync.settings.judges import JudgeSettings
 
 _STAGE_OF = {
     signal.name: signal.stage for signal in (*(one.signal for one in FAULTS), *SIGNALS.values())

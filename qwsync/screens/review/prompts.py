@@ -6,9 +6,9 @@ import string
 from collections.abc import Iterable, Mapping, Sequence
 
 from qwsync.core.question import Question
-from qwsync.models.chat import Prompt
-from qwsync.models.http import Json
-from qwsync.models.schema import TEXT, one_of, record, sketch
+from qwsync.screens.models.chat import Prompt
+from qwsync.screens.models.http import Json
+from qwsync.screens.models.schema import TEXT, one_of, record, sketch
 from qwsync.screens.review.checks import Check
 from qwsync.screens.review.outcomes import Item
 

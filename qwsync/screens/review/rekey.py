@@ -5,10 +5,10 @@ import random
 from collections.abc import Callable
 
 from qwsync.core.question import Question
-from qwsync.models.calls import NoReply
-from qwsync.models.chat import Prompt
-from qwsync.models.http import Json
 from qwsync.screens.flaws.references import order_dependent
+from qwsync.screens.models.chat import Prompt
+from qwsync.screens.models.http import Json
+from qwsync.screens.models.judge import NoReply
 from qwsync.screens.review.outcomes import Answer, Item, Rekey
 from qwsync.screens.review.prompts import label, rekey_prompt
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from qwsync.models.calls import Calls, NoReply
-from qwsync.models.http import Json
-from qwsync.models.judge import Judge
+from qwsync.screens.models.http import Json
+from qwsync.screens.models.judge import Calls, Judge, NoReply
 from qwsync.screens.review.benchmark import Benchmark
 from qwsync.screens.review.checks import (
     EXPLANATION_CHECKS,

@@ -4,12 +4,11 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from qwsync.core.clock import utc_now
-from qwsync.core.report import NotEvaluated, Results
+from qwsync.core.report import NotEvaluated, Results, utc_now
 from qwsync.core.words import counted
-from qwsync.models.budget import Budget, CapError
-from qwsync.models.cache import Cache
-from qwsync.models.calls import Calls, DryCalls
+from qwsync.screens.models.budget import Budget, CapError
+from qwsync.screens.models.cache import Cache
+from qwsync.screens.models.judge import Calls, DryCalls
 from qwsync.screens.review import findings, metrics
 from qwsync.screens.review.benchmark import Benchmark
 from qwsync.screens.review.calibration import (

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from queue import SimpleQueue
 
-from qwsync.models.http import StopError
+from qwsync.screens.models.http import StopError
 from qwsync.screens.review.outcomes import Item, Review
 from qwsync.screens.review.reviewer import Reviewer
 

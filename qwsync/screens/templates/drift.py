@@ -7,10 +7,9 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from qwsync.core.clock import utc_now
-from qwsync.core.extras import import_extra
+from qwsync.core.errors import import_extra
 from qwsync.core.fingerprint import fingerprint
-from qwsync.core.report import Finding, NotEvaluated, Results, Value
+from qwsync.core.report import Finding, NotEvaluated, Results, Value, utc_now
 from qwsync.core.rules.templates import TEMPLATE_DRIFT
 from qwsync.core.words import listed
 from qwsync.screens.templates.features import Measure

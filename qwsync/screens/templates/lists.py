@@ -6,17 +6,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from qwsync.config import Pinned
 from qwsync.core.errors import QwsyncError
 from qwsync.core.versions import require_known_version
 from qwsync.core.words import excerpt
 from qwsync.corpus.files import open_source
 from qwsync.corpus.records import lines_of
+from qwsync.files import write_text
 from qwsync.screens.templates.mining import Phrase
 from qwsync.screens.templates.pieces import Piece, cut_template
 from qwsync.screens.templates.stored import is_vacant, read_bytes
 from qwsync.screens.templates.texts import STEM
-from qwsync.settings.corpora import Pinned
-from qwsync.storage.atomic import write_text
 
 FORMAT_VERSION = 1
 MOST_CHARACTERS = 500_000

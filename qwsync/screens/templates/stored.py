@@ -6,12 +6,12 @@ from typing import ClassVar, Self
 
 from pydantic import ValidationError
 
+from qwsync.config import describe_problems
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Value
 from qwsync.core.versions import require_known_version
-from qwsync.corpus.limits import MAX_FILE_BYTES, MEGABYTE
-from qwsync.settings.toml import describe_problems
-from qwsync.storage.atomic import write_text
+from qwsync.corpus.records import MAX_FILE_BYTES, MEGABYTE
+from qwsync.files import write_text
 
 FORMAT_VERSION = 1
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from qwsync.config import Pinned
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Finding, Results
 from qwsync.core.rules.reading import RECORD_UNREADABLE
@@ -12,16 +13,8 @@ from qwsync.core.words import excerpt
 from qwsync.corpus.files import open_source
 from qwsync.corpus.formats import read_parts
 from qwsync.corpus.names import compact
-from qwsync.corpus.records import (
-    BadFileError,
-    NoCorpusError,
-    Part,
-    Record,
-    RecordError,
-    text_of,
-)
+from qwsync.corpus.records import BadFileError, NoCorpusError, Part, Record, RecordError, text_of
 from qwsync.screens.templates.texts import RESPONSE, Text
-from qwsync.settings.corpora import Pinned
 
 # The readers look for a header that names a stem and its choices. These stand in for them.
 _AS_QUESTIONS = Pinned(stem="prompt", choices=("text", "response"))

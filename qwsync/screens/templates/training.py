@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from qwsync.core.errors import QwsyncError
-from qwsync.core.extras import import_extra
+from qwsync.core.errors import QwsyncError, import_extra
 from qwsync.screens.templates.features import Features
 from qwsync.screens.templates.forest import Forest, Matching, Tree, as_rows, mean_scores
 from qwsync.screens.templates.quality import Quality

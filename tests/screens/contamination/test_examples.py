@@ -11,11 +11,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
+from qwsync.config import CorporaSettings
 from qwsync.core.errors import QwsyncError
 from qwsync.corpus.library import read_paths
 from qwsync.corpus.model import Assume
 from qwsync.screens.contamination.examples import Renderer
-from qwsync.settings.corpora import CorporaSettings
 
 RECORDS = [
     {"stem": "Où est {x}?", "choices": ["Ici", "Là"], "correct_idx": 1},

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from qwsync import api
 from qwsync.core.question import Context, Question
-from qwsync.models.calls import NoReply
+from qwsync.screens.models.judge import NoReply
 from qwsync.screens.review.checks import QUESTION_CHECKS
 from qwsync.screens.review.outcomes import Item
 from qwsync.screens.review.prompts import explanation_prompt, question_prompt

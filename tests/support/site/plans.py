@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from qwsync import api
 from qwsync.bench.load import load_bench
+from qwsync.config import BenchSettings, Config
 from qwsync.core.capacity import Request
 from qwsync.core.fields import Fields, post_digest, post_fields
 from qwsync.plan.file import write_plan
 from qwsync.plan.model import NewSubject, Plan, State, Step
-from qwsync.settings.config import BenchSettings, Config
 
 
 def read_site(site):

@@ -1,0 +1,176 @@
+"""One request to a chat model and its reply, for each provider's API."""
+
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from qwsync.config import JudgeSettings
+from qwsync.screens.models.http import Json, Rejection
+
+BYTES_EXPECTED_PER_TOKEN = 4
+Ending = Literal["complete", "cut_off", "refused", "malformed"]
+
+
+@dataclass(frozen=True)
+class Prompt:
+    name: str
+    instructions: str  # ours alone
+    data: str  # the users' text, as JSON
+    schema: Json
+    reasons: int  # that the reply holds, which sets its length
+
+
+@dataclass(frozen=True)
+class Usage:
+    tokens_in: int
+    tokens_out: int
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    ending: Ending
+    usage: Usage | None  # None where the server does not say
+
+
+class Provider(ABC):
+    """A wire protocol, as one judge speaks it."""
+
+    OWN_BASE_URL: ClassVar[str]
+    KEY_VARIABLE: ClassVar[str]
+
+    def __init__(self, settings: JudgeSettings) -> None:
+        self.settings = settings
+        self.url = self._url_under(settings.base_url or self.OWN_BASE_URL)
+        self.is_hosted = self.url == self._url_under(self.OWN_BASE_URL)
+
+    @property
+    def key_variable(self) -> str | None:
+        """The provider's usual key goes to the provider alone."""
+        return self.settings.api_key_env or (self.KEY_VARIABLE if self.is_hosted else None)
+
+    @abstractmethod
+    def _url_under(self, base_url: str) -> str: ...
+
+    @abstractmethod
+    def headers(self, key: str | None) -> dict[str, str]: ...
+
+    @abstractmethod
+    def body(self, prompt: Prompt, token_limit: int) -> Json: ...
+
+    @abstractmethod
+    def read(self, response: Json) -> Reply: ...
+
+    @abstractmethod
+    def is_out_of_money(self, rejection: Rejection) -> bool: ...
+
+
+def dig(value: Any, *path: str | int) -> Any:
+    """What a server's JSON has at the path, or None."""
+    try:
+        for step in path:
+            value = value[step]
+    except (LookupError, TypeError):
+        return None
+    return value
+
+
+def usage_of(tokens_in: list[Any], tokens_out: Any) -> Usage | None:
+    if all(isinstance(count, int) and count >= 0 for count in (*tokens_in, tokens_out)):
+        return Usage(sum(tokens_in), tokens_out)
+    return None
+
+
+API_VERSION = "2026-10-21"
+_ANTHROPIC_ENDINGS: dict[str, Ending] = {
+    "max_tokens": "cut_off",
+    "model_context_window_exceeded": "cut_off",
+    "schema_enforcement_failed": "malformed",
+    "refusal": "refused",
+}
+_CACHE_COUNTS = ("cache_read_input_tokens", "cache_creation_input_tokens")
+# Only its message tells a spend limit's 400 from a bad request's.
+_NO_MONEY = re.compile(r"(usage|spend|spending) (limit|cap)|credit balance", re.IGNORECASE)
+
+
+class Anthropic(Provider):
+    OWN_BASE_URL = "https://api.anthropic.com"
+    KEY_VARIABLE = "ANTHROPIC_API_KEY"
+
+    def _url_under(self, base_url: str) -> str:
+        return f"{base_url.removesuffix('/v1')}/v1/messages"
+
+    def headers(self, key: str | None) -> dict[str, str]:
+        return {"anthropic-version": API_VERSION} | ({"x-api-key": key} if key else {})
+
+    def body(self, prompt: Prompt, token_limit: int) -> Json:
+        return {
+            "model": self.settings.model,
+            "max_tokens": token_limit,
+            "system": prompt.instructions,
+            "messages": [{"role": "user", "content": prompt.data}],
+            "output_config": {"format": {"type": "json_schema", "schema": prompt.schema}},
+        }
+
+    def read(self, response: Json) -> Reply:
+        content = response.get("content")
+        blocks = content if isinstance(content, list) else []
+        text = "".join(str(block.get("text")) for block in blocks if dig(block, "type") == "text")
+        tokens_in = [dig(response, "usage", "input_tokens")]
+        tokens_in += [dig(response, "usage", name) or 0 for name in _CACHE_COUNTS]
+        usage = usage_of(tokens_in, dig(response, "usage", "output_tokens"))
+        return Reply(
+            text, _ANTHROPIC_ENDINGS.get(str(response.get("stop_reason")), "complete"), usage
+        )
+
+    def is_out_of_money(self, rejection: Rejection) -> bool:
+        if rejection.status == 400:
+            return _NO_MONEY.search(rejection.message) is not None
+        return rejection.status == 429 and rejection.wait is None
+
+
+_OPENAI_ENDINGS: dict[str, Ending] = {"length": "cut_off", "content_filter": "refused"}
+
+
+class OpenAI(Provider):
+    OWN_BASE_URL = "https://api.openai.com/v1"
+    KEY_VARIABLE = "OPENAI_API_KEY"
+
+    def _url_under(self, base_url: str) -> str:
+        return f"{base_url}/chat/completions"
+
+    def headers(self, key: str | None) -> dict[str, str]:
+        return {"Authorization": f"Bearer {key}"} if key else {}
+
+    def body(self, prompt: Prompt, token_limit: int) -> Json:
+        # OpenAI's reasoning models take only the first name, and Ollama only the second.
+        usual_field = "max_completion_tokens" if self.is_hosted else "max_tokens"
+        body: Json = {
+            "model": self.settings.model,
+            self.settings.max_tokens_field or usual_field: token_limit,
+            "messages": [
+                {"role": "system", "content": prompt.instructions},
+                {"role": "user", "content": prompt.data},
+            ],
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": prompt.name, "strict": True, "schema": prompt.schema},
+            },
+        }
+        if self.settings.temperature is not None:
+            body["temperature"] = self.settings.temperature
+        return body
+
+    def read(self, response: Json) -> Reply:
+        choice = dig(response, "choices", 0)
+        ending = _OPENAI_ENDINGS.get(str(dig(choice, "finish_reason")), "complete")
+        if dig(choice, "message", "refusal"):
+            ending = "refused"
+        text = dig(choice, "message", "content")
+        counts = response.get("usage")
+        usage = usage_of([dig(counts, "prompt_tokens")], dig(counts, "completion_tokens"))
+        return Reply(text if isinstance(text, str) else "", ending, usage)
+
+    def is_out_of_money(self, rejection: Rejection) -> bool:
+        return rejection.status == 429 and rejection.kind == "insufficient_quota"

@@ -1,0 +1,202 @@
+"""A chat model that gives a valid reply within a budget, from the cache where possible."""
+
+import json
+import os
+import threading
+from dataclasses import dataclass
+
+from qwsync.config import JudgeSettings
+from qwsync.core.errors import QwsyncError
+from qwsync.screens.models.budget import Budget, Spending
+from qwsync.screens.models.cache import Cache, request_key
+from qwsync.screens.models.chat import (
+    BYTES_EXPECTED_PER_TOKEN,
+    Anthropic,
+    OpenAI,
+    Prompt,
+    Provider,
+    Reply,
+    Usage,
+)
+from qwsync.screens.models.http import (
+    RETRIES,
+    CallError,
+    Endpoint,
+    Json,
+    StopError,
+    TransientError,
+    with_retries,
+)
+from qwsync.screens.models.schema import MalformedError, parse
+
+THINKING_TOKENS = 2048  # a reasoning model's thoughts count toward its limit
+TOKENS_ALLOWED_PER_REASON = 128
+TOKENS_EXPECTED_PER_REASON = 45
+HIDDEN_PROMPT_TOKENS = 512  # that a provider may add: a chat template, words on the schema
+OUTAGE_CALLS = 20  # in a row that used up their retries
+
+
+class Judge:
+    def __init__(self, settings: JudgeSettings) -> None:
+        self.settings = settings
+        self._provider: Provider = (
+            Anthropic(settings) if settings.provider == "anthropic" else OpenAI(settings)
+        )
+        variable = self._provider.key_variable
+        self._key = os.environ.get(variable, "").strip() if variable else None
+        self.url = self._provider.url
+        self.endpoint = Endpoint(
+            self.url,
+            self._provider.headers(self._key),
+            self._key,
+            settings.timeout,
+            self._provider.is_out_of_money,
+        )
+        self._unanswered_in_a_row = 0
+
+    @property
+    def is_priced(self) -> bool:
+        return self.settings.price_in is not None
+
+    def require_key(self) -> None:
+        variable = self._provider.key_variable
+        if self._key == "":
+            raise QwsyncError(f"{variable} is not set. Put the API key for {self.url} in it.")
+        if self._key and not (self._key.isascii() and self._key.isprintable()):
+            raise QwsyncError(f"{variable} holds characters that no API key has. Set it again.")
+
+    def body(self, prompt: Prompt) -> Json:
+        return self._provider.body(prompt, self._token_limit(prompt))
+
+    def cache_key(self, prompt: Prompt) -> str:
+        return request_key(self.url, self.body(prompt))
+
+    def expected_usage(self, prompt: Prompt) -> Usage:
+        tokens_in = _size(self.body(prompt)) // BYTES_EXPECTED_PER_TOKEN
+        return Usage(tokens_in, TOKENS_EXPECTED_PER_REASON * prompt.reasons)
+
+    def cost(self, usage: Usage) -> float:
+        price_in, price_out = self.settings.price_in or 0, self.settings.price_out or 0
+        return (usage.tokens_in * price_in + usage.tokens_out * price_out) / 1_000_000
+
+    def ask(self, prompt: Prompt, budget: Budget) -> Json:
+        """Raises CallError for this prompt, or StopError for the whole run."""
+        token_limit = self._token_limit(prompt)
+        for _ in range(2):
+            reply = self._send(prompt, token_limit, budget)
+            if reply.ending == "refused":
+                raise CallError("The judge refused to answer.")
+            if reply.ending == "cut_off":
+                problem = f"cut off, at a limit of {token_limit:,} tokens"
+                token_limit *= 2
+            elif reply.ending == "malformed":
+                problem = "malformed: the server could not hold it to the schema"
+            else:
+                try:
+                    return parse(reply.text, prompt.schema)
+                except MalformedError as error:
+                    problem = f"malformed: {error}"
+        raise CallError(f"The judge was asked twice, and its second reply was {problem}.")
+
+    def _token_limit(self, prompt: Prompt) -> int:
+        usual = THINKING_TOKENS + TOKENS_ALLOWED_PER_REASON * prompt.reasons
+        return self.settings.max_tokens or usual
+
+    def _send(self, prompt: Prompt, token_limit: int, budget: Budget) -> Reply:
+        body = self._provider.body(prompt, token_limit)
+        # No token is shorter than a byte.
+        worst_cost = self.cost(Usage(_size(body) + HIDDEN_PROMPT_TOKENS, token_limit))
+        try:
+            reply = with_retries(lambda: self._send_once(body, worst_cost, budget), budget.pause)
+        except TransientError as error:
+            self._unanswered_in_a_row += 1
+            problem = f"{error} It was tried {RETRIES + 1} times."
+            if not self.endpoint.has_answered or self._unanswered_in_a_row >= OUTAGE_CALLS:
+                raise StopError(f"{problem} Check that the server is up.") from None
+            raise CallError(problem) from None
+        self._unanswered_in_a_row = 0
+        return reply
+
+    def _send_once(self, body: Json, worst_cost: float, budget: Budget) -> Reply:
+        budget.reserve(worst_cost)
+        try:
+            reply = self._provider.read(self.endpoint.post_once(body))
+        except BaseException as error:
+            if isinstance(error, StopError):
+                budget.stop(error)
+            budget.release(worst_cost, isinstance(error, CallError) and error.maybe_billed)
+            raise
+        budget.settle(worst_cost, reply.usage, self.cost(reply.usage) if reply.usage else 0)
+        return reply
+
+
+def _size(body: Json) -> int:
+    return len(json.dumps(body, ensure_ascii=False).encode(errors="replace"))
+
+
+@dataclass(frozen=True)
+class NoReply:
+    reason: str
+
+
+class Calls:
+    def __init__(self, cache: Cache, budget: Budget) -> None:
+        self.cache = cache
+        self.budget = budget
+        self.cached = 0
+        self.answered = 0  # by a judge, in this run
+        self.errors = 0
+        self._under_way: set[str] = set()
+        self._changed = threading.Condition()
+
+    def ask(self, judge: Judge, prompt: Prompt) -> Json | NoReply:
+        """Raises StopError once the run is over, unless the cache has the reply."""
+        key = judge.cache_key(prompt)
+        with self._changed:
+            # Equal requests take turns, so that the later one finds the reply in the cache.
+            self._changed.wait_for(lambda: key not in self._under_way)
+            self._under_way.add(key)
+        try:
+            return self._stored(key, prompt) or self._fresh(judge, prompt, key)
+        finally:
+            with self._changed:
+                self._under_way.remove(key)
+                self._changed.notify_all()
+
+    def _stored(self, key: str, prompt: Prompt) -> Json | None:
+        try:
+            reply = parse(self.cache.reply(key) or "", prompt.schema)
+        except MalformedError:
+            return None
+        with self._changed:
+            self.cached += 1
+        return reply
+
+    def _fresh(self, judge: Judge, prompt: Prompt, key: str) -> Json | NoReply:
+        try:
+            reply = judge.ask(prompt, self.budget)
+        except CallError as error:
+            with self._changed:
+                self.errors += 1
+            return NoReply(str(error))
+        self.cache.store_reply(key, json.dumps(reply))
+        with self._changed:
+            self.answered += 1
+        return reply
+
+
+class DryCalls(Calls):
+    """Sends nothing, and adds up what it would send. For one thread."""
+
+    def __init__(self, cache: Cache) -> None:
+        super().__init__(cache, Budget())
+        self.estimate = Spending()
+        self._counted: set[str] = set()
+
+    def _fresh(self, judge: Judge, prompt: Prompt, key: str) -> NoReply:
+        if key not in self._counted:
+            self._counted.add(key)
+            usage = judge.expected_usage(prompt)
+            self.estimate.calls += 1
+            self.estimate.add(usage, judge.cost(usage))
+        return NoReply("This is a dry run.")

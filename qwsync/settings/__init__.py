@@ -1,1 +1,0 @@
-"""What the operator sets once: qwsync.toml and decisions.toml."""

@@ -1,1 +1,0 @@
-"""The folder of status pages, with its history and recommendations."""

@@ -1,1 +1,0 @@
-"""Files: read in pieces, and written so that a killed run leaves none half made."""

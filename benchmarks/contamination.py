@@ -9,16 +9,17 @@ from pathlib import Path
 import torch
 
 from benchmarks.measure import SHARED_DATA
-from qwsync.screens.contamination.examples import Pack
-from qwsync.screens.contamination.options import Options
-from qwsync.screens.contamination.trial import Trial
+from qwsync.screens.contamination.examples import ExampleFile
+from qwsync.screens.contamination.trial import ContaminationOptions, OrderTest
 from qwsync.screens.models.causal import CausalModel
 from tests.support.canary import CONTEXT, COPIES, SET_SIZE, TRIVIA, example, train_canary
 from tests.support.plain_scoring import PlainScorer
 
 
 def trial(examples, **options):
-    return Trial(Pack("canary", tuple(examples), len(examples)), Options(**options))
+    return OrderTest(
+        ExampleFile("canary", tuple(examples), len(examples)), ContaminationOptions(**options)
+    )
 
 
 def power(sets, model):

@@ -10,7 +10,7 @@ from collections import Counter
 
 from benchmarks.measure import SHARED_DATA
 from qwsync.core.question import Question
-from qwsync.screens.flaws.run import CHECKS
+from qwsync.screens.flaws.screen import CHECKS
 
 LABELS = {
     "all_of_the_above": "no_all_of_the_above",

@@ -7,7 +7,7 @@ import re
 import sys
 
 from benchmarks.measure import QWSYNC, SHARED_DATA, compare
-from qwsync.screens.language.stoplist import STOPLIST
+from qwsync.screens.english import STOPLIST
 
 MMLU = SHARED_DATA / "exams/mmlu-test.csv.gz"
 ABSTRACT = ("tion", "sion", "ment", "ness", "ity", "ism", "ance", "ence", "ology", "acy")

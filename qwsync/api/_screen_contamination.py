@@ -5,11 +5,13 @@ from qwsync.config import load_config
 from qwsync.core.report import Results
 from qwsync.corpus.model import Assume
 from qwsync.screens.contamination.examples import Renderer
-from qwsync.screens.contamination.options import Options
-from qwsync.screens.contamination.pvalues import scipy_stats
-from qwsync.screens.contamination.report import ContaminationReport
-from qwsync.screens.contamination.run import Progress, Run
-from qwsync.screens.contamination.scorers import Scorers
+from qwsync.screens.contamination.screen import (
+    ContaminationReport,
+    ContaminationRun,
+    Progress,
+    Scorers,
+)
+from qwsync.screens.contamination.trial import ContaminationOptions, scipy_stats
 
 
 def screen_contamination(
@@ -37,13 +39,13 @@ def screen_contamination(
 ) -> ContaminationReport:
     """Test whether a model prefers each file's order to shuffles, as it would after training."""
     settings = load_config(config)
-    options = Options(test, shards, permutations, alpha, max_examples, seed)
+    options = ContaminationOptions(test, shards, permutations, alpha, max_examples, seed)
     control_name = None if control is None else str(control)
     scorers = Scorers(str(model), control_name, base_url, bos, context, stride, settings.judges)
     renderer = Renderer(render, max_examples)
     results, assume = Results(), Assume(assume_lang, assume_difficulty)
     packs = renderer.packs(read_for_screen(paths, bench, settings, assume, results), results)
-    run = Run(*scorers.open(probe=not dry_run), options, results)
+    run = ContaminationRun(*scorers.open(probe=not dry_run), options, results)
     if dry_run:
         return run.estimate(packs)
     scipy_stats()  # better missed now than after hours of scoring

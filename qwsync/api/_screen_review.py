@@ -10,15 +10,12 @@ from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Results
 from qwsync.corpus.model import Assume
 from qwsync.screens.models.cache import Cache
-from qwsync.screens.review.benchmark import Benchmark
-from qwsync.screens.review.checks import chosen_checks
-from qwsync.screens.review.items import items_of
-from qwsync.screens.review.options import Options
-from qwsync.screens.review.panel import Panel
+from qwsync.screens.review.checks import Benchmark, chosen_checks
+from qwsync.screens.review.outcomes import items_of
+from qwsync.screens.review.panel import Panel, ReviewOptions
 from qwsync.screens.review.report import ReviewReport
 from qwsync.screens.review.reviewer import Stage
-from qwsync.screens.review.run import Run
-from qwsync.screens.review.workers import Progress
+from qwsync.screens.review.screen import Progress, ReviewRun
 
 CACHE_NAME = "qwsync-review.sqlite"
 
@@ -57,7 +54,7 @@ def screen_review(
     A run that stops part-way, or has too many errors, returns what is done with `incomplete` set.
     """
     settings = load_config(config)
-    options = Options(
+    options = ReviewOptions(
         checks=chosen_checks(checks),
         sample=sample,
         seed=seed,
@@ -86,7 +83,7 @@ def screen_review(
     options.make_out_folder()
     cache_path = settings.folder / CACHE_NAME if cache is None else Path(cache)
     with closing(Cache(cache_path, create=bool(panel.judges) and not dry_run)) as replies:
-        return Run(panel, options, replies, examples, results).review(items, progress)
+        return ReviewRun(panel, options, replies, examples, results).review(items, progress)
 
 
 def _benchmark(path: PathArg | None, config: Config, results: Results) -> Benchmark:

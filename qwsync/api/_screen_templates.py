@@ -14,11 +14,10 @@ from qwsync.config import Target, load_config
 from qwsync.core.collector import collector_paused
 from qwsync.core.report import Results
 from qwsync.corpus.model import Assume
-from qwsync.screens.templates import run
-from qwsync.screens.templates.options import Options, prepare
-from qwsync.screens.templates.report import TemplatesReport
-from qwsync.screens.templates.tables import read_responses
-from qwsync.screens.templates.texts import texts_in
+from qwsync.screens.templates import screen
+from qwsync.screens.templates.screen import TemplateOptions, prepare
+from qwsync.screens.templates.texts import read_responses, texts_in
+from qwsync.screens.templates.verdicts import TemplatesReport
 
 
 def screen_templates(
@@ -42,7 +41,7 @@ def screen_templates(
 
     With no paths, bench or responses, it screens the labelled texts, or else the default bench.
     """
-    options = Options(
+    options = TemplateOptions(
         templates=_path(templates),
         mine=mine,
         suggest=_path(suggest),
@@ -63,7 +62,7 @@ def screen_templates(
         texts = labelled
     results.findings = list(dict.fromkeys(results.findings))  # one table may be named twice
     with collector_paused():
-        return run.screen_templates(texts, setup, results)
+        return screen.screen_templates(texts, setup, results)
 
 
 def _path(given: PathArg | None) -> Path | None:

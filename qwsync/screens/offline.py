@@ -6,7 +6,7 @@ from qwsync.config import FlawSettings
 from qwsync.core.bench import Bench
 from qwsync.core.question import Question
 from qwsync.core.report import Results
-from qwsync.screens.contrast import Contrast
+from qwsync.screens.reports import Contrast
 
 __all__ = ["Contrast", "screen_bench", "screen_offline"]
 
@@ -16,8 +16,8 @@ def screen_offline(
 ) -> list[Contrast]:
     """Add the `leak.*` and `flaw.*` metrics and their findings to `results`."""
     # Every audit imports this module, and only some need numpy and the patterns.
-    from qwsync.screens.flaws.run import screen_flaws
-    from qwsync.screens.leaks.run import screen_leaks
+    from qwsync.screens.flaws.screen import screen_flaws
+    from qwsync.screens.leaks.screen import screen_leaks
 
     contrasts = screen_leaks(questions, results)
     screen_flaws(questions, flaws, results)

@@ -16,7 +16,7 @@ from qwsync.config import load_config
 from qwsync.decisions import load_decisions
 from qwsync.plan.file import read_plan
 from qwsync.screens.models.cache import Cache
-from qwsync.screens.templates.drift import History
+from qwsync.screens.templates.drift import DriftHistory
 
 PACK, PADDED = "pack.csv", "machine-written.csv"
 
@@ -102,7 +102,7 @@ def test_template_forest_and_history():
     assert api.screen_templates(PADDED, forest="forest.json").metrics["templates.flagged"] == 6
     stored = stored_json("template-history.json")
     del stored["format"], stored["format_version"]
-    assert as_given(History.load(Path("template-history.json"))) == stored
+    assert as_given(DriftHistory.load(Path("template-history.json"))) == stored
 
 
 OPENERS = {

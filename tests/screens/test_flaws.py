@@ -7,7 +7,7 @@ from qwsync.config import FlawSettings
 from qwsync.core.question import Question
 from qwsync.core.report import Results
 from qwsync.core.rules.flaws import FLAW_RULES
-from qwsync.screens.flaws.run import CHECKS, screen_flaws
+from qwsync.screens.flaws.screen import CHECKS, screen_flaws
 
 FIND = {check.rule.id: check.find for check in CHECKS}
 TREES = "oak|elm|ash"

@@ -7,9 +7,8 @@ import pytest
 
 from qwsync.core.question import Question
 from qwsync.core.report import Results
-from qwsync.screens.language.stoplist import STOPLIST
-from qwsync.screens.language.words import content_words, fold
-from qwsync.screens.leaks.run import screen_leaks
+from qwsync.screens.english import STOPLIST, content_words, fold
+from qwsync.screens.leaks.screen import screen_leaks
 
 WORDS = {
     "en": "river stone cloud Paris motion 42 kindness forest oak the harbour",

@@ -1,29 +1,96 @@
-"""One pack's own order against shuffles of it."""
+"""The statistical test: a pack's own order against shuffles of it."""
 
 import math
 import random
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
+from types import ModuleType
 
-from qwsync.core.errors import QwsyncError
+from qwsync.core.errors import QwsyncError, import_extra
 from qwsync.core.report import NotEvaluated
 from qwsync.core.words import counted
-from qwsync.screens.contamination.examples import Pack
-from qwsync.screens.contamination.options import MIN_SHARD_SIZE, MIN_SHARDS, Options
-from qwsync.screens.contamination.pvalues import permutation_p, sharded_p
-from qwsync.screens.models.causal_scoring import Order, Scorer
+from qwsync.screens.contamination.examples import ExampleFile
+from qwsync.screens.material import require_within
+from qwsync.screens.models.scoring import Order, Scorer
+
+MIN_SHARDS = 10
+MIN_SHARD_SIZE = 5
+MAX_PERMUTATIONS = 10_000
+USUAL_PERMUTATIONS = {"sharded": 25, "permutation": 99}
+
+
+@dataclass(frozen=True)
+class ContaminationOptions:
+    test: str = "sharded"
+    shards: int = 50
+    permutations: int | None = None
+    alpha: float = 0.05
+    max_examples: int = 5000
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.test not in USUAL_PERMUTATIONS:
+            raise QwsyncError(f'--test is "{self.test}". Give sharded or permutation.')
+        if not 0 < self.alpha < 1:
+            raise QwsyncError(f"--alpha is {self.alpha:g}. Give a level between 0 and 1, as 0.05.")
+        require_within("--shards", self.shards, 1)
+        require_within("--max-examples", self.max_examples, 1)
+        require_within("--permutations", self.shuffles, 1, MAX_PERMUTATIONS)
+
+    @property
+    def is_sharded(self) -> bool:
+        return self.test == "sharded"
+
+    @property
+    def shuffles(self) -> int:
+        return USUAL_PERMUTATIONS[self.test] if self.permutations is None else self.permutations
+
+
+ROUNDING = 1e-6  # log-probabilities that are closer than this are equal
+
+
+def scipy_stats() -> ModuleType:
+    return import_extra("scipy.stats", "learn", "The contamination test")
+
+
+def sharded_p(differences: Sequence[float]) -> float | NotEvaluated:
+    """A one-sided t-test that the shards' own orders beat their shuffles on average."""
+    if max(differences) - min(differences) < ROUNDING:
+        return NotEvaluated("the shards' differences have no variance")
+    return float(scipy_stats().ttest_1samp(differences, 0, alternative="greater").pvalue)
+
+
+def permutation_p(own: float, shuffled: Sequence[float]) -> float:
+    as_high = sum(score > own - ROUNDING for score in shuffled)
+    return (1 + as_high) / (len(shuffled) + 1)
+
+
+def holm(ps: Sequence[float]) -> list[float]:
+    adjusted = [1.0] * len(ps)
+    highest = 0.0
+    for rank, at in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
+        highest = max(highest, (len(ps) - rank) * ps[at])
+        adjusted[at] = min(highest, 1.0)
+    return adjusted
+
+
+def fisher(ps: Sequence[float]) -> float:
+    positive = [max(p, sys.float_info.min) for p in ps]  # a p can underflow to 0
+    return float(scipy_stats().combine_pvalues(positive, method="fisher").pvalue)
+
 
 _ORDERS_A_STEP = 32  # between two reports of progress
 
 
 @dataclass(frozen=True)
-class Trial:
+class OrderTest:
     """Its shuffles depend on the seed alone, so a model and its control get the same ones."""
 
-    pack: Pack
-    options: Options
+    pack: ExampleFile
+    options: ContaminationOptions
 
     @property
     def shards(self) -> int:

@@ -3,10 +3,8 @@
 import re
 
 from qwsync.core.question import Question
-from qwsync.screens.language.stoplist import STOPLIST
-from qwsync.screens.language.terms import says_all, says_none
-from qwsync.screens.language.words import content_words, fold, folded_words
-from qwsync.screens.sorting import is_true_false
+from qwsync.screens.english import STOPLIST, content_words, fold, folded_words, says_all, says_none
+from qwsync.screens.material import is_true_false
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
 _UNSPACED = re.compile(f"[{_CJK}]")

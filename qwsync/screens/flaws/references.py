@@ -4,8 +4,7 @@ import re
 from string import ascii_lowercase
 
 from qwsync.core.question import Question
-from qwsync.screens.language.stoplist import STOPLIST
-from qwsync.screens.language.words import folded_words
+from qwsync.screens.english import STOPLIST, folded_words
 
 _LONGEST = 120
 _LABEL = r"\(?\b(?:[ivx]{2,4}|[a-iv1-9])\b\)?"

@@ -3,12 +3,58 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qwsync.core.question import Question
-from qwsync.screens.language.words import ENGLISH, content_words, fold, folded_words, stoplist_of
-from qwsync.screens.leaks.layout import Floats, Layout
+from qwsync.screens.english import ENGLISH, content_words, fold, folded_words, stoplist_of
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class ChoiceGroups:
+    """Where each question's choices lie. Questions differ in size, and none is padded."""
+
+    sizes: Ints
+    starts: Ints
+    key_places: Ints  # from 0, within the question
+    ordered: Flags
+
+    @classmethod
+    def of(cls, questions: Sequence[Question]) -> Self:
+        sizes = np.array([len(question.choices) for question in questions], dtype=np.intp)
+        return cls(
+            sizes=sizes,
+            starts=np.cumsum(sizes) - sizes,
+            key_places=np.array([question.correct_idx for question in questions], dtype=np.intp),
+            ordered=np.array([question.ordered for question in questions], dtype=bool),
+        )
+
+    def of_keys(self, values: Floats) -> Floats:
+        return values.take(self.starts + self.key_places, axis=0)
+
+    def total(self, values: Floats) -> Floats:
+        return np.add.reduceat(values, self.starts)
+
+    def spread(self, per_question: Floats) -> Floats:
+        """Give each choice its question's value."""
+        return np.repeat(per_question, self.sizes, axis=0)
+
+    def centred(self, values: Floats) -> Floats:
+        return values - self.spread(self.total(values) / self.sizes)
+
+    def highest(self, values: Floats) -> Floats:
+        return np.maximum.reduceat(values, self.starts)
+
+    def picks(self, values: Floats) -> Floats:
+        """How often a player who goes by the highest value picks each choice. Ties share."""
+        is_highest: Floats = (values == self.spread(self.highest(values))).astype(float)
+        return is_highest / self.spread(self.total(is_highest))
 
 
 @dataclass(frozen=True)
@@ -75,7 +121,7 @@ class Measured:
 
     questions: Sequence[Question]
     lang: str | None
-    layout: Layout
+    layout: ChoiceGroups
     values: dict[Feature, Floats]  # only the features that the language has
     shared: Floats  # the number of folded content words shared with the stem
     overlap: Floats  # the share of them that another choice of the question has
@@ -93,7 +139,7 @@ def measure(questions: Sequence[Question], lang: str | None) -> Measured:
         for feature, column in zip(FEATURES, columns, strict=True)
         if lang == ENGLISH or not feature.english_only
     }
-    return Measured(questions, lang, Layout.of(questions), values, shared, overlap)
+    return Measured(questions, lang, ChoiceGroups.of(questions), values, shared, overlap)
 
 
 def _values(question: Question, stoplist: frozenset[str]) -> list[float]:

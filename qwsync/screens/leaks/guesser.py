@@ -7,11 +7,16 @@ import numpy as np
 
 from qwsync.core.question import Question
 from qwsync.core.report import NotEvaluated
-from qwsync.screens.language.numbers import quantity
-from qwsync.screens.language.terms import ABSOLUTE_TERMS, VAGUE_TERMS, says_all, says_none
-from qwsync.screens.language.words import ENGLISH, words_of
-from qwsync.screens.leaks.features import Measured
-from qwsync.screens.leaks.layout import Floats, Ints, Layout
+from qwsync.screens.english import (
+    ABSOLUTE_TERMS,
+    ENGLISH,
+    VAGUE_TERMS,
+    says_all,
+    says_none,
+    words_of,
+)
+from qwsync.screens.leaks.features import ChoiceGroups, Floats, Ints, Measured
+from qwsync.screens.numbers import quantity
 
 MIN_ITEMS = 100
 _FOLDS = 5
@@ -87,7 +92,7 @@ def _terms(choice: str) -> tuple[bool, bool, bool, bool]:
     return is_all, is_none, not ABSOLUTE_TERMS.isdisjoint(words), not VAGUE_TERMS.isdisjoint(words)
 
 
-def _fit(looks: Floats, layout: Layout, counts: Floats) -> Floats:
+def _fit(looks: Floats, layout: ChoiceGroups, counts: Floats) -> Floats:
     """Newton's method on the questions whose count is 1, halving any step that overshoots."""
     weights = np.zeros(looks.shape[1])
     loss, chances = _loss(weights, looks, layout, counts)
@@ -107,7 +112,9 @@ def _fit(looks: Floats, layout: Layout, counts: Floats) -> Floats:
     return weights
 
 
-def _loss(weights: Floats, looks: Floats, layout: Layout, counts: Floats) -> tuple[float, Floats]:
+def _loss(
+    weights: Floats, looks: Floats, layout: ChoiceGroups, counts: Floats
+) -> tuple[float, Floats]:
     """The penalised negative log-likelihood, and the chance given to each choice."""
     appeal = looks @ weights
     appeal -= layout.spread(layout.highest(appeal))

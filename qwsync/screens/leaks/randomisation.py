@@ -9,8 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from qwsync.screens.leaks.features import Feature, Measured
-from qwsync.screens.leaks.layout import Floats, Ints, Layout
+from qwsync.screens.leaks.features import ChoiceGroups, Feature, Floats, Ints, Measured
 
 MIN_ITEMS = 20
 MIN_EDGE = 0.10
@@ -19,7 +18,7 @@ _VERDICTS = ("ok", "slight", "leak")
 
 
 @dataclass(frozen=True)
-class Standing:
+class KeyScore:
     """How the key stands among its choices by one feature, with an entry for each question."""
 
     key: Floats
@@ -30,7 +29,7 @@ class Standing:
     score_low: Floats
 
     @classmethod
-    def of(cls, values: Floats, layout: Layout) -> Self:
+    def of(cls, values: Floats, layout: ChoiceGroups) -> Self:
         key, centred = layout.of_keys(values), layout.centred(values)
         # Equal fractions can leave a variance of 1e-34, which would count as a whole question.
         varies = layout.highest(values) > -layout.highest(-values)
@@ -69,7 +68,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Trial:
+class TrickResult:
     """Every test on some questions."""
 
     items: int
@@ -107,10 +106,10 @@ class Tester:
         self.layout = measured.layout
         self.min_edge = min_edge
         self.standings = {
-            feature: Standing.of(values, self.layout) for feature, values in measured.values.items()
+            feature: KeyScore.of(values, self.layout) for feature, values in measured.values.items()
         }
 
-    def trial(self, rows: Ints, groups: int = 1) -> Trial:
+    def trial(self, rows: Ints, groups: int = 1) -> TrickResult:
         """`groups` is the number of such parts that are tested side by side."""
         features = {feature: self._feature(feature, rows) for feature in self.standings}
         ordered = rows[self.layout.ordered[rows]]
@@ -119,7 +118,7 @@ class Tester:
         # One more, since `chars` is tested twice.
         tests = 1 + sum(outcome.varies for outcome in (*features.values(), *places.values()))
         z_limit = NormalDist().inv_cdf(1 - _TAIL / (tests * groups))
-        return Trial(len(rows), features, places, z_limit, self.min_edge)
+        return TrickResult(len(rows), features, places, z_limit, self.min_edge)
 
     def _feature(self, feature: Feature, rows: Ints) -> Outcome:
         standing = self.standings[feature]

@@ -8,7 +8,7 @@ from typing import Any
 
 from qwsync.core.errors import QwsyncError, import_extra
 from qwsync.core.words import excerpt, listed
-from qwsync.screens.models.causal_scoring import Estimate, Order, Window, Windowing
+from qwsync.screens.models.scoring import ContextWindow, Estimate, Order, Windowing
 
 BATCH_TOKENS = 1024
 LOGITS_AT_ONCE = 16_000_000  # of four bytes each
@@ -57,7 +57,7 @@ class CausalModel:
         size = min(self._length(order), self._windowing.context, TIMED_TOKENS)
         rows = self._rows([order] * (TIMED_TOKENS // size))
         started = time.perf_counter()
-        self._score_window(rows, Window(0, 1, size))
+        self._score_window(rows, ContextWindow(0, 1, size))
         return (time.perf_counter() - started) / (len(rows) * size)
 
     def _encode(self, text: str) -> list[int]:
@@ -80,7 +80,7 @@ class CausalModel:
         rows = [list(chain(self._newline, *map(self._encode, order))) for order in orders]
         return self._torch.tensor(rows)
 
-    def _score_window(self, rows: Any, window: Window) -> Any:
+    def _score_window(self, rows: Any, window: ContextWindow) -> Any:
         torch = self._torch
         tokens = rows[:, window.start : window.end]
         first = window.first_counted - window.start

@@ -7,18 +7,16 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from qwsync.core.report import NotEvaluated, Results
-from qwsync.screens.review.faults import FAULTS, donors_for
-from qwsync.screens.review.labels import SIGNALS, labels_of
-from qwsync.screens.review.measures import Measure, Share
-from qwsync.screens.review.outcomes import Item, Review
+from qwsync.screens.review.faults import FAULTS, SIGNALS, Signal, donors_for, labels_of
+from qwsync.screens.review.outcomes import Review, ReviewItem
+from qwsync.screens.review.report import Detection, Share
 from qwsync.screens.review.reviewer import CHECKS_OF_STAGE
-from qwsync.screens.review.signals import Signal
 
 SAMPLE = 40
 
 
 @dataclass
-class Trial:
+class CalibrationSet:
     """One kind of fault, and which of a run's items have it and don't."""
 
     signal: Signal
@@ -29,20 +27,20 @@ class Trial:
 @dataclass
 class Calibration:
     figures: tuple[str, ...]  # that the report gives for each trial
-    trials: list[Trial] = field(default_factory=list)
-    planted: list[Item] = field(default_factory=list)  # reviewed after the sample
+    trials: list[CalibrationSet] = field(default_factory=list)
+    planted: list[ReviewItem] = field(default_factory=list)  # reviewed after the sample
     left_out: dict[str, str] = field(default_factory=dict)  # a fault or label: why
 
-    def admit(self, signal: Signal, checks: frozenset[str]) -> Trial | None:
+    def admit(self, signal: Signal, checks: frozenset[str]) -> CalibrationSet | None:
         if not signal.checks <= checks:
             self.left_out[signal.name] = "--checks leaves out a check that it needs."
             return None
-        self.trials.append(Trial(signal))
+        self.trials.append(CalibrationSet(signal))
         return self.trials[-1]
 
 
 def with_planted_faults(
-    sample: Sequence[Item], pool: Sequence[Item], checks: frozenset[str], seed: int
+    sample: Sequence[ReviewItem], pool: Sequence[ReviewItem], checks: frozenset[str], seed: int
 ) -> Calibration:
     calibration = Calibration(("recall", "false_alarms"))
     donors = [
@@ -63,7 +61,9 @@ def with_planted_faults(
     return calibration
 
 
-def with_labels(sample: Sequence[Item], names: list[str], checks: frozenset[str]) -> Calibration:
+def with_labels(
+    sample: Sequence[ReviewItem], names: list[str], checks: frozenset[str]
+) -> Calibration:
     calibration = Calibration(("precision", "recall", "false_alarms"))
     labels = [labels_of(item) for item in sample]
     for name in names:
@@ -75,12 +75,12 @@ def with_labels(sample: Sequence[Item], names: list[str], checks: frozenset[str]
     return calibration
 
 
-def measure(trial: Trial, reviews: Sequence[Review], now: datetime) -> Measure:
+def measure(trial: CalibrationSet, reviews: Sequence[Review], now: datetime) -> Detection:
     faulty, sound = (
         Counter(trial.signal.seen_in(reviews[at]) for at in places)
         for places in (trial.faulty, trial.sound)
     )
-    return Measure(
+    return Detection(
         name=trial.signal.name,
         recall=Share(hits=faulty["flagged"], of=faulty["flagged"] + faulty["clear"]),
         false_alarms=Share(hits=sound["flagged"], of=sound["flagged"] + sound["clear"]),
@@ -97,7 +97,7 @@ _NO_FIGURE = {
 
 
 def add_figures(
-    calibration: Calibration, measures: Sequence[Measure] | NotEvaluated, results: Results
+    calibration: Calibration, measures: Sequence[Detection] | NotEvaluated, results: Results
 ) -> None:
     left_out = {name: NotEvaluated(why) for name, why in calibration.left_out.items()}
     if isinstance(measures, NotEvaluated):

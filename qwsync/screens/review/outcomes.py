@@ -1,10 +1,14 @@
-"""What a review finds of one question, and its scores."""
+"""What a review asks about, what it finds of one question, and its scores."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from qwsync.core.question import Context, Question
+from qwsync.core.report import Results
+from qwsync.core.rules.reading import RECORD_UNSUPPORTED
+from qwsync.corpus.model import Library
+from qwsync.screens.material import Material, nothing_to_screen
 
 Status = Literal["pass", "fail", "not_applicable", "error"]
 STATUSES: tuple[Status, ...] = ("pass", "fail", "not_applicable", "error")
@@ -13,7 +17,7 @@ _NO_CONTEXT = Context()
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ReviewItem:
     """A question, and the checks that it is to get."""
 
     question: Question
@@ -45,7 +49,7 @@ class Item:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class CheckVerdict:
     status: Status
     reason: str
 
@@ -58,10 +62,10 @@ class Rekey:
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class Scorecard:
     """The verdicts on a question or on one explanation, by check."""
 
-    verdicts: Mapping[str, Verdict] = field(default_factory=dict)
+    verdicts: Mapping[str, CheckVerdict] = field(default_factory=dict)
 
     def count(self, *statuses: Status) -> int:
         return sum(verdict.status in statuses for verdict in self.verdicts.values())
@@ -81,10 +85,10 @@ class Sheet:
 
 @dataclass(slots=True)
 class Review:
-    item: Item
-    sheet: Sheet = field(default_factory=Sheet)
+    item: ReviewItem
+    sheet: Scorecard = field(default_factory=Scorecard)
     rekey: Rekey | None = None  # None if it was not asked for
-    explanations: Mapping[int, Sheet] = field(default_factory=dict)
+    explanations: Mapping[int, Scorecard] = field(default_factory=dict)
 
     @property
     def rekey_status(self) -> str | None:
@@ -99,3 +103,28 @@ class Review:
         if self.sheet.count("error") or self.rekey_status == "error":
             return None
         return True if by_score or self.rekey_status == "agreed" else None
+
+
+def items_of(material: Material, checks: frozenset[str], results: Results) -> list[ReviewItem]:
+    items = _of_files(material.library, checks, results) if material.library else []
+    items += [ReviewItem(question, checks) for question in material.on_bench or ()]
+    if not any(item.is_answerable for item in items):
+        raise nothing_to_screen("There is no question with a key to review.", results)
+    return items
+
+
+def _of_files(library: Library, checks: frozenset[str], results: Results) -> list[ReviewItem]:
+    """Also takes back the findings that call a matching item unsupported."""
+    items, matching_refs = [], set()
+    for entry in library.entries:
+        if isinstance(entry, Question):
+            items.append(ReviewItem(entry, checks))
+        elif entry.as_questions:
+            matching_refs.add(entry.ref)
+            items += [ReviewItem(part, checks, is_matching=True) for part in entry.as_questions]
+    results.findings = [
+        finding
+        for finding in results.findings
+        if finding.rule != RECORD_UNSUPPORTED.id or not matching_refs.issuperset(finding.refs)
+    ]
+    return items

@@ -1,7 +1,8 @@
-"""The judges of a run, one for each stage, and their calibrations in the cache."""
+"""The options of a review, its judges, and their calibrations in the cache."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from pydantic import ValidationError
 
@@ -10,15 +11,45 @@ from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Finding
 from qwsync.core.rules import review as rules
 from qwsync.core.words import listed
+from qwsync.screens.material import require_within
 from qwsync.screens.models.cache import Cache
 from qwsync.screens.models.judge import Judge
 from qwsync.screens.review.checks import LENGTH_BALANCE
-from qwsync.screens.review.faults import FAULTS
-from qwsync.screens.review.labels import SIGNALS
-from qwsync.screens.review.measures import Measure
-from qwsync.screens.review.options import Options
-from qwsync.screens.review.report import JudgeShown
+from qwsync.screens.review.faults import FAULTS, SIGNALS
+from qwsync.screens.review.report import Detection, JudgeShown
 from qwsync.screens.review.reviewer import CHECKS_OF_STAGE, Stage
+
+MAX_CONCURRENCY = 256
+
+
+@dataclass(frozen=True)
+class ReviewOptions:
+    checks: frozenset[str]
+    sample: int | None
+    seed: int
+    pass_score: float
+    concurrency: int
+    max_calls: int | None
+    max_cost: float | None
+    calibrate: bool
+    dry_run: bool
+    out: Path | None
+
+    def __post_init__(self) -> None:
+        require_within("--sample", self.sample, 1)
+        require_within("--pass-score", self.pass_score, 0, 1)
+        require_within("--concurrency", self.concurrency, 1, MAX_CONCURRENCY)
+        require_within("--max-calls", self.max_calls, 0)
+        require_within("--max-cost", self.max_cost, 0)
+
+    def make_out_folder(self) -> None:
+        """Before anything is paid for."""
+        if self.out and not self.dry_run:
+            try:
+                self.out.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise QwsyncError(f"Cannot make the folder {self.out}: {error.strerror}.") from None
+
 
 _STAGE_OF = {
     signal.name: signal.stage for signal in (*(one.signal for one in FAULTS), *SIGNALS.values())
@@ -50,21 +81,21 @@ class Panel:
     def is_priced(self) -> bool:
         return all(judge.is_priced for judge in self.judges.values())
 
-    def require_ready(self, options: Options) -> None:
+    def require_ready(self, options: ReviewOptions) -> None:
         if options.max_cost is not None and not self.is_priced:
             raise QwsyncError("--max-cost needs prices. Give --price-in and --price-out.")
         if not options.dry_run:
             for judge in self.judges.values():
                 judge.require_key()
 
-    def remember(self, measures: Sequence[Measure], cache: Cache) -> None:
+    def remember(self, measures: Sequence[Detection], cache: Cache) -> None:
         for measure, judge in self._with_judges(measures):
             # False alarms alone would pass a judge that never finds anything.
             if measure.recall.of or measure.weak:
                 stored = measure.model_dump_json(exclude={"weak"})
                 cache.store_calibration(judge.url, judge.settings.model, measure.name, stored)
 
-    def warnings(self, measures: Sequence[Measure]) -> Iterator[Finding]:
+    def warnings(self, measures: Sequence[Detection]) -> Iterator[Finding]:
         for measure, judge in self._with_judges(measures):
             if measure.weak:
                 yield rules.JUDGE_WEAK.finding(
@@ -88,15 +119,15 @@ class Panel:
             )
         return shown
 
-    def _with_judges(self, measures: Sequence[Measure]) -> Iterator[tuple[Measure, Judge]]:
+    def _with_judges(self, measures: Sequence[Detection]) -> Iterator[tuple[Detection, Judge]]:
         for measure in measures:
             if stage := _STAGE_OF[measure.name]:
                 yield measure, self.judges[stage]
 
 
-def _stored(judge: Judge, cache: Cache) -> Iterator[Measure]:
+def _stored(judge: Judge, cache: Cache) -> Iterator[Detection]:
     for text in cache.calibration(judge.url, judge.settings.model):
         try:
-            yield Measure.model_validate_json(text)
+            yield Detection.model_validate_json(text)
         except ValidationError:
             continue  # a damaged entry is no calibration, and the report says there is none

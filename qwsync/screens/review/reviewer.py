@@ -1,24 +1,79 @@
 """The three stages of a question's review: its checks, the blind answer, and its explanations."""
 
+import json
+import random
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from qwsync.core.question import Question
+from qwsync.screens.flaws.references import order_dependent
+from qwsync.screens.models.chat import Prompt
 from qwsync.screens.models.http import Json
 from qwsync.screens.models.judge import Calls, Judge, NoReply
-from qwsync.screens.review.benchmark import Benchmark
 from qwsync.screens.review.checks import (
     EXPLANATION_CHECKS,
     LENGTH_BALANCE,
     QUESTION_CHECKS,
     REKEY,
+    Benchmark,
     Check,
     length_balance,
 )
-from qwsync.screens.review.outcomes import Item, Rekey, Review, Sheet, Verdict
-from qwsync.screens.review.prompts import explanation_prompt, label, question_prompt
-from qwsync.screens.review.rekey import rekey
+from qwsync.screens.review.outcomes import (
+    Answer,
+    CheckVerdict,
+    Rekey,
+    Review,
+    ReviewItem,
+    Scorecard,
+)
+from qwsync.screens.review.prompts import explanation_prompt, label, question_prompt, rekey_prompt
+
+Ask = Callable[[Prompt], Json | NoReply]
+Reading = tuple[Answer, str]  # with the judge's reason
+
+
+def rekey(item: ReviewItem, ask: Ask) -> Rekey:
+    first = _reading(item, 0, ask)
+    if isinstance(first, NoReply):
+        return Rekey("error", first.reason)
+    answer, reason = first
+    if answer == item.question.correct_idx:
+        return Rekey("agreed", reason, (answer,))
+    answers = [answer]
+    for later in [_reading(item, attempt, ask) for attempt in (1, 2)]:
+        if isinstance(later, NoReply):
+            return Rekey("error", later.reason, tuple(answers))
+        answers.append(later[0])
+    return Rekey("disputed" if len(set(answers)) == 1 else "unsure", reason, tuple(answers))
+
+
+def shown_choices(question: Question, attempt: int) -> list[str]:
+    """Shuffled by the question's words alone: the same on every run, and blind to the key."""
+    if order_dependent(question):
+        return list(question.choices)
+    choices = sorted(question.choices)
+    random.Random(json.dumps([question.stem, choices])).shuffle(choices)
+    turn = attempt % len(choices)
+    return choices[turn:] + choices[:turn]
+
+
+def _reading(item: ReviewItem, attempt: int, ask: Ask) -> Reading | NoReply:
+    question = item.question
+    shown = shown_choices(question, attempt)
+    reply = ask(rekey_prompt(question.stem, item.context.passage, shown, attempt))
+    if isinstance(reply, NoReply):
+        return reply
+    picked = {label(at): choice for at, choice in enumerate(shown)}.get(reply["answer"])
+    if picked is None:
+        return reply["answer"], reply["reason"]
+    # Of two equal choices, either is the key.
+    if picked == question.answer and question.correct_idx is not None:
+        return question.correct_idx, reply["reason"]
+    return question.choices.index(picked), reply["reason"]
+
 
 Stage = Literal["question", "rekey", "explanation"]
 CHECKS_OF_STAGE: dict[Stage, frozenset[str]] = {
@@ -82,17 +137,19 @@ class Reviewer:
             sheets[at] = _sheet(checks[at], settled, part)
         review.explanations = sheets
 
-    def _settled_without_a_judge(self, item: Item, checks: Iterable[Check]) -> dict[Check, Verdict]:
+    def _settled_without_a_judge(
+        self, item: ReviewItem, checks: Iterable[Check]
+    ) -> dict[Check, CheckVerdict]:
         settled = {}
         for check in checks:
             if reason := self._why_not_applicable(item, check):
-                settled[check] = Verdict("not_applicable", reason)
+                settled[check] = CheckVerdict("not_applicable", reason)
             elif check is LENGTH_BALANCE:
                 passes, reason = length_balance(item.question)
-                settled[check] = Verdict("pass" if passes else "fail", reason)
+                settled[check] = CheckVerdict("pass" if passes else "fail", reason)
         return settled
 
-    def _why_not_applicable(self, item: Item, check: Check) -> str | None:
+    def _why_not_applicable(self, item: ReviewItem, check: Check) -> str | None:
         if not item.is_answerable:
             return NO_KEY
         if check.on == "choices" and item.question.type == "boolean":
@@ -108,20 +165,22 @@ class Reviewer:
         return next((_LACKING[need] for need in check.needs if not at_hand[need]), None)
 
 
-def _checks_on(item: Item, place: int) -> list[Check]:
+def _checks_on(item: ReviewItem, place: int) -> list[Check]:
     kind = "key_explanation" if place == item.question.correct_idx else "wrong_explanation"
     chosen = [check for check in EXPLANATION_CHECKS if check.name in item.checks]
     return [check for check in chosen if check.on in (kind, "explanation")]
 
 
-def _sheet(checks: list[Check], settled: Mapping[Check, Verdict], reply: Json | NoReply) -> Sheet:
+def _sheet(
+    checks: list[Check], settled: Mapping[Check, CheckVerdict], reply: Json | NoReply
+) -> Scorecard:
     verdicts = {}
     for check in checks:
         if check in settled:
             verdicts[check.name] = settled[check]
         elif isinstance(reply, NoReply):
-            verdicts[check.name] = Verdict("error", reply.reason)
+            verdicts[check.name] = CheckVerdict("error", reply.reason)
         else:
             given = reply[check.name]
-            verdicts[check.name] = Verdict(given["verdict"], given["reason"])
-    return Sheet(verdicts)
+            verdicts[check.name] = CheckVerdict(given["verdict"], given["reason"])
+    return Scorecard(verdicts)

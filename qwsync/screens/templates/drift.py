@@ -12,8 +12,8 @@ from qwsync.core.fingerprint import fingerprint
 from qwsync.core.report import Finding, NotEvaluated, Results, Value, utc_now
 from qwsync.core.rules.templates import TEMPLATE_DRIFT
 from qwsync.core.words import listed
-from qwsync.screens.templates.features import Measure
-from qwsync.screens.templates.stored import Stored
+from qwsync.screens.templates.features import Coverage
+from qwsync.screens.templates.lists import Stored
 from qwsync.screens.templates.texts import Text
 
 ALPHA = 0.01
@@ -43,16 +43,16 @@ class Batch(Value):
         return self.flagged / self.size
 
 
-class Run(Value):
+class DriftRun(Value):
     at: datetime
     kinds: dict[str, Batch]
 
 
-class History(Stored):
+class DriftHistory(Stored):
     KIND = "qwsync templates history"
     IF_DAMAGED = "Restore it from a backup, or start again with another --history."
 
-    runs: list[Run]
+    runs: list[DriftRun]
 
     def earlier(self, kind: str) -> Batch:
         batches = [run.kinds[kind] for run in self.runs if kind in run.kinds]
@@ -63,8 +63,8 @@ class History(Stored):
 
 
 def check_drift(
-    history: History, texts: Sequence[Text], measures: Sequence[Measure], results: Results
-) -> History:
+    history: DriftHistory, texts: Sequence[Text], measures: Sequence[Coverage], results: Results
+) -> DriftHistory:
     """Test each kind, and return the history with the new texts added."""
     news: dict[str, Batch] = {}
     p_values, too_few = [], {}
@@ -80,8 +80,8 @@ def check_drift(
         if p_values[-1] < ALPHA:
             results.findings.append(_alarm(kind, earlier, new, p_values[-1]))
     _record(p_values, too_few, results)
-    run = Run(at=utc_now(), kinds=news)
-    return History(runs=[*history.runs, run]) if news else history
+    run = DriftRun(at=utc_now(), kinds=news)
+    return DriftHistory(runs=[*history.runs, run]) if news else history
 
 
 def _record(p_values: list[float], too_few: dict[str, str], results: Results) -> None:
@@ -96,7 +96,7 @@ def _record(p_values: list[float], too_few: dict[str, str], results: Results) ->
 
 
 def _flags_by_kind(
-    texts: Sequence[Text], measures: Sequence[Measure]
+    texts: Sequence[Text], measures: Sequence[Coverage]
 ) -> dict[str, dict[str, bool]]:
     """By fingerprint, since copies of a text are no further evidence."""
     kinds: dict[str, dict[str, bool]] = defaultdict(dict)

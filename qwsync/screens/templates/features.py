@@ -6,9 +6,8 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from qwsync.screens.templates.mining import Phrase
-from qwsync.screens.templates.pieces import Piece, cut_sentences
-from qwsync.screens.templates.texts import STEM, Text
+from qwsync.screens.templates.lists import Phrase
+from qwsync.screens.templates.texts import STEM, SubTemplate, Text, cut_sentences
 from qwsync.screens.templates.windows import Cover, Matcher
 
 HEAVY_AUTHENTIC_SHARE = 0.4  # at most
@@ -33,7 +32,7 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Measure:
+class Coverage:
     features: Features
     spans: tuple[Span, ...]  # what templates cover
     is_heavy: bool  # by the fixed rule
@@ -43,7 +42,7 @@ class Measure:
 
 def measure(
     texts: Sequence[Text], listed: Matcher, mined: Mapping[str, Sequence[Phrase]]
-) -> list[Measure]:
+) -> list[Coverage]:
     """One measure for each text."""
 
     @lru_cache(maxsize=1)
@@ -67,10 +66,10 @@ def measure(
     return [measures[text.kind, text.prompt, text.text] for text in texts]
 
 
-def _measure(by_list: Cover, by_template: Cover, by_prompt: Cover) -> Measure:
+def _measure(by_list: Cover, by_template: Cover, by_prompt: Cover) -> Coverage:
     features, size = _features(by_template, by_prompt), len(by_list)
     is_mostly_prompt = 2 * features.not_prompt_count <= size
-    return Measure(
+    return Coverage(
         features,
         tuple(_spans(by_template)),
         is_heavy=_is_heavy(features, size),
@@ -100,5 +99,5 @@ def _spans(cover: Cover) -> Iterator[Span]:
         start = end
 
 
-def _origin(piece: Piece | None) -> str | None:
+def _origin(piece: SubTemplate | None) -> str | None:
     return piece.origin if piece else None

@@ -1,24 +1,196 @@
 """Template lists: the built-in one, the operator's, and the one that mining suggests."""
 
 import hashlib
+import json
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar, Self
 
-from qwsync.config import Pinned
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import ValidationError
+
+from qwsync.config import Pinned, describe_problems
 from qwsync.core.errors import QwsyncError
+from qwsync.core.report import Value
 from qwsync.core.versions import require_known_version
 from qwsync.core.words import excerpt
 from qwsync.corpus.files import open_source
-from qwsync.corpus.records import lines_of
+from qwsync.corpus.records import MAX_FILE_BYTES, MEGABYTE, lines_of
 from qwsync.files import write_text
-from qwsync.screens.templates.mining import Phrase
-from qwsync.screens.templates.pieces import Piece, cut_template
-from qwsync.screens.templates.stored import is_vacant, read_bytes
-from qwsync.screens.templates.texts import STEM
+from qwsync.screens.templates.texts import (
+    STEM,
+    SubTemplate,
+    Text,
+    Tokens,
+    cut_template,
+    runs_of,
+    tokens_of,
+)
 
 FORMAT_VERSION = 1
+
+
+def is_vacant(path: Path) -> bool:
+    """Whether nothing would be lost by writing there."""
+    try:
+        if not path.parent.is_dir():
+            raise QwsyncError(f"Cannot write {path}: its folder does not exist. Create it first.")
+        return not path.exists() or (path.is_file() and path.stat().st_size == 0)
+    except OSError as error:
+        raise QwsyncError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.exists() and not path.is_file():
+            raise QwsyncError(f"{path} is not a regular file. Name a file.")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise QwsyncError(f"{path} is over the limit of {MAX_FILE_BYTES // MEGABYTE} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise QwsyncError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+class Stored(Value):
+    KIND: ClassVar[str]
+    IF_DAMAGED: ClassVar[str]
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        content = cls._content(path)
+        try:
+            return cls.model_validate(content)
+        except ValidationError as error:
+            problems = describe_problems(error)
+            raise QwsyncError(f"{path} is damaged ({problems}). {cls.IF_DAMAGED}") from None
+
+    @classmethod
+    def require_replaceable(cls, path: Path) -> None:
+        if not is_vacant(path):
+            cls._content(path)
+
+    def save(self, path: Path) -> None:
+        head = {"format": self.KIND, "format_version": FORMAT_VERSION}
+        write_text(path, json.dumps(head | self.model_dump(mode="json")) + "\n")
+
+    @classmethod
+    def _content(cls, path: Path) -> dict[str, object]:
+        try:
+            content = json.loads(read_bytes(path))
+        except (ValueError, RecursionError):
+            content = None
+        if not isinstance(content, dict) or content.get("format") != cls.KIND:
+            raise QwsyncError(
+                f"{path} is not a {cls.KIND}, or is damaged, and was left as it is. "
+                "Name another file."
+            )
+        require_known_version(content.get("format_version"), FORMAT_VERSION, str(path))
+        return content
+
+
+RUN = 6  # tokens
+LEAST_PROMPTS = 3
+MOST_PHRASES = 500  # of one kind
+
+_MOST_CANDIDATES = 4 * MOST_PHRASES
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    tokens: Tokens
+    prompts: int  # each run that it was joined from occurs under at least this many
+    example: Text
+
+    @property
+    def wording(self) -> str:
+        return " ".join(self.tokens)
+
+    @property
+    def piece(self) -> SubTemplate:
+        return SubTemplate(self.tokens, f'mined phrase "{excerpt(self.wording, 60)}"')
+
+
+def mine(texts: Sequence[Text]) -> dict[str, list[Phrase]]:
+    """Each kind's phrases, the most frequent first."""
+    kinds: dict[str, list[Text]] = defaultdict(list)
+    for text in texts:
+        if len(text.tokens) >= RUN:
+            kinds[text.kind].append(text)
+    return {kind: _mine_kind(members) for kind, members in kinds.items()}
+
+
+def _mine_kind(texts: Sequence[Text]) -> list[Phrase]:
+    phrases: dict[Tokens, Phrase] = {}
+    times: Counter[Tokens] = Counter()
+    for text, spread in zip(texts, _spreads(texts), strict=True):
+        for phrase in _joined(text, spread):
+            phrases.setdefault(phrase.tokens, phrase)
+            times[phrase.tokens] += 1
+    ranked = sorted(phrases.values(), key=lambda one: (-times[one.tokens], -one.prompts))
+    kept = _uncontained(_with_new_runs(ranked))[:MOST_PHRASES]
+    return sorted(kept, key=lambda phrase: -phrase.prompts)
+
+
+def _spreads(texts: Sequence[Text]) -> list[NDArray[np.intp]]:
+    """For each run of each text, the number of prompts that it occurs under."""
+    hashes = [_run_hashes(text) for text in texts]
+    sizes = [len(one) for one in hashes]
+    numbers: dict[Tokens, int] = {}
+    groups = np.repeat([numbers.setdefault(text.group, len(numbers)) for text in texts], sizes)
+    distinct, runs = np.unique(np.concatenate(hashes), return_inverse=True)
+    pairs = np.sort(runs * len(numbers) + groups)
+    distinct_pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+    spread = np.bincount(distinct_pairs // len(numbers))
+    spread[distinct == 0] = 0
+    return np.split(spread[runs], np.cumsum(sizes)[:-1])
+
+
+def _run_hashes(text: Text) -> NDArray[np.int64]:
+    """0 stands for a run that the text's own prompt holds."""
+    quoted = set(runs_of(tokens_of(text.prompt), RUN))
+    return np.array([0 if run in quoted else hash(run) for run in runs_of(text.tokens, RUN)])
+
+
+def _joined(text: Text, spread: NDArray[np.intp]) -> Iterator[Phrase]:
+    """The text's frequent runs, with those that overlap joined."""
+    starts = np.flatnonzero(spread >= LEAST_PROMPTS)
+    if starts.size:
+        for chain in np.split(starts, np.flatnonzero(np.diff(starts) >= RUN) + 1):
+            yield Phrase(text.tokens[chain[0] : chain[-1] + RUN], int(spread[chain].min()), text)
+
+
+def _with_new_runs(ranked: Sequence[Phrase]) -> list[Phrase]:
+    """Without this, the many fragments of one template would crowd out the rarer templates."""
+    seen: set[Tokens] = set()
+    kept = []
+    for phrase in ranked:
+        if not seen.issuperset(runs_of(phrase.tokens, RUN)):
+            seen.update(runs_of(phrase.tokens, RUN))
+            kept.append(phrase)
+            if len(kept) == _MOST_CANDIDATES:
+                break
+    return kept
+
+
+def _uncontained(phrases: Sequence[Phrase]) -> list[Phrase]:
+    holders: dict[Tokens, list[str]] = {phrase.tokens[:RUN]: [] for phrase in phrases}
+    for phrase in phrases:
+        padded = f" {phrase.wording} "
+        for opening in holders.keys() & runs_of(phrase.tokens, RUN):
+            holders[opening].append(padded)
+
+    def is_contained(phrase: Phrase) -> bool:
+        padded = f" {phrase.wording} "
+        return any(padded in other and padded != other for other in holders[phrase.tokens[:RUN]])
+
+    return [phrase for phrase in phrases if not is_contained(phrase)]
+
+
+LIST_VERSION = 1
 MOST_CHARACTERS = 500_000
 
 _VERSION_LINE = re.compile(r"\s*#\s*qwsync templates (\d{1,9})\b")
@@ -44,7 +216,7 @@ _BUILT_IN = (
 
 @dataclass(frozen=True)
 class TemplateList:
-    pieces: list[Piece]
+    pieces: list[SubTemplate]
     idle_lines: list[int]  # of the operator's file: too short to match anything
 
 
@@ -68,7 +240,7 @@ def _text(path: Path) -> str:
     if source.is_zip:
         raise QwsyncError(f"{path} is not plain text. Save it as text, one template a line.")
     if stated := _VERSION_LINE.match(source.text):
-        require_known_version(int(stated[1]), FORMAT_VERSION, str(path))
+        require_known_version(int(stated[1]), LIST_VERSION, str(path))
     lines = lines_of(source.text)
     if sum(len(line) for line in lines if not line.startswith("#")) > MOST_CHARACTERS:
         raise QwsyncError(
@@ -103,7 +275,7 @@ def _entry(kind: str, phrase: Phrase) -> str:
 def _with_head(body: str) -> str:
     checksum = hashlib.sha256(body.encode()).hexdigest()[:12]
     return (
-        f"# qwsync templates {FORMAT_VERSION}\n"
+        f"# qwsync templates {LIST_VERSION}\n"
         f"# Mined phrases (checksum {checksum}). Delete those that are honest wording,\n"
         f"# then pass this file to --templates.\n\n{body}"
     )

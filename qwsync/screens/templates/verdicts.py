@@ -5,12 +5,38 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from qwsync.core.report import Finding, NotEvaluated, Results
+from pydantic import Field
+
+from qwsync.core.report import Finding, NotEvaluated, Report, Results, Value
 from qwsync.core.rules.templates import TEMPLATE_ECHO, TEMPLATE_HEAVY
 from qwsync.core.words import counted, excerpt, listed
-from qwsync.screens.templates.features import HEAVY_AUTHENTIC_SHARE, Measure
-from qwsync.screens.templates.report import JudgedText
+from qwsync.screens.templates.features import HEAVY_AUTHENTIC_SHARE, Coverage
 from qwsync.screens.templates.texts import TOKEN, Text, readable
+
+
+class JudgedText(Value):
+    """The last three are null for a text that could not be judged."""
+
+    ref: str
+    id: str | None
+    kind: str
+    features: dict[str, int | float] | None
+    score: float | None
+    flagged: bool | None
+
+
+class TemplatesReport(Report):
+    command: str = "screen templates"
+    texts: list[JudgedText]
+    notes: list[str] = Field(exclude=True)  # how the run decided, and what it wrote
+
+    @property
+    def kinds(self) -> list[tuple[str, int, int]]:
+        """Each kind with its judged and its flagged texts."""
+        judged = Counter(text.kind for text in self.texts if text.flagged is not None)
+        flagged = Counter(text.kind for text in self.texts if text.flagged)
+        return [(kind, count, flagged[kind]) for kind, count in judged.most_common()]
+
 
 RULE_THRESHOLD = 1 - HEAVY_AUTHENTIC_SHARE
 
@@ -18,8 +44,8 @@ _MOST_SPANS = 20  # in one finding
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
-    measure: Measure
+class TextVerdict:
+    measure: Coverage
     score: float
     flagged: bool
 
@@ -28,15 +54,21 @@ class Verdict:
         return self.measure.echoes_prompt and not self.flagged
 
 
-def by_rule(measures: Sequence[Measure]) -> list[Verdict]:
-    return [Verdict(m, round(1 - m.features.authentic_share, 4), m.is_heavy) for m in measures]
+def by_rule(measures: Sequence[Coverage]) -> list[TextVerdict]:
+    return [TextVerdict(m, round(1 - m.features.authentic_share, 4), m.is_heavy) for m in measures]
 
 
-def by_score(measures: Sequence[Measure], scores: Sequence[float], least: float) -> list[Verdict]:
-    return [Verdict(m, score, score >= least) for m, score in zip(measures, scores, strict=True)]
+def by_score(
+    measures: Sequence[Coverage], scores: Sequence[float], least: float
+) -> list[TextVerdict]:
+    return [
+        TextVerdict(m, score, score >= least) for m, score in zip(measures, scores, strict=True)
+    ]
 
 
-def record_verdicts(texts: Sequence[Text], verdicts: Sequence[Verdict], results: Results) -> None:
+def record_verdicts(
+    texts: Sequence[Text], verdicts: Sequence[TextVerdict], results: Results
+) -> None:
     pairs = list(zip(texts, verdicts, strict=True))
     heavy = [_heavy(text, verdict.measure) for text, verdict in pairs if verdict.flagged]
     echoes = [_echo(text, verdict.measure) for text, verdict in pairs if verdict.is_echo]
@@ -60,7 +92,7 @@ def record_left_out(key: str, texts: Sequence[Text], results: Results) -> str | 
     return reason
 
 
-def entries(texts: Sequence[Text], verdicts: Sequence[Verdict]) -> Iterator[JudgedText]:
+def entries(texts: Sequence[Text], verdicts: Sequence[TextVerdict]) -> Iterator[JudgedText]:
     """One for every text. The verdicts are of those that could be judged, in their order."""
     remaining = iter(verdicts)
     for text in texts:
@@ -80,7 +112,7 @@ def entries(texts: Sequence[Text], verdicts: Sequence[Verdict]) -> Iterator[Judg
         )
 
 
-def _heavy(text: Text, measure: Measure) -> Finding:
+def _heavy(text: Text, measure: Coverage) -> Finding:
     plain = readable(text.text)
     places = [token.span() for token in TOKEN.finditer(plain)]
     shown = [
@@ -94,11 +126,11 @@ def _heavy(text: Text, measure: Measure) -> Finding:
     return TEMPLATE_HEAVY.finding(message, [text.ref])
 
 
-def _echo(text: Text, measure: Measure) -> Finding:
+def _echo(text: Text, measure: Coverage) -> Finding:
     message = f'{_own_words(text, measure)} It repeats its prompt: "{excerpt(text.text)}"'
     return TEMPLATE_ECHO.finding(message, [text.ref])
 
 
-def _own_words(text: Text, measure: Measure) -> str:
+def _own_words(text: Text, measure: Coverage) -> str:
     own, words = measure.features.authentic_count, counted(len(text.tokens), "word")
     return f"The writer supplied {own:,} of this {text.kind}'s {words}."

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from qwsync import api
-from qwsync.screens.contamination.pvalues import fisher
+from qwsync.screens.contamination.trial import fisher
 from tests.support.cli import assert_refused, qwsync
 from tests.support.completions import Counting, reply, serving
 from tests.support.needs import shared_data

@@ -6,14 +6,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qwsync.core.report import NotEvaluated
-from qwsync.screens.contamination.examples import Pack
-from qwsync.screens.contamination.options import Options
-from qwsync.screens.contamination.pvalues import fisher, holm, permutation_p, sharded_p
-from qwsync.screens.contamination.trial import Trial
+from qwsync.screens.contamination.examples import ExampleFile
+from qwsync.screens.contamination.trial import (
+    ContaminationOptions,
+    OrderTest,
+    fisher,
+    holm,
+    permutation_p,
+    sharded_p,
+)
 
 
 def trial(size, **options):
-    return Trial(Pack("pack", tuple(f"{n}\n" for n in range(size)), size), Options(**options))
+    return OrderTest(
+        ExampleFile("pack", tuple(f"{n}\n" for n in range(size)), size),
+        ContaminationOptions(**options),
+    )
 
 
 def test_the_t_test_is_one_sided_and_uses_the_sample_deviation():

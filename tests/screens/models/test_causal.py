@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from qwsync.core.errors import QwsyncError
 from qwsync.screens.models.causal import CausalModel
-from qwsync.screens.models.causal_scoring import Windowing
+from qwsync.screens.models.scoring import Windowing
 from tests.support.canary import BOS, canary, example, torch  # noqa: F401
 from tests.support.plain_scoring import PlainScorer
 

@@ -6,9 +6,8 @@ import pytest
 from pydantic import ValidationError
 
 from qwsync.config import JudgeSettings
-from qwsync.screens.models.chat import Prompt
+from qwsync.screens.models.chat import TEXT, Prompt, record
 from qwsync.screens.models.judge import Judge
-from qwsync.screens.models.schema import TEXT, record
 
 PROMPT = Prompt("sample", "Judge it.", '{"stem": "?"}', record({"reason": TEXT}), 1)
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qwsync.screens.models.schema import TEXT, MalformedError, one_of, parse, record, sketch
+from qwsync.screens.models.chat import TEXT, MalformedError, one_of, parse, record, sketch
 
 SCHEMA = record({"reason": TEXT, "verdict": one_of(["pass", "fail"])})
 WRAPPINGS = ["{}", " {}\n", "```\n{}\n```", "```json{}```", "Here:\n```json\n{}\n```\nDone."]

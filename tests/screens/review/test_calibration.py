@@ -4,7 +4,7 @@ import json
 import pytest
 
 from qwsync import api
-from qwsync.screens.review.measures import Share
+from qwsync.screens.review.report import Share
 from tests.support.judge import Says
 from tests.support.judge_minds import agreeable, knowing, picking, record, verdicts, write_pack
 from tests.support.needs import shared_data

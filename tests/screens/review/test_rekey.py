@@ -11,9 +11,9 @@ from qwsync import api
 from qwsync.core.question import Context, Question
 from qwsync.screens.models.judge import NoReply
 from qwsync.screens.review.checks import QUESTION_CHECKS
-from qwsync.screens.review.outcomes import Item
+from qwsync.screens.review.outcomes import ReviewItem
 from qwsync.screens.review.prompts import explanation_prompt, question_prompt
-from qwsync.screens.review.rekey import rekey, shown_choices
+from qwsync.screens.review.reviewer import rekey, shown_choices
 from tests.support.judge_minds import picking, record, write_pack
 
 CAPITAL = Question("1", "The capital of Peru?", ("Lima", "Quito", "Bogotá", "La Paz"), 0)
@@ -30,7 +30,7 @@ def asked(question, answers=("none",) * 3):
         labels = {text: label for label, text in json.loads(prompt.data)["choices"].items()}
         return {"reason": "", "answer": labels.get(answer, answer)} if answer else NoReply("Down.")
 
-    return rekey(Item(question, frozenset()), ask), prompts
+    return rekey(ReviewItem(question, frozenset()), ask), prompts
 
 
 @pytest.mark.parametrize(
@@ -136,7 +136,7 @@ def test_orders_in_a_question_stay_quoted_data(server, provider):
 
 @given(st.lists(st.sampled_from([*'<>[]|\\"/s_\n', "INST", "a_b", "\u2028"])).map("".join))
 def test_quoting_changes_no_text(text):
-    item = Item(Question("1", text, (text, "b"), 0, explanation=f"x{text}x"), frozenset())
+    item = ReviewItem(Question("1", text, (text, "b"), 0, explanation=f"x{text}x"), frozenset())
     checks = QUESTION_CHECKS[:1]
     assert json.loads(question_prompt(item, checks, []).data)["choices"]["A"] == text
     assert json.loads(explanation_prompt(item, {0: checks}).data)["explanations"] == {

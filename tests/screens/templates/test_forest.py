@@ -8,8 +8,7 @@ import pytest
 from qwsync import api
 from qwsync.api import QwsyncError
 from qwsync.screens.templates.features import Features
-from qwsync.screens.templates.forest import mean_scores
-from qwsync.screens.templates.training import raised_threshold, trees_of
+from qwsync.screens.templates.forest import mean_scores, raised_threshold, trees_of
 from tests.support.needs import module, shared_data
 from tests.support.templated import listing, rows, table
 

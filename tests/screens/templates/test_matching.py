@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 from qwsync.screens.templates.features import measure
-from qwsync.screens.templates.mining import MOST_PHRASES, mine
-from qwsync.screens.templates.pieces import Piece, cut_template
-from qwsync.screens.templates.texts import Text, tokens_of
+from qwsync.screens.templates.lists import MOST_PHRASES, mine
+from qwsync.screens.templates.texts import SubTemplate, Text, cut_template, tokens_of
 from qwsync.screens.templates.windows import Matcher
 
 STOCK = "keep revising daily and success will surely follow you everywhere"
@@ -39,7 +38,9 @@ def words(rng, count, letters="abcdefghijklmnopqrstuvwxyzäя", longest=9):
 @given(st.integers(), st.sampled_from([3, 40, 200]), st.sampled_from([3, 9, 70]))
 def test_the_matcher_covers_what_a_plain_loop_does(seed, count, longest):
     rng = random.Random(seed)
-    pieces = [Piece(words(rng, rng.choice([4, 5, 9]), longest=longest), "") for _ in range(count)]
+    pieces = [
+        SubTemplate(words(rng, rng.choice([4, 5, 9]), longest=longest), "") for _ in range(count)
+    ]
     letters = list(" ".join(" ".join(rng.choice(pieces).tokens) for _ in range(4)))
     for _ in range(len(letters) // 4):  # edits that land near the limit
         at = rng.randrange(len(letters))
@@ -50,7 +51,7 @@ def test_the_matcher_covers_what_a_plain_loop_does(seed, count, longest):
 
 @pytest.mark.parametrize("others", [0, 100])
 def test_a_quarter_of_the_characters_may_differ_and_no_more(others):
-    pieces = [Piece(words(random.Random(n), 5), "") for n in range(others)]
+    pieces = [SubTemplate(words(random.Random(n), 5), "") for n in range(others)]
     matcher = Matcher([*pieces, *cut_template("abcd efg hij klm nop", "")])
     assert all(matcher.cover(tokens_of("a1c1 e1g h1j k1m nop")))
     assert not any(matcher.cover(tokens_of("a1c1 e1g h1j k1m n1p")))
@@ -58,7 +59,7 @@ def test_a_quarter_of_the_characters_may_differ_and_no_more(others):
 
 def test_a_text_of_many_blocks_is_matched_throughout():
     rng = random.Random(1)
-    pieces = [Piece(words(rng, 30, longest=12), "") for _ in range(200)]
+    pieces = [SubTemplate(words(rng, 30, longest=12), "") for _ in range(200)]
     tokens = tuple(token + "x" for piece in pieces[:30] for token in piece.tokens)
     assert len(covered(Matcher(pieces), tokens)) >= len(tokens) - 5
 

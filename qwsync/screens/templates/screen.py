@@ -1,22 +1,114 @@
-"""Screen texts: measure, decide, and keep the files that were asked for."""
+"""Screen texts: check the options, measure, decide, and keep the files that were asked for."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
 
+from qwsync.core.errors import QwsyncError
 from qwsync.core.report import NotEvaluated, Results
 from qwsync.core.words import counted, listed
-from qwsync.screens.templates import training, verdicts
-from qwsync.screens.templates.drift import check_drift
-from qwsync.screens.templates.features import Measure, measure
-from qwsync.screens.templates.forest import Forest, as_rows, mean_scores
-from qwsync.screens.templates.lists import write_suggestions
-from qwsync.screens.templates.mining import Phrase, mine
-from qwsync.screens.templates.options import Setup
-from qwsync.screens.templates.quality import Quality
-from qwsync.screens.templates.report import TemplatesReport
-from qwsync.screens.templates.texts import Text
-from qwsync.screens.templates.verdicts import Verdict
+from qwsync.screens.templates import verdicts
+from qwsync.screens.templates.drift import DriftHistory, check_drift
+from qwsync.screens.templates.features import Coverage, measure
+from qwsync.screens.templates.forest import (
+    Forest,
+    Quality,
+    as_rows,
+    mean_scores,
+    require_trainable,
+    train,
+)
+from qwsync.screens.templates.lists import (
+    Phrase,
+    TemplateList,
+    is_vacant,
+    mine,
+    read_list,
+    require_no_edits_lost,
+    write_suggestions,
+)
+from qwsync.screens.templates.texts import Text, read_labels
+from qwsync.screens.templates.verdicts import TemplatesReport, TextVerdict
 from qwsync.screens.templates.windows import Matcher
+
+
+@dataclass(frozen=True)
+class TemplateOptions:
+    templates: Path | None
+    mine: bool
+    suggest: Path | None
+    train: Path | None
+    forest: Path | None
+    min_precision: float
+    evaluate: Path | None
+    history: Path | None
+
+
+@dataclass(frozen=True)
+class Setup:
+    options: TemplateOptions
+    templates: TemplateList
+    mine: bool  # whether mined phrases count: a stored forest has a say
+    forest: Forest | None  # a stored one
+    training: list[Text]
+    evaluation: list[Text]
+    history: DriftHistory | None
+
+
+def prepare(options: TemplateOptions, results: Results) -> Setup:
+    _check(options)
+    forest = _stored_forest(options)
+    return Setup(
+        options,
+        read_list(options.templates),
+        mine=forest.matching.mine if forest else options.mine,
+        forest=forest,
+        training=read_labels(options.train, results) if options.train else [],
+        evaluation=read_labels(options.evaluate, results) if options.evaluate else [],
+        history=_history(options.history) if options.history else None,
+    )
+
+
+def _check(options: TemplateOptions) -> None:
+    if not 0 <= options.min_precision <= 1:
+        raise QwsyncError(
+            f"--min-precision is {options.min_precision:g}. Give a share from 0 to 1, such as 0.98."
+        )
+    if options.train and not options.forest:
+        raise QwsyncError("--train needs --forest FILE, the file to write the forest to.")
+    files = {
+        "--templates": options.templates,
+        "--suggest": options.suggest,
+        "--forest": options.forest,
+        "--history": options.history,
+    }
+    places = {flag: os.path.realpath(path) for flag, path in files.items() if path}
+    for one, other in combinations(places, 2):
+        if places[one] == places[other]:
+            raise QwsyncError(f"{one} and {other} both name {files[one]}. Give each its own file.")
+    if options.suggest:
+        require_no_edits_lost(options.suggest)
+    if options.train and options.forest:
+        Forest.require_replaceable(options.forest)
+
+
+def _stored_forest(options: TemplateOptions) -> Forest | None:
+    if options.train or not options.forest:
+        return None
+    forest = Forest.load(options.forest)
+    if forest.matching.mine and not options.mine:
+        raise QwsyncError(
+            f"{options.forest} was trained with mining, and its threshold holds only with it. "
+            "Drop --no-mine, or train again with --no-mine."
+        )
+    return forest
+
+
+def _history(path: Path) -> DriftHistory:
+    return DriftHistory(runs=[]) if is_vacant(path) else DriftHistory.load(path)
+
 
 _OF_JUDGED = [f"templates.{key}" for key in ("flagged", "rate", "echo", "authentic_share", "mined")]
 
@@ -28,10 +120,10 @@ class _Sample:
     given: Sequence[Text]
     texts: list[Text]  # those that can be judged
     mined: dict[str, list[Phrase]] | None
-    measures: list[Measure]
+    measures: list[Coverage]
     out_of_fold: list[float] | None = None  # if the forest was trained on this sample
 
-    def verdicts(self, forest: Forest | None) -> list[Verdict]:
+    def verdicts(self, forest: Forest | None) -> list[TextVerdict]:
         if forest is None:
             return verdicts.by_rule(self.measures)
         rows = as_rows([one.features for one in self.measures])
@@ -88,15 +180,15 @@ def screen_templates(texts: Sequence[Text], setup: Setup, results: Results) -> T
 
 
 def _trained(sample: _Sample, setup: Setup) -> Forest:
-    training.require_trainable(sample.texts, str(setup.options.train))
+    require_trainable(sample.texts, str(setup.options.train))
     features = [one.features for one in sample.measures]
-    forest, sample.out_of_fold = training.train(
+    forest, sample.out_of_fold = train(
         sample.texts, features, setup.mine, setup.options.min_precision
     )
     return forest
 
 
-def _record_screened(sample: _Sample, decided: Sequence[Verdict], results: Results) -> None:
+def _record_screened(sample: _Sample, decided: Sequence[TextVerdict], results: Results) -> None:
     results.measure("templates.texts", len(sample.texts))
     left_out = verdicts.record_left_out("templates.left_out", sample.given, results)
     if not sample.texts:

@@ -1,9 +1,78 @@
-"""Flaws in the wording of the stem."""
+"""Flaws in the wording of a stem or a choice."""
 
 import re
 
 from qwsync.core.question import Question
-from qwsync.screens.flaws.quoting import around
+from qwsync.screens.english import ABSOLUTE_TERMS, VAGUE_TERMS, says_all, says_none, words_of
+from qwsync.screens.flaws.references import names_all_others
+
+_REACH = 30
+
+
+def around(match: re.Match[str] | None) -> str | None:
+    if match is None:
+        return None
+    text = match.string
+    start, end = max(match.start() - _REACH, 0), match.end() + _REACH
+    before, after = text[start : match.start()], text[match.end() : end]
+    if start > 0:
+        before = "…" + before.split(" ", 1)[-1]
+    if end < len(text):
+        after = after.rsplit(" ", 1)[0] + "…"
+    return before + match[0] + after
+
+
+# "Of all" and "how many" claim nothing; nor do "all night" and "more often".
+_HARMLESS_BEFORE = re.compile(r"\b(?:how|as|so|too|more|less|most|at|after|above|first of) $", re.I)
+_HARMLESS_AFTER = re.compile(
+    r" (?:\w*day|night|week|month|year|right|over|of which)\b", re.IGNORECASE
+)
+_INTERVAL = re.compile(r"every (?:\d|(?:other|two|three|four|five|six|ten)\b)", re.IGNORECASE)
+_WORD = re.compile(r"[\w'’-]+")
+
+
+def all_of_the_above(question: Question) -> str | None:
+    return next(filter(says_all, question.choices), None) or names_all_others(question)
+
+
+def none_of_the_above(question: Question) -> str | None:
+    return next(filter(says_none, question.choices), None)
+
+
+def absolute_term(question: Question) -> str | None:
+    return _telling_term(ABSOLUTE_TERMS, question)
+
+
+def vague_term(question: Question) -> str | None:
+    return _telling_term(VAGUE_TERMS, question)
+
+
+def _telling_term(terms: frozenset[str], question: Question) -> str | None:
+    """A term that every choice has sets none of them apart."""
+    found = [terms.intersection(words_of(choice.lower())) for choice in question.choices]
+    everywhere = frozenset.intersection(*found)
+    for choice, own in zip(question.choices, found, strict=True):
+        telling = own - everywhere
+        if not telling or says_all(choice) or says_none(choice):
+            continue
+        for word in _WORD.finditer(choice):
+            if word[0].lower() in telling and not _is_harmless(word):
+                return around(word)
+    return None
+
+
+def _is_harmless(word: re.Match[str]) -> bool:
+    """In an idiom, or in a title such as Some Like It Hot."""
+    text, start, end = word.string, word.start(), word.end()
+    if _HARMLESS_BEFORE.search(text, max(start - 10, 0), start) or _HARMLESS_AFTER.match(text, end):
+        return True
+    return bool(_INTERVAL.match(text, start)) or (word[0].istitle() and _is_title(text[:200]))
+
+
+def _is_title(text: str) -> bool:
+    words = words_of(text)
+    return len(words) > 1 and all(word[0].isupper() for word in words if len(word) > 3)
+
 
 # Some sources lose the space after a full stop, so a capitalised word may follow at once.
 _SENTENCE_END = re.compile(
@@ -96,3 +165,28 @@ def _asking_sentence(stem: str) -> str:
     sentences = [_QUOTED.sub("…", one) for one in _SENTENCE_END.split(stem) if one.strip()]
     asking = list(filter(_ASKS.search, sentences))
     return (asking or sentences)[-1]
+
+
+# How the bytes that continue a UTF-8 character look in cp1252 or Latin-1.
+_TAIL = "[\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("cp1252", errors="ignore") + "]"
+_PUNCTUATION = "[“”‘’«»‹›…–—\xa0®™]"
+# Real text has such runs too: „Fuß“, « été », “IRMÃ”. So each lead needs more to go on.
+_GARBLED = re.compile(
+    "|".join(
+        (
+            "\ufffd|â€|ï¿½|ï»¿|(?<=[a-z])Ã",
+            f"Â{_TAIL}|â{_TAIL}{{2}}|ï¬{_TAIL}|ðŸ",
+            f"(?<![A-Z])Ã{_TAIL}|(?<=[a-z])[ÄÅ]{_TAIL}",
+            f"[ÃÄÅÎÏ](?!{_PUNCTUATION}){_TAIL}",
+            f"(?:[Î-Ñ×-Ù]{_TAIL}){{2}}",  # Greek, Cyrillic, Hebrew, Arabic
+            f"(?:[à-í]{_TAIL}{{2}}){{2}}",  # the scripts of Asia
+        )
+    )
+)
+
+
+def mojibake(question: Question) -> str | None:
+    for text in (question.stem, *question.choices, question.explanation or ""):
+        if not text.isascii() and (match := _GARBLED.search(text)):
+            return around(match)
+    return None

@@ -1,15 +1,76 @@
-"""A completions server that scores a prompt by echoing it, as vLLM does."""
+"""Score orders of examples, in windows where need be, and do so through a completions server."""
 
 import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol, Self
 
 from qwsync.config import JudgeSettings
 from qwsync.core.errors import QwsyncError
-from qwsync.screens.models.causal_scoring import Estimate, Order
 from qwsync.screens.models.chat import BYTES_EXPECTED_PER_TOKEN, OpenAI, dig
 from qwsync.screens.models.http import CallError, Endpoint, Json, TransientError
+
+Order = tuple[str, ...]  # examples, each ending in a newline
+
+
+@dataclass(frozen=True)
+class Estimate:
+    tokens: int
+    seconds: float | None  # None where only a request could tell
+
+
+class Scorer(Protocol):
+    name: str
+    tokens_scored: int
+
+    def score(self, orders: Sequence[Order]) -> list[float]:
+        """The log-probability, after one newline, of each order of the same examples."""
+
+    def estimate(self, groups: Sequence[tuple[Order, int]]) -> Estimate:
+        """For scoring each group of examples in that many orders."""
+
+
+@dataclass(frozen=True)
+class ContextWindow:
+    """Places in a sequence. The tokens before `first_counted` are context only."""
+
+    start: int
+    first_counted: int
+    end: int
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
+
+@dataclass(frozen=True)
+class Windowing:
+    context: int
+    stride: int
+
+    @classmethod
+    def of(cls, model: str, limit: int | None, context: int | None, stride: int | None) -> Self:
+        context = context or limit
+        if context is None:
+            raise QwsyncError(f"{model} states no context length. Give one with --context.")
+        if limit is not None and context > limit:
+            raise QwsyncError(f"--context is {context:,}, but {model} takes {limit:,} at most.")
+        stride = stride or context // 2
+        if stride >= context:
+            raise QwsyncError(
+                f"--stride must be less than the context, which is {context:,} for {model}."
+            )
+        return cls(context, stride)
+
+    def windows(self, length: int, uncounted: int) -> list[ContextWindow]:
+        """They count each token once, except for the first `uncounted`."""
+        windows = [ContextWindow(0, uncounted, min(self.context, length))]
+        while (last := windows[-1]).end < length:
+            start = last.start + self.stride
+            windows.append(ContextWindow(start, last.end, min(start + self.context, length)))
+        return windows
+
 
 PROBE_TOLERANCE = 0.1
 # A later one is tried only if a token, once added to its prompt, is read as other tokens.

@@ -1,23 +1,149 @@
 """Test each pack with the model and its control, and give the verdicts."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from qwsync.core.report import NotEvaluated, Results
+from pydantic import Field
+
+from qwsync.config import JudgeChoice, JudgeSettings
+from qwsync.core.errors import QwsyncError
+from qwsync.core.report import NotEvaluated, Report, Results, Value
+from qwsync.core.rules import all_rules
 from qwsync.core.rules import contamination as rules
 from qwsync.core.words import counted
-from qwsync.screens.contamination.examples import Pack
-from qwsync.screens.contamination.options import Options
-from qwsync.screens.contamination.pvalues import fisher, holm
-from qwsync.screens.contamination.report import (
-    NO_EVIDENCE,
-    ContaminationReport,
-    FileResult,
-    file_key,
-)
-from qwsync.screens.contamination.trial import Trial
-from qwsync.screens.models.causal_scoring import Scorer
+from qwsync.screens.contamination.examples import ExampleFile
+from qwsync.screens.contamination.trial import ContaminationOptions, OrderTest, fisher, holm
+from qwsync.screens.material import require_within
+from qwsync.screens.models.causal import CausalModel
+from qwsync.screens.models.scoring import CompletionsModel, Scorer
+
+NO_EVIDENCE = "no_evidence"
+NOT_EVALUATED = "not_evaluated"
+
+
+class FileResult(Value):
+    path: str
+    examples: int
+    shards: int | None
+    p: float | None = None
+    p_adjusted: float | None = None
+    control_p: float | None = None
+    verdict: str = NOT_EVALUATED
+    questions: int = Field(exclude=True)
+
+    @property
+    def size(self) -> str:
+        if 0 < self.examples < self.questions:
+            return f"the first {self.examples:,} of {self.questions:,} examples"
+        return counted(self.questions, "example")
+
+
+class ContaminationReport(Report):
+    command: str = "screen contamination"
+    files: list[FileResult]
+    model: str = Field(exclude=True)
+    control: str | None = Field(exclude=True)
+    options: ContaminationOptions = Field(exclude=True)
+
+    def why_not(self, file: FileResult, figure: str) -> str | None:
+        return self.not_evaluated.get(file_key(file.path, figure))
+
+    @property
+    def method(self) -> str:
+        options = self.options
+        shuffled = "a shard" if options.is_sharded else "a file"
+        return (
+            f"The {options.test} test with {counted(options.shuffles, 'shuffle')} {shuffled}, "
+            f"seed {options.seed} and alpha {options.alpha:g}"
+        )
+
+    @property
+    def duration(self) -> str | None:
+        """What a dry run expects."""
+        seconds = self.metrics.get("contamination.estimate.seconds")
+        if not isinstance(seconds, float):
+            return None
+        if seconds < 120:
+            return counted(round(seconds), "second")
+        return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:,.1f} hours"
+
+    @property
+    def advice(self) -> list[str]:
+        ids = [one.rule for one in self.findings if one.rule.startswith("contamination_")]
+        advice = [all_rules()[rule_id].fix for rule_id in dict.fromkeys(ids)]
+        if any(file.verdict == NO_EVIDENCE for file in self.files):
+            advice.append(
+                "No evidence is no proof that a file was unseen: the test misses single "
+                "exposures, reordered copies and rewordings. It needs the order that was "
+                "published, so shuffle a pack once before you publish it, and keep that copy."
+            )
+        return advice
+
+
+def file_key(path: str, figure: str) -> str:
+    return f"contamination.by_file.{path}.{figure}"
+
+
+@dataclass(frozen=True)
+class Scorers:
+    model: str
+    control: str | None
+    base_url: str | None = field(repr=False)
+    bos: str | None
+    context: int | None
+    stride: int | None
+    judges: Mapping[str, JudgeSettings]
+
+    def __post_init__(self) -> None:
+        if not self.model.strip() or self.control == "":
+            raise QwsyncError("--model and --control each need a model's name or folder.")
+        if self.control == self.model:
+            raise QwsyncError("--control must be another model, which cannot have seen the files.")
+        require_within("--context", self.context, 4)
+        require_within("--stride", self.stride, 1)
+        if self.bos is not None and self.base_url is None:
+            raise QwsyncError("--bos is for a server: give --base-url too, or leave it out.")
+        has_local_model = self.base_url is None or self._control_is_a_folder
+        if (self.context or self.stride) and not has_local_model:
+            raise QwsyncError(
+                "--context and --stride are for a local model. A server gets each shard whole: "
+                "to shorten them, raise --shards."
+            )
+
+    @property
+    def _control_is_a_folder(self) -> bool:
+        return os.path.isdir(self.control or "")  # noqa: PTH112 - Path.is_dir raises on odd names
+
+    def open(self, probe: bool) -> tuple[Scorer, Scorer | None]:
+        """Both at the start, so that a bad control costs no run."""
+        is_served = self.base_url is not None
+        model = self._open(self.model, is_served, probe)
+        if self.control is None:
+            return model, None
+        return model, self._open(self.control, is_served and not self._control_is_a_folder, probe)
+
+    def _open(self, name: str, is_served: bool, probe: bool) -> Scorer:
+        if not is_served:
+            return CausalModel(name, self.context, self.stride)
+        served = CompletionsModel(self._server(name), self.bos or "")
+        if probe:
+            served.probe()
+        return served
+
+    def _server(self, name: str) -> JudgeSettings:
+        """A judge of qwsync.toml at this very URL lends its key and its timeout."""
+        plain = JudgeChoice({}).main(None, "openai", name, self.base_url)
+        assert plain is not None
+        at_url = [
+            judge
+            for judge in self.judges.values()
+            if (judge.provider, judge.base_url) == ("openai", plain.base_url)
+        ]
+        best = min(at_url, key=lambda judge: judge.model != name, default=plain)
+        return best.model_copy(update={"model": name})
+
 
 Progress = Callable[[int, int], None]  # done, and in all
 _VERDICT_KEYS = ("contamination.p_value", "contamination.p_combined", "contamination.flagged")
@@ -26,24 +152,24 @@ _DRY_RUN = NotEvaluated("this is a dry run")
 
 @dataclass(frozen=True)
 class _Outcome:
-    trial: Trial
+    trial: OrderTest
     p: float | NotEvaluated
     control_p: float | NotEvaluated | None = None
 
 
 @dataclass(frozen=True)
-class Run:
+class ContaminationRun:
     model: Scorer
     control: Scorer | None
-    options: Options
+    options: ContaminationOptions
     results: Results
 
     @property
     def _scorers(self) -> list[Scorer]:
         return [self.model, self.control] if self.control else [self.model]
 
-    def estimate(self, packs: Sequence[Pack]) -> ContaminationReport:
-        trials = [Trial(pack, self.options) for pack in packs]
+    def estimate(self, packs: Sequence[ExampleFile]) -> ContaminationReport:
+        trials = [OrderTest(pack, self.options) for pack in packs]
         ready = [trial for trial in trials if trial.obstacle is None]
         groups = [group for trial in ready for group in trial.workload()]
         estimates = [scorer.estimate(groups) for scorer in self._scorers]
@@ -60,8 +186,10 @@ class Run:
         outcomes = [_Outcome(trial, trial.obstacle or _DRY_RUN) for trial in trials]
         return self._report([self._file(outcome, None) for outcome in outcomes])
 
-    def test(self, packs: Sequence[Pack], progress: Progress | None = None) -> ContaminationReport:
-        trials = [Trial(pack, self.options) for pack in packs]
+    def test(
+        self, packs: Sequence[ExampleFile], progress: Progress | None = None
+    ) -> ContaminationReport:
+        trials = [OrderTest(pack, self.options) for pack in packs]
         advance = self._advancing(trials, progress)
         outcomes = [self._outcome(trial, advance) for trial in trials]
         ps = {at: one.p for at, one in enumerate(outcomes) if isinstance(one.p, float)}
@@ -79,7 +207,9 @@ class Run:
             self.results.skip(_VERDICT_KEYS, NotEvaluated(why))
         return self._report(files)
 
-    def _advancing(self, trials: list[Trial], progress: Progress | None) -> Callable[[int], None]:
+    def _advancing(
+        self, trials: list[OrderTest], progress: Progress | None
+    ) -> Callable[[int], None]:
         if progress is None:
             return lambda _: None
         groups = (group for trial in trials if not trial.obstacle for group in trial.workload())
@@ -93,7 +223,7 @@ class Run:
 
         return advance
 
-    def _outcome(self, trial: Trial, advance: Callable[[int], None]) -> _Outcome:
+    def _outcome(self, trial: OrderTest, advance: Callable[[int], None]) -> _Outcome:
         if trial.obstacle:
             return _Outcome(trial, trial.obstacle)
         return _Outcome(trial, *(trial.p(scorer, advance) for scorer in self._scorers))
@@ -114,7 +244,9 @@ class Run:
         verdict = self._flag(file) if adjusted < self.options.alpha else NO_EVIDENCE
         return file.model_copy(update={"verdict": verdict})
 
-    def _figure(self, pack: Pack, name: str, value: float | NotEvaluated | None) -> float | None:
+    def _figure(
+        self, pack: ExampleFile, name: str, value: float | NotEvaluated | None
+    ) -> float | None:
         if isinstance(value, NotEvaluated):
             self.results.measure(file_key(pack.path, name), value)
             return None

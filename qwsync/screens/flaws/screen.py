@@ -9,9 +9,10 @@ from qwsync.core.question import Question
 from qwsync.core.report import NotEvaluated, Results, Rule
 from qwsync.core.rules import flaws as rules
 from qwsync.core.words import excerpt
-from qwsync.screens.flaws import choices, cues, encoding, references, stems, values
-from qwsync.screens.language.words import ENGLISH, language_of
-from qwsync.screens.sorting import is_screenable
+from qwsync.screens import numbers
+from qwsync.screens.english import ENGLISH, language_of
+from qwsync.screens.flaws import cues, references, wording
+from qwsync.screens.material import is_screenable
 
 
 class Needs(Enum):
@@ -21,7 +22,7 @@ class Needs(Enum):
 
 
 @dataclass(frozen=True)
-class Check:
+class FlawCheck:
     rule: Rule
     find: Callable[[Question], str | None]
     lead: str  # what a finding says before it quotes the words
@@ -29,22 +30,24 @@ class Check:
 
 
 CHECKS = (
-    Check(rules.ALL_OF_THE_ABOVE, choices.all_of_the_above, "A choice takes in all the others"),
-    Check(rules.NONE_OF_THE_ABOVE, choices.none_of_the_above, "A choice denies all the others"),
-    Check(rules.COMBINED_CHOICES, references.combined_choices, "A choice combines statements"),
-    Check(rules.LONGEST_KEY, cues.longest_key, "The key is much the longest", Needs.NOTHING),
-    Check(rules.ABSOLUTE_TERM, choices.absolute_term, "A choice has an absolute term"),
-    Check(rules.VAGUE_TERM, choices.vague_term, "A choice has a vague term"),
-    Check(rules.NEGATIVE_STEM, stems.negative_stem, "The stem asks in the negative"),
-    Check(rules.FILL_IN_BLANK, stems.fill_in_blank, "The stem has a blank", Needs.NOTHING),
-    Check(rules.UNORDERED_NUMBERS, values.unordered_numbers, "Out of order", Needs.ORDER),
-    Check(rules.STEM_WORD_IN_KEY, cues.stem_word_in_key, "Only the key repeats from the stem"),
-    Check(rules.KEY_IN_STEM, cues.key_in_stem, "The stem holds the key", Needs.NOTHING),
-    Check(rules.ARTICLE_CUE, cues.article_cue, "The stem's article rules out a wrong choice"),
-    Check(rules.EQUIVALENT_CHOICES, values.equivalent_choices, "One value twice", Needs.NOTHING),
-    Check(rules.ORDER_DEPENDENT, references.order_dependent, "A shuffle breaks this choice"),
-    Check(rules.TIME_BOUND, stems.time_bound, "The answer depends on when it is asked"),
-    Check(rules.MOJIBAKE, encoding.mojibake, "Garbled characters", Needs.NOTHING),
+    FlawCheck(rules.ALL_OF_THE_ABOVE, wording.all_of_the_above, "A choice takes in all the others"),
+    FlawCheck(rules.NONE_OF_THE_ABOVE, wording.none_of_the_above, "A choice denies all the others"),
+    FlawCheck(rules.COMBINED_CHOICES, references.combined_choices, "A choice combines statements"),
+    FlawCheck(rules.LONGEST_KEY, cues.longest_key, "The key is much the longest", Needs.NOTHING),
+    FlawCheck(rules.ABSOLUTE_TERM, wording.absolute_term, "A choice has an absolute term"),
+    FlawCheck(rules.VAGUE_TERM, wording.vague_term, "A choice has a vague term"),
+    FlawCheck(rules.NEGATIVE_STEM, wording.negative_stem, "The stem asks in the negative"),
+    FlawCheck(rules.FILL_IN_BLANK, wording.fill_in_blank, "The stem has a blank", Needs.NOTHING),
+    FlawCheck(rules.UNORDERED_NUMBERS, numbers.unordered_numbers, "Out of order", Needs.ORDER),
+    FlawCheck(rules.STEM_WORD_IN_KEY, cues.stem_word_in_key, "Only the key repeats from the stem"),
+    FlawCheck(rules.KEY_IN_STEM, cues.key_in_stem, "The stem holds the key", Needs.NOTHING),
+    FlawCheck(rules.ARTICLE_CUE, cues.article_cue, "The stem's article rules out a wrong choice"),
+    FlawCheck(
+        rules.EQUIVALENT_CHOICES, numbers.equivalent_choices, "One value twice", Needs.NOTHING
+    ),
+    FlawCheck(rules.ORDER_DEPENDENT, references.order_dependent, "A shuffle breaks this choice"),
+    FlawCheck(rules.TIME_BOUND, wording.time_bound, "The answer depends on when it is asked"),
+    FlawCheck(rules.MOJIBAKE, wording.mojibake, "Garbled characters", Needs.NOTHING),
 )
 _OFF = NotEvaluated("turned off by flaws.off in qwsync.toml")
 _NOTHING = NotEvaluated("there are no questions to judge")
@@ -83,7 +86,7 @@ def screen_flaws(questions: Sequence[Question], settings: FlawSettings, results:
     results.measure("flaw.flagged", len(flagged) if any_ran else no_rule)
 
 
-def _apply(check: Check, questions: list[Question], results: Results) -> list[Question]:
+def _apply(check: FlawCheck, questions: list[Question], results: Results) -> list[Question]:
     broken = []
     for question in questions:
         words = check.find(question)

@@ -1,22 +1,145 @@
 """Screen a set for leaks: each language apart, and within it each subject and source."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from qwsync.core.question import Question
-from qwsync.core.report import Finding, NotEvaluated, Results
-from qwsync.core.words import excerpt
+from qwsync.core.report import Finding, Metric, NotEvaluated, Results, Severity
+from qwsync.core.rules import all_rules
+from qwsync.core.words import counted, excerpt
 from qwsync.corpus.vocabulary import truth
-from qwsync.screens.contrast import Contrast
-from qwsync.screens.language.words import language_of
-from qwsync.screens.leaks.features import measure
-from qwsync.screens.leaks.figures import TOO_FEW, Figures, figures_of, no_figures
-from qwsync.screens.leaks.findings import leak_findings
-from qwsync.screens.leaks.randomisation import MIN_EDGE, MIN_ITEMS, Tester, worst
-from qwsync.screens.sorting import is_screenable, is_true_false
+from qwsync.screens.english import ENGLISH, language_of
+from qwsync.screens.leaks.features import FEATURES, Feature, Measured, measure
+from qwsync.screens.leaks.guesser import guesser_score
+from qwsync.screens.leaks.randomisation import (
+    MIN_EDGE,
+    MIN_ITEMS,
+    KeyScore,
+    Outcome,
+    Tester,
+    TrickResult,
+    worst,
+)
+from qwsync.screens.material import is_screenable, is_true_false
+from qwsync.screens.reports import Contrast
+
+Figures = dict[str, Metric | NotEvaluated]
+
+TOO_FEW = NotEvaluated(f"a verdict needs {MIN_ITEMS} multiple-choice questions of one language")
+_NO_ORDER = NotEvaluated("the source gives the choices no order")
+_FEW_ORDERED = NotEvaluated(f"fewer than {MIN_ITEMS} questions have their choices in an order")
+_NOT_ENGLISH = NotEvaluated("defined for English only")
+_NO_LANGUAGE = NotEvaluated(
+    "defined for English only, and no language is given (for files, pass --assume-lang)"
+)
+_NO_CUE = NotEvaluated("in no question does one choice alone share the most words with the stem")
+_OF_THE_SET = ("chance", "z_limit", "position.verdict", "cue.fires", "cue.accuracy")
+
+
+def no_figures(why: NotEvaluated) -> Figures:
+    keys = [key for feature in FEATURES for key in _keys_of(feature)]
+    return dict.fromkeys([*keys, *_OF_THE_SET, "guesser.score"], why)
+
+
+def figures_of(
+    measured: Measured, standings: dict[Feature, KeyScore], trial: TrickResult
+) -> Figures:
+    figures: Figures = {
+        "items": trial.items,
+        "verdict": trial.overall or TOO_FEW,
+        "chance": float((1 / measured.layout.sizes).mean()),
+        "z_limit": trial.z_limit,
+    }
+    not_english = _NOT_ENGLISH if measured.lang else _NO_LANGUAGE
+    for feature in FEATURES:
+        figures |= dict.fromkeys(_keys_of(feature), not_english)
+        if feature in standings:
+            figures |= _of_feature(feature, standings[feature], trial)
+        if measured.lang == ENGLISH:
+            figures[f"{feature.name}.line"] = feature.line(trial.items)
+    figures |= _of_places(measured, trial) | _of_cue(measured)
+    figures["guesser.score"] = guesser_score(measured)
+    return figures
+
+
+def _keys_of(feature: Feature) -> list[str]:
+    raw = ["z_raw"] if feature.name == "chars" else []
+    ends = ["gap", "unique_max", "z", *raw, "edge", "verdict", "line"]
+    return [f"{feature.name}.{end}" for end in ends]
+
+
+def _of_feature(feature: Feature, standing: KeyScore, trial: TrickResult) -> Figures:
+    outcome = trial.features[feature]
+    figures: Figures = {
+        "gap": float((standing.key - standing.wrong).mean()),
+        "unique_max": float((standing.score_high == 1).mean()),
+        "z": outcome.z,
+        "edge": outcome.edge,
+        "verdict": trial.verdict(outcome) or TOO_FEW,
+    }
+    if feature.name == "chars":
+        figures["z_raw"] = outcome.z_raw
+    return {f"{feature.name}.{end}": value for end, value in figures.items()}
+
+
+def _of_places(measured: Measured, trial: TrickResult) -> Figures:
+    if not trial.places:
+        return {"position.verdict": _NO_ORDER}
+    figures: Figures = {}
+    for place, (letter, outcome) in enumerate(trial.places.items()):
+        is_key = measured.layout.key_places[outcome.rows] == place
+        figures[f"position.{letter}"] = float(is_key.mean())
+        figures[f"position.{letter}.z"] = outcome.z
+    why_none = TOO_FEW if trial.items < MIN_ITEMS else _FEW_ORDERED
+    figures["position.verdict"] = trial.position_verdict or why_none
+    return figures
+
+
+def _of_cue(measured: Measured) -> Figures:
+    layout = measured.layout
+    picks = layout.picks(measured.shared)
+    fires = layout.highest(picks) == 1
+    accuracy = float(layout.of_keys(picks)[fires].mean()) if fires.any() else _NO_CUE
+    return {"cue.fires": float(fires.mean()), "cue.accuracy": accuracy}
+
+
+_REWRITE = "Keep the keys and rewrite the wrong choices"
+_SHUFFLE = "Shuffle the choices"
+
+
+def leak_findings(
+    trial: TrickResult, questions: Sequence[Question], scope: str, severity: Severity
+) -> Iterator[Finding]:
+    """`scope` names the questions that were tested, such as ` of the subject maths`."""
+    for name, pick, advice, outcome in _leaks(trial):
+        message = (
+            f"In {counted(len(outcome.rows), 'question')}{scope}, {pick} scores "
+            f"{outcome.score:.0%}; chance is {outcome.chance:.0%}. {advice}."
+        )
+        refs = [questions[row].ref for row in outcome.clearest()]
+        yield all_rules()[f"leak_{name}"].finding(message, refs, severity)
+
+
+def _leaks(trial: TrickResult) -> Iterator[tuple[str, str, str, Outcome]]:
+    for feature, outcome in trial.features.items():
+        if trial.verdict(outcome) == "leak":
+            pick = feature.highest if outcome.deciding_z >= 0 else feature.lowest
+            yield feature.name, pick, _REWRITE, outcome
+    # Keys that crowd into one place are missing from the others: that is one leak, not several.
+    leaking = [letter for letter, one in trial.places.items() if trial.verdict(one) == "leak"]
+    if leaking:
+        letter = max(leaking, key=lambda letter: _strength(trial.places[letter]))
+        outcome = trial.places[letter]
+        pick = f"place {letter}" if outcome.z >= 0 else f"any place but {letter}"
+        yield "position", f"the choice in {pick}", _SHUFFLE, outcome
+
+
+def _strength(outcome: Outcome) -> tuple[float, float]:
+    return round(outcome.edge, 9), outcome.z
+
 
 _UNKNOWN = "unknown"
 _NOTHING = NotEvaluated("there are no multiple-choice questions to judge")

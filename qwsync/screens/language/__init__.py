@@ -1,1 +1,0 @@
-"""How the leak and flaw screens read words and numbers."""

@@ -1,0 +1,229 @@
+"""A review from start to end."""
+
+import random
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from queue import SimpleQueue
+
+from qwsync.core.report import NotEvaluated, Results, utc_now
+from qwsync.core.words import counted
+from qwsync.screens.models.cache import Cache
+from qwsync.screens.models.http import StopError
+from qwsync.screens.models.judge import Budget, Calls, CapError, DryCalls
+from qwsync.screens.review import output
+from qwsync.screens.review.calibration import (
+    SAMPLE,
+    Calibration,
+    add_figures,
+    measure,
+    with_labels,
+    with_planted_faults,
+)
+from qwsync.screens.review.checks import Benchmark
+from qwsync.screens.review.faults import label_names
+from qwsync.screens.review.outcomes import Review, ReviewItem
+from qwsync.screens.review.output import write_files
+from qwsync.screens.review.panel import Panel, ReviewOptions
+from qwsync.screens.review.report import MOST_ERRORS, ReviewReport
+from qwsync.screens.review.reviewer import Reviewer
+
+Progress = Callable[[int, int], None]  # questions done, and in all
+
+
+def review_all(
+    items: Sequence[ReviewItem],
+    reviewer: Reviewer,
+    concurrency: int,
+    progress: Progress | None = None,
+) -> list[Review | None]:
+    """A review for each item, or None where the run stopped before all its stages were done."""
+    return _Workers(items, reviewer).run(concurrency, progress)
+
+
+class _Workers:
+    def __init__(self, items: Sequence[ReviewItem], reviewer: Reviewer) -> None:
+        self._budget = reviewer.calls.budget
+        self._reviews = [Review(item) for item in items]
+        self._steps_left = [len(reviewer.steps)] * len(items)
+        # In the questions' order, so that a run that stops leaves few of them half done.
+        self._jobs = ((at, step) for at in range(len(items)) for step in reviewer.steps)
+        self._lock = threading.Lock()
+        self._news: SimpleQueue[None] = SimpleQueue()
+        self._running = 0
+        self._done = 0
+        self._crash: BaseException | None = None
+
+    def run(self, concurrency: int, progress: Progress | None) -> list[Review | None]:
+        try:
+            self._start(concurrency)
+            self._wait(progress)
+        except KeyboardInterrupt:
+            # Replies on their way are paid for, so wait for them. A second interrupt does not.
+            self._abandon("The run was interrupted.")
+            self._wait(progress)
+        finally:
+            if self._running:
+                self._abandon("The run failed.")
+        if self._crash:
+            raise self._crash
+        steps_left = zip(self._reviews, self._steps_left, strict=True)
+        return [None if left else review for review, left in steps_left]
+
+    def _start(self, concurrency: int) -> None:
+        for _ in range(concurrency):
+            with self._lock:
+                threading.Thread(target=self._work, daemon=True).start()
+                self._running += 1
+
+    def _wait(self, progress: Progress | None) -> None:
+        while True:
+            is_over = not self._running
+            if progress:
+                progress(self._done, len(self._reviews))
+            if is_over:
+                return
+            self._news.get()
+
+    def _abandon(self, why: str) -> None:
+        self._budget.stop(StopError(why))
+        with self._lock:
+            self._jobs.close()
+
+    def _work(self) -> None:
+        try:
+            while job := self._next_job():
+                self._do(*job)
+        except BaseException as error:
+            self._crash = error
+            self._abandon("The run failed.")
+        finally:
+            with self._lock:
+                self._running -= 1
+            self._news.put(None)
+
+    def _next_job(self) -> tuple[int, Callable[[Review], None]] | None:
+        with self._lock:
+            return next(self._jobs, None)
+
+    def _do(self, at: int, step: Callable[[Review], None]) -> None:
+        try:
+            step(self._reviews[at])
+        except StopError as error:
+            # Nothing more is sent, but later questions may be in the cache.
+            self._budget.stop(error)
+            return
+        with self._lock:
+            self._steps_left[at] -= 1
+            if not self._steps_left[at]:
+                self._done += 1
+                self._news.put(None)
+
+
+@dataclass(frozen=True)
+class ReviewRun:
+    panel: Panel
+    options: ReviewOptions
+    cache: Cache
+    benchmark: Benchmark
+    results: Results
+
+    def review(self, pool: Sequence[ReviewItem], progress: Progress | None) -> ReviewReport:
+        options, results = self.options, self.results
+        sample, calibration = _choose(pool, options)
+        items = [*sample, *(calibration.planted if calibration else ())]
+        if options.dry_run:
+            return self._estimate(items, len(sample))
+        calls = Calls(self.cache, Budget(options.max_calls, options.max_cost))
+        reviewer = Reviewer(self.panel.judges, calls, self.benchmark)
+        outcomes = review_all(items, reviewer, options.concurrency, progress)
+        incomplete = _why_incomplete(calls, outcomes)
+        reviews = [review for review in outcomes[: len(sample)] if review]
+        output.add_sizes(reviews, results)
+        if reviews:
+            output.add_verdicts(reviews, options.checks, options.pass_score, results)
+        else:
+            output.skip_verdicts(NotEvaluated("The run stopped too early."), results)
+        output.add_spending(calls, self.panel.is_priced, results)
+        if calibration:
+            self._calibrate(calibration, outcomes)
+        results.findings += [*output.errors(reviews), *output.failures(reviews)]
+        report = self._report(reviews, incomplete)
+        # Ahead even of unreadable records: these are what a review is run for.
+        report.findings[:0] = output.disputes(reviews)
+        if options.out:
+            report.written.extend(write_files(options.out, reviews, report, options.pass_score))
+        return report
+
+    def _estimate(self, items: Sequence[ReviewItem], sample_size: int) -> ReviewReport:
+        calls = DryCalls(self.cache)
+        outcomes = review_all(items, Reviewer(self.panel.judges, calls, self.benchmark), 1)
+        if calls.budget.stopped_by:
+            raise calls.budget.stopped_by
+        reviews = [review for review in outcomes[:sample_size] if review]
+        output.add_sizes(reviews, self.results)
+        output.skip_verdicts(NotEvaluated("This is a dry run."), self.results)
+        output.add_spending(calls, self.panel.is_priced, self.results)
+        output.add_estimate(calls.estimate, self.panel.is_priced, self.results)
+        return self._report(reviews, None)
+
+    def _calibrate(self, calibration: Calibration, outcomes: Sequence[Review | None]) -> None:
+        reviews = [review for review in outcomes if review]
+        if len(reviews) < len(outcomes):
+            add_figures(calibration, NotEvaluated("The run stopped too early."), self.results)
+            return
+        now = utc_now()
+        measures = [measure(trial, reviews, now) for trial in calibration.trials]
+        add_figures(calibration, measures, self.results)
+        self.results.findings += self.panel.warnings(measures)
+        self.panel.remember(measures, self.cache)
+
+    def _report(self, reviews: Sequence[Review], incomplete: str | None) -> ReviewReport:
+        return ReviewReport.of(
+            self.results,
+            judges=self.panel.shown(self.cache),
+            incomplete=incomplete,
+            without_key=[one.item.question.ref for one in reviews if not one.item.is_answerable],
+        )
+
+
+def _choose(
+    pool: Sequence[ReviewItem], options: ReviewOptions
+) -> tuple[list[ReviewItem], Calibration | None]:
+    if not options.calibrate:
+        return _sample(pool, options.sample, options.seed), None
+    if labels := label_names(pool):
+        # Labelled faults are rare, so a small sample would hold next to none.
+        sample = _sample(pool, options.sample, options.seed)
+        return sample, with_labels(sample, labels, options.checks)
+    answerable = [item for item in pool if item.is_answerable]
+    sample = _sample(answerable, options.sample or SAMPLE, options.seed)
+    return sample, with_planted_faults(sample, answerable, options.checks, options.seed)
+
+
+def _sample(pool: Sequence[ReviewItem], size: int | None, seed: int) -> list[ReviewItem]:
+    """In the pool's order. A larger sample holds a smaller one, whose replies are cached."""
+    if size is None:
+        return list(pool)
+    places = list(range(len(pool)))
+    random.Random(seed).shuffle(places)
+    return [pool[at] for at in sorted(places[:size])]
+
+
+def _why_incomplete(calls: Calls, outcomes: Sequence[Review | None]) -> str | None:
+    stop = calls.budget.stopped_by
+    done = sum(review is not None for review in outcomes)
+    if stop and done < len(outcomes):
+        if not (isinstance(stop, CapError) or calls.answered or calls.cached):
+            raise stop  # there is nothing to report
+        return (
+            f"{stop} It finished {done:,} of {counted(len(outcomes), 'question')}. "
+            "Run it again to go on: the replies so far are in the cache."
+        )
+    asked = calls.answered + calls.cached + calls.errors
+    if calls.errors > MOST_ERRORS * asked:
+        return (
+            f"{calls.errors:,} of {counted(asked, 'prompt')} got no usable reply, which is over "
+            f"{MOST_ERRORS:.0%}. See the review_error findings."
+        )
+    return None

@@ -10,9 +10,16 @@ from qwsync.api._audit import audit
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target
 from qwsync.audit import status_folder
 from qwsync.audit.baseline import require_same_site
-from qwsync.audit.history import History, Notes, StatusReport, Step, advance, load_history
+from qwsync.audit.history import (
+    NextStatus,
+    Notes,
+    StatusHistory,
+    StatusReport,
+    advance,
+    load_history,
+)
 from qwsync.audit.report import AuditReport
-from qwsync.audit.status_folder import Changes, Folder, numbered
+from qwsync.audit.status_folder import Folder, FolderUpdate, numbered
 from qwsync.audit.webhook import URL_VARIABLE, notify
 from qwsync.config import Config, load_config
 from qwsync.core.errors import QwsyncError
@@ -34,7 +41,7 @@ def run_status(
 
         now_name = _now_name(folder)
         warnings = _first_time_warnings(folder, history, now_name)
-        changes = Changes(step.history.to_json(), step.report.page)
+        changes = FolderUpdate(step.history.to_json(), step.report.page)
         _add_dated_page(step, folder, changes)
         warnings += _renew_now_page(step, folder, now_name, changes)
         folder.commit(changes)
@@ -47,8 +54,12 @@ def run_status(
 
 
 def _next_step(
-    folder: Folder, history: History | None, audit: AuditReport, notes: Notes, was_cut_short: bool
-) -> Step:
+    folder: Folder,
+    history: StatusHistory | None,
+    audit: AuditReport,
+    notes: Notes,
+    was_cut_short: bool,
+) -> NextStatus:
     if history:
         require_same_site(
             history.baseline.method.home_url,
@@ -76,7 +87,7 @@ def _now_name(folder: Folder) -> str:
     raise AssertionError("numbered() has no end")
 
 
-def _first_time_warnings(folder: Folder, history: History | None, now_name: str) -> list[str]:
+def _first_time_warnings(folder: Folder, history: StatusHistory | None, now_name: str) -> list[str]:
     if history is None and folder.has(now_name):
         return [
             f"{folder.history_path} is missing, so the history starts again and "
@@ -87,7 +98,7 @@ def _first_time_warnings(folder: Folder, history: History | None, now_name: str)
     return []
 
 
-def _add_dated_page(step: Step, folder: Folder, changes: Changes) -> None:
+def _add_dated_page(step: NextStatus, folder: Folder, changes: FolderUpdate) -> None:
     if page := step.report.page:
         changes.added[page.removesuffix(".md") + ".json"] = render(step.report, "json")
         changes.added[page] = status_folder.signed(render(step.report, "md"))
@@ -98,7 +109,9 @@ def _add_dated_page(step: Step, folder: Folder, changes: Changes) -> None:
             changes.replaced[run.page] = with_banner
 
 
-def _renew_now_page(step: Step, folder: Folder, name: str, changes: Changes) -> list[str]:
+def _renew_now_page(
+    step: NextStatus, folder: Folder, name: str, changes: FolderUpdate
+) -> list[str]:
     report, before = step.report, folder.read(name) or ""
     page = render_template(
         "status_now.md.j2", report=report, m=report.metrics, history=step.history

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pydantic import Field, ValidationError
 
-from qwsync.audit.report import AuditReport, CapacityChange, Change, Deltas
+from qwsync.audit.report import AuditReport, CapacityChange, Deltas, MetricChange
 from qwsync.config import describe_problems
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
@@ -27,26 +27,26 @@ _SCHEMA = 1
 _MAKE_ONE = "Make one with: qwsync audit --format json > baseline.json"
 
 
-class Circumstances(Value):
+class EarlierMethod(Value):
     source: str
     home_url: str | None
     request: Request
 
 
-class Capacity(Value):
+class EarlierSubject(Value):
     slug: str
     capacity: int
 
 
 class Baseline(Value):
-    """Its keys are those of the audit's JSON report."""
+    """The part of an audit's JSON report that a later run is compared with."""
 
     generated_at: datetime
     metrics: dict[str, Metric]
     not_evaluated: dict[str, str]
     findings: list[Finding]
-    method: Circumstances
-    subjects: list[Capacity]
+    method: EarlierMethod
+    subjects: list[EarlierSubject]
     record_keys: dict[str, str] = Field(default_factory=dict)
 
 
@@ -62,7 +62,7 @@ def load_baseline(path: Path) -> Baseline:
 
 
 def require_same_site(then: str | None, now: str | None, what: str, advice: str) -> None:
-    """Post IDs mean nothing from one site to another. The arguments are home URLs."""
+    """Refuse two different home URLs, because each site numbers its posts in its own way."""
     if then and now and _address(then) != _address(now):
         raise QwsyncError(f"{what} is of the site {then}, but this bench is {now}. {advice}")
 
@@ -77,7 +77,7 @@ _ABOUT_RECORDS = (reading.RECORD_UNREADABLE.id, reading.RECORD_UNSUPPORTED.id, r
 
 
 def record_keys(library: Library, findings: Iterable[Finding]) -> dict[str, str]:
-    """For each record that a finding names, a digest of its stem, which moves with it."""
+    """A digest of the stem of each record in a finding, to recognise it in another row later."""
     named = {ref for finding in findings for ref in finding.refs}
     return {
         entry.ref: digest(entry.stem)
@@ -137,6 +137,8 @@ def gone_from(then: Findings, now: Findings) -> list[Finding]:
 
 
 class _Known:
+    """One run's findings, to be ticked off against those of another."""
+
     def __init__(self, findings: Findings) -> None:
         # Counted, because rows without a stem and findings without refs look alike.
         self._left: Counter[tuple[str, str]] = Counter()
@@ -174,7 +176,7 @@ class _Known:
     def _closest_group(self, rule_id: str, identities: list[str]) -> Counter[tuple[str, str]]:
         """The members that the best fitting known group shares, if they are two or more."""
         groups = sorted((self._groups.get((rule_id, one), set()) for one in identities), key=len)
-        # A group that shares two members is in the set of some member other than the busiest.
+        # The largest set can be skipped: a group that shares two members is in another set too.
         candidates = sorted(set().union(*groups[:-1]))
         wanted = Counter(identities)
         overlaps = (_shared(wanted, self._members[number]) for number in candidates)
@@ -189,9 +191,8 @@ def _shared(one: Counter[str], other: Counter[str]) -> Counter[str]:
     return one & other if len(one) < len(other) else other & one
 
 
-# Each kind of finding or recommendation that not every run looks for, and a metric that is
-# measured exactly when it does.
-_WITNESS_OF_KIND = {
+# Not every run looks for these kinds of finding or advice. A run did so if it has this metric.
+_METRIC_OF_KIND = {
     **{rule.id: f"drift.{rule.id}" for rule in bench.DRIFT_RULES},
     bench.PLUGIN_TABLE_MISSING.id: "index.rows",
     bench.VALIDATOR_DISAGREEMENT.id: "conformance.validator_failures",
@@ -202,11 +203,13 @@ _WITNESS_OF_KIND = {
     "identical_copies": "local.files",
     "not_corpora": "local.files",
 }
-_WITNESS_OF_AREA = {"reading": "local.files", "leaks": "leak.items"}
+_METRIC_OF_AREA = {"reading": "local.files", "leaks": "leak.items"}
 _UNREAD = (reading.FILE_UNREADABLE.id, reading.KEY_AMBIGUOUS.id)
 
 
 class Coverage:
+    """What a run looked for. A finding that it did not look for must not count as gone."""
+
     def __init__(self, report: AuditReport) -> None:
         self._report = report
 
@@ -217,8 +220,8 @@ class Coverage:
             return method.recount is not None
         if kind == live.NO_SNAPSHOT.id:
             return method.source in ("mysql", "wp-cli")
-        witness = _witness(kind)
-        if witness and witness not in metrics:
+        metric = _metric_of(kind)
+        if metric and metric not in metrics:
             return False
         files = {file_of(ref) for ref in refs if not ref.isdecimal()}
         if files and "local.files" not in metrics:
@@ -266,13 +269,13 @@ def _families_of(key: str) -> list[str]:
     return [".".join(parts[:length]) for length in range(len(parts) - 1, 0, -1)]
 
 
-def _witness(kind: str) -> str | None:
-    if kind in _WITNESS_OF_KIND:
-        return _WITNESS_OF_KIND[kind]
+def _metric_of(kind: str) -> str | None:
+    if kind in _METRIC_OF_KIND:
+        return _METRIC_OF_KIND[kind]
     areas = rules_by_area()
     if kind in areas["flaws"]:
         return f"flaw.{kind}"
-    return next((key for area, key in _WITNESS_OF_AREA.items() if kind in areas[area]), None)
+    return next((key for area, key in _METRIC_OF_AREA.items() if kind in areas[area]), None)
 
 
 ABOUT_THE_REQUEST = (bench.THIN_POOL.id, bench.NO_QUIZ_POSSIBLE.id, bench.CAPACITY_DISAGREEMENT.id)
@@ -338,7 +341,7 @@ def _first_measured(then: Baseline, report: AuditReport) -> tuple[str, ...]:
 
 def _changes(
     then: Baseline, report: AuditReport, coverage: Coverage, first_measured: set[str]
-) -> Iterator[Change]:
+) -> Iterator[MetricChange]:
     for key in report.metrics | then.metrics:
         before: Metric | None = then.metrics.get(key)
         after: Metric | None = report.metrics.get(key)
@@ -348,7 +351,7 @@ def _changes(
             if after is None and not coverage.why_unmeasured(key):
                 after = 0
         if before != after:
-            yield Change(key=key, then=before, now=after)
+            yield MetricChange(key=key, then=before, now=after)
 
 
 def _capacities(then: Baseline, report: AuditReport) -> list[CapacityChange]:

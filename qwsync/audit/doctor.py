@@ -25,7 +25,7 @@ from qwsync.core.rules.live import ASSUMPTION_DOUBTFUL
 from qwsync.core.validator import violations
 from qwsync.core.words import counted, listed
 
-# One or two odd questions are damage, which is for the audit to report.
+# Fewer odd questions than this are taken for damage, not for a wrong assumption.
 FEWEST_SIGNS = 3
 
 

@@ -33,7 +33,7 @@ FORMAT_VERSION = 1
 _RESTORE = "Restore it from git or a backup, or start again with another --dir."
 
 
-class Run(Value):
+class DatedPage(Value):
     """A run that got a dated page."""
 
     page: str = Field(pattern=r"^\d{4}-\d\d-\d\d(_\d+)?\.md$")
@@ -43,7 +43,7 @@ class Run(Value):
     news: str
 
 
-class Tracked(Value):
+class KnownAdvice(Value):
     """One of qwsync's recommendations, as it was last seen."""
 
     id: str
@@ -61,10 +61,10 @@ class Cited(Value):
     page: str
 
 
-class History(Value):
+class StatusHistory(Value):
     format_version: int = FORMAT_VERSION
-    runs: list[Run] = Field(min_length=1)
-    recommendations: list[Tracked]
+    runs: list[DatedPage] = Field(min_length=1)
+    recommendations: list[KnownAdvice]
     cited: dict[str, Cited]
     new_findings: list[Finding]  # those of the last page
     baseline: Baseline  # the last run, with the earlier findings that it did not look for
@@ -73,18 +73,18 @@ class History(Value):
         return self.model_dump_json(indent=1) + "\n"
 
 
-def load_history(path: Path) -> History | None:
+def load_history(path: Path) -> StatusHistory | None:
     if not path.exists():
         return None
     stored = read_json_object(path, _RESTORE)
     require_known_version(stored.get("format_version"), FORMAT_VERSION, str(path))
     try:
-        return History.model_validate(stored)
+        return StatusHistory.model_validate(stored)
     except ValidationError as error:
         raise QwsyncError(f"{path} is damaged ({describe_problems(error)}). {_RESTORE}") from None
 
 
-class Standing(Recommendation):
+class StatusRecommendation(Recommendation):
     cited: bool = False  # this run did not look for its finding
     still_found: bool = False  # marked done, though its finding is there
     verified_on: date | None = None
@@ -96,7 +96,7 @@ class Standing(Recommendation):
 
 class StatusReport(AuditReport):
     command: str = "status"
-    recommendations: list[Standing]  # type: ignore[assignment]
+    recommendations: list[StatusRecommendation]  # type: ignore[assignment]
     cited: dict[str, Cited]
     page: str | None  # the dated page that this run wrote
     now_page: str = Field(default="", exclude=True)
@@ -108,13 +108,13 @@ Notes = Mapping[str, RecommendationNote]
 
 @dataclass
 class Tracking:
-    tracked: list[Tracked] = field(default_factory=list)  # those found now come first
-    cited: set[str] = field(default_factory=set)  # this and the rest hold ids
+    tracked: list[KnownAdvice] = field(default_factory=list)  # those found now come first
+    cited: set[str] = field(default_factory=set)  # ids, as are the next two
     verified: list[str] = field(default_factory=list)  # by this run
     reopened: list[str] = field(default_factory=list)
 
 
-def track(known: list[Tracked], report: AuditReport, notes: Notes) -> Tracking:
+def track(known: list[KnownAdvice], report: AuditReport, notes: Notes) -> Tracking:
     request, coverage = str(report.method.request), Coverage(report)
     earlier = _match(known, report.recommendations)
     free_ids = _free_ids(known, notes)
@@ -123,7 +123,7 @@ def track(known: list[Tracked], report: AuditReport, notes: Notes) -> Tracking:
         before = earlier.get(advice.key)
         id_ = before.id if before else next(free_ids)
         tracking.tracked.append(
-            Tracked(id=id_, key=advice.key, text=advice.text, refs=advice.refs, request=request)
+            KnownAdvice(id=id_, key=advice.key, text=advice.text, refs=advice.refs, request=request)
         )
         if before and before.verified_on:
             tracking.reopened.append(id_)
@@ -141,18 +141,18 @@ def track(known: list[Tracked], report: AuditReport, notes: Notes) -> Tracking:
     return tracking
 
 
-def _kind(advice: Tracked | Recommendation) -> str:
+def _kind(advice: KnownAdvice | Recommendation) -> str:
     return advice.key.partition(":")[0]
 
 
-def _members(advice: Tracked | Recommendation) -> tuple[str, ...]:
+def _members(advice: KnownAdvice | Recommendation) -> tuple[str, ...]:
     """The posts or files of a recommendation about one group of them."""
     about = advice.key.partition(":")[2]
     return (advice.refs or tuple(about.split("|"))) if about else ()
 
 
-def _match(known: list[Tracked], current: list[Recommendation]) -> dict[str, Tracked]:
-    """By current key. A group that gains or loses a member is the same job under a new key."""
+def _match(known: list[KnownAdvice], current: list[Recommendation]) -> dict[str, KnownAdvice]:
+    """The earlier advice for each current key, also where a group gained or lost a member."""
     by_key = {one.key: one for one in known}
     matched = {one.key: by_key.pop(one.key) for one in current if one.key in by_key}
     keys_of_member = defaultdict(list)
@@ -173,17 +173,19 @@ def _match(known: list[Tracked], current: list[Recommendation]) -> dict[str, Tra
     return matched
 
 
-def _free_ids(known: list[Tracked], notes: Notes) -> Iterator[str]:
+def _free_ids(known: list[KnownAdvice], notes: Notes) -> Iterator[str]:
     taken = {one.id for one in known} | {id_ for id_, note in notes.items() if note.text}
     ids = (f"QC-{number:02}" for number in itertools.count(1))
     return (id_ for id_ in ids if id_ not in taken)
 
 
-def standings(tracking: Tracking, notes: Notes) -> list[Standing]:
+def with_statuses(tracking: Tracking, notes: Notes) -> list[StatusRecommendation]:
     """What is left to do comes first, and then what was settled last."""
-    ours = [_standing(one, one.id in tracking.cited, notes.get(one.id)) for one in tracking.tracked]
+    ours = [
+        _with_status(one, one.id in tracking.cited, notes.get(one.id)) for one in tracking.tracked
+    ]
     theirs = [
-        Standing(id=id_, key=f"own:{id_}", status=note.status, text=note.text)
+        StatusRecommendation(id=id_, key=f"own:{id_}", status=note.status, text=note.text)
         for id_, note in notes.items()
         if note.text
     ]
@@ -193,11 +195,13 @@ def standings(tracking: Tracking, notes: Notes) -> list[Standing]:
     return to_do + settled
 
 
-def _standing(one: Tracked, cited: bool, note: RecommendationNote | None) -> Standing:
+def _with_status(
+    one: KnownAdvice, cited: bool, note: RecommendationNote | None
+) -> StatusRecommendation:
     status = note.status if note and not note.text else "open"
     if one.verified_on and status != "retracted":
         status = "verified"
-    return Standing(
+    return StatusRecommendation(
         id=one.id,
         key=one.key,
         status=status,
@@ -209,7 +213,9 @@ def _standing(one: Tracked, cited: bool, note: RecommendationNote | None) -> Sta
     )
 
 
-def call_outs(tracking: Tracking, listed: list[Standing], notes: Notes) -> Iterator[Finding]:
+def notes_that_disagree(
+    tracking: Tracking, listed: list[StatusRecommendation], notes: Notes
+) -> Iterator[Finding]:
     """Where the decisions file and the facts disagree."""
     for one in listed:
         if one.still_found:
@@ -226,14 +232,18 @@ def call_outs(tracking: Tracking, listed: list[Standing], notes: Notes) -> Itera
 
 
 @dataclass(frozen=True)
-class Step:
+class NextStatus:
     report: StatusReport
-    history: History
+    history: StatusHistory
 
 
 def advance(
-    history: History | None, audit: AuditReport, notes: Notes, page: str, missed: list[Finding]
-) -> Step:
+    history: StatusHistory | None,
+    audit: AuditReport,
+    notes: Notes,
+    page: str,
+    missed: list[Finding],
+) -> NextStatus:
     """`page` is the name for a dated page, if one is due.
 
     `missed` holds the new findings of a run that was killed before it could report them.
@@ -245,11 +255,11 @@ def advance(
     if deltas:
         deltas = deltas.model_copy(update={"new_findings": missed + deltas.new_findings})
 
-    recommendations = standings(tracking, notes)
+    recommendations = with_statuses(tracking, notes)
     own_fields = {
         "command": "status",
         "deltas": deltas,
-        "findings": [*compared.findings, *call_outs(tracking, recommendations, notes)],
+        "findings": [*compared.findings, *notes_that_disagree(tracking, recommendations, notes)],
         "recommendations": recommendations,
         "cited": _cited(history, audit) if history else {},
         "page": page if is_due else None,
@@ -260,9 +270,9 @@ def advance(
     if is_due:
         runs = [*runs, _run(compared, tracking, page)]
         new_findings = deltas.new_findings if deltas else audit.findings
-    return Step(
+    return NextStatus(
         report,
-        History(
+        StatusHistory(
             runs=runs,
             recommendations=tracking.tracked,
             cited=report.cited,
@@ -272,13 +282,13 @@ def advance(
     )
 
 
-def _run(report: AuditReport, tracking: Tracking, page: str) -> Run:
+def _run(report: AuditReport, tracking: Tracking, page: str) -> DatedPage:
     news = [report.deltas.in_words if report.deltas else "first run"]
     for ids, word in ((tracking.verified, "verified"), (tracking.reopened, "reopened")):
         if ids:
             news.append(f"{listed(ids, 5)} {word}")
     figures = Results(report.metrics)
-    return Run(
+    return DatedPage(
         page=page,
         at=report.generated_at,
         published=figures.count("conformance.published"),
@@ -287,14 +297,14 @@ def _run(report: AuditReport, tracking: Tracking, page: str) -> Run:
     )
 
 
-def _cited(history: History, audit: AuditReport) -> dict[str, Cited]:
+def _cited(history: StatusHistory, audit: AuditReport) -> dict[str, Cited]:
     coverage, page = Coverage(audit), history.runs[-1].page
     last = {key: Cited(value=value, page=page) for key, value in history.baseline.metrics.items()}
     return {key: one for key, one in (history.cited | last).items() if coverage.why_unmeasured(key)}
 
 
-def _baseline(history: History | None, audit: AuditReport, last: Run) -> Baseline:
-    """It has the time of the last page, so that a run without news leaves it as it is."""
+def _baseline(history: StatusHistory | None, audit: AuditReport, last: DatedPage) -> Baseline:
+    """Dated as the last page, so that a run without news leaves the history file unchanged."""
     baseline = Baseline.model_validate(audit.model_dump(include=set(Baseline.model_fields)))
     changes: dict[str, object] = {"generated_at": last.at}
     if history:

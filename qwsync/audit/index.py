@@ -89,7 +89,7 @@ def _skip(bench: Bench, results: Results) -> None:
         *(f"drift.{rule.id}" for rule in rules.DRIFT_RULES),
     ]
     results.skip(keys, NotEvaluated("needs the plugin's two tables, which this source lacks"))
-    # An export never has them, so there it is no surprise.
+    # A WXR export, the one source without auto-drafts, never has the tables: no warning there.
     if bench.origin.has_auto_drafts:
         rule = rules.PLUGIN_TABLE_MISSING
         results.findings.append(rule.finding(f"{rule.what} {rule.why}"))

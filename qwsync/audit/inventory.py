@@ -32,7 +32,7 @@ class StemSet:
         return f"{self.path} ({len(self):,})"
 
 
-_Group = tuple[StemSet, ...]  # this and a pair: from the smallest file up
+_Group = tuple[StemSet, ...]  # a group and a pair are ordered from the smallest file up
 _Pair = tuple[StemSet, StemSet]
 
 

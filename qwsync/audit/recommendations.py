@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from qwsync.audit.inventory import Inventory
 from qwsync.audit.sufficiency import SubjectStanding, nearest_to_playable, shortfall_in_words
@@ -31,16 +30,9 @@ _NO_ADVICE = ("thin_pool", "no_quiz_possible", "same_fingerprint")
 
 
 class Recommendation(Value):
-    id: str  # QC-01 and so on
+    id: str = ""  # QC-01 and so on, given once the advice is in order
     key: str  # what it is about, which stays the same from run to run
     status: str = "open"
-    text: str
-    refs: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class _Advice:
-    key: str
     text: str
     refs: tuple[str, ...] = ()
 
@@ -61,7 +53,7 @@ def recommend(
         *_about_findings(can_wait),
     ]
     return [
-        Recommendation(id=f"QC-{number:02}", key=one.key, text=one.text, refs=one.refs)
+        one.model_copy(update={"id": f"QC-{number:02}"})
         for number, one in enumerate(advice, start=1)
     ]
 
@@ -79,7 +71,7 @@ def _split_by_urgency(warnings: list[Finding]) -> tuple[list[Finding], list[Find
     return front, back
 
 
-def _about_findings(findings: list[Finding]) -> Iterator[_Advice]:
+def _about_findings(findings: list[Finding]) -> Iterator[Recommendation]:
     jobs: dict[str, list[Finding]] = {}
     for finding in findings:
         if finding.rule == "duplicate" and finding.severity != "error":
@@ -90,7 +82,7 @@ def _about_findings(findings: list[Finding]) -> Iterator[_Advice]:
             jobs.setdefault(finding.rule, []).append(finding)
     for key, group in jobs.items():
         refs = all_refs(group)
-        yield _Advice(key, _job_in_words(group[0], refs), refs)
+        yield Recommendation(key=key, text=_job_in_words(group[0], refs), refs=refs)
 
 
 def _job_in_words(first: Finding, refs: tuple[str, ...]) -> str:
@@ -111,8 +103,8 @@ def _job_in_words(first: Finding, refs: tuple[str, ...]) -> str:
 
 def _about_pools(
     findings: list[Finding], subjects: list[SubjectStanding], request: Request
-) -> Iterator[_Advice]:
-    """One key for both cases, or a thin pool that runs dry would count as mended."""
+) -> Iterator[Recommendation]:
+    """Thin and empty pools share a key, so that a pool that becomes empty is not `verified`."""
     nearest = nearest_to_playable(subjects)
     playable = sum(subject.playable for subject in subjects)
     if nearest:
@@ -127,33 +119,33 @@ def _about_pools(
             f"{counted(len(subjects), 'subject')} can fill a quiz of {request.count}. "
             f"Add questions first to {listed(steps)}."
         )
-        yield _Advice("thin_pool", text)
+        yield Recommendation(key="thin_pool", text=text)
         return
     for finding in findings:
         if finding.rule == NO_QUIZ_POSSIBLE.id:
-            yield _Advice("thin_pool", f"{finding.message} {NO_QUIZ_POSSIBLE.fix}")
+            yield Recommendation(key="thin_pool", text=f"{finding.message} {NO_QUIZ_POSSIBLE.fix}")
 
 
-def _about_probes(subjects: list[SubjectStanding]) -> Iterator[_Advice]:
+def _about_probes(subjects: list[SubjectStanding]) -> Iterator[Recommendation]:
     for subject in subjects:
         if subject.pool == 0 and _PROBE.search(subject.slug):
             text = f"The empty subject {subject.slug} looks like a leftover probe: delete it."
-            yield _Advice(f"probe_subject:{subject.slug}", text)
+            yield Recommendation(key=f"probe_subject:{subject.slug}", text=text)
 
 
-def _about_files(inventory: Inventory) -> Iterator[_Advice]:
+def _about_files(inventory: Inventory) -> Iterator[Recommendation]:
     for relation in inventory.relations:
         if relation.kind == "same_questions":
             key = f"same_questions:{'|'.join(relation.files)}"
-            yield _Advice(key, f"{relation.text} Keep one as the master.")
+            yield Recommendation(key=key, text=f"{relation.text} Keep one as the master.")
     copies = [row.path for row in inventory.files if row.identical_to]
     if copies:
         how_many = counted(len(copies), "byte-identical copy", "byte-identical copies")
-        yield _Advice("identical_copies", f"Drop {how_many}: {listed(copies, 5)}.")
+        yield Recommendation(key="identical_copies", text=f"Drop {how_many}: {listed(copies, 5)}.")
     skipped = [file.path for file in inventory.skipped]
     if skipped:
         text = (
             f"{counted(len(skipped), 'file gives', 'files give')} no questions: "
             f"{listed(skipped, 5)}. Move out what is no corpus, or list it in corpora.exclude."
         )
-        yield _Advice("not_corpora", text)
+        yield Recommendation(key="not_corpora", text=text)

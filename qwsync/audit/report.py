@@ -17,7 +17,7 @@ from qwsync.corpus.model import Skipped
 from qwsync.screens.offline import Contrast
 
 
-class Change(Value):
+class MetricChange(Value):
     key: str
     then: Metric | None  # None: absent or not evaluated
     now: Metric | None
@@ -39,16 +39,16 @@ class CapacityChange(Value):
 
 class Deltas(Value):
     since: datetime
-    changes: list[Change]
+    changes: list[MetricChange]
     capacities: list[CapacityChange]
-    new_findings: list[Finding]  # here and below, each has only the refs that are new, or gone
-    gone_findings: list[Finding]
+    new_findings: list[Finding]  # each with only the refs that are new
+    gone_findings: list[Finding]  # each with only the refs that are gone
     caveats: list[str] = Field(default_factory=list)  # how the runs differ, beyond the bench
-    unmeasured: frozenset[str] = Field(default=frozenset(), exclude=True)  # keys lost since
-    first_measured: tuple[str, ...] = Field(default=(), exclude=True)  # and those gained
+    unmeasured: frozenset[str] = Field(default=frozenset(), exclude=True)  # keys only then
+    first_measured: tuple[str, ...] = Field(default=(), exclude=True)  # keys only now
 
     @property
-    def moves(self) -> list[Change]:
+    def moves(self) -> list[MetricChange]:
         """The changes, without figures that the earlier run did not measure."""
         first_measured = set(self.first_measured)
         return [change for change in self.changes if change.key not in first_measured]
@@ -95,7 +95,7 @@ class AuditReport(Report):
     pairs: list[PairRow]
     deltas: Deltas | None = None  # with a baseline
     contrasts: list[Contrast] = Field(exclude=True)  # with the screens
-    record_keys: dict[str, str] = Field(default_factory=dict)  # by ref: see novelty.py
+    record_keys: dict[str, str] = Field(default_factory=dict)  # by ref: see baseline.record_keys
 
     def fails(self, fail_on: str = "error") -> bool:
         """With a baseline, only new findings count."""

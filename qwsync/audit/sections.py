@@ -76,7 +76,7 @@ def _defects(errors: list[Finding]) -> list[str]:
 
 @dataclass(frozen=True)
 class Scope:
-    """Which of the audit's dearer parts to run."""
+    """Which of the audit's slower parts to run."""
 
     near: bool = True
     screens: bool = False

@@ -1,4 +1,9 @@
-"""The status folder on disk, and the marks in its pages. It is whole at every moment."""
+"""The status folder on disk, and the marks by which qwsync knows its own pages.
+
+A killed run must leave every page whole. So a run writes all its files to a staging folder, and
+then moves them into place, the history first. The next run discards the staged files if the history
+had not moved yet, and otherwise finishes moving them.
+"""
 
 import itertools
 import os
@@ -56,22 +61,16 @@ def is_edited_outside_notes(page: str) -> bool:
 
 
 def _checksum(page: str) -> str:
-    """Without white space, which editors and git change, and the time, which every run does."""
+    """Ignores white space, which editors and git change, and the time, which each run changes."""
     return digest(_TIME.sub("", _NOTES.sub(_BEGIN + _END, page)))
 
-
-# The status folder on disk. It is whole at every moment, whatever stops a run.
-#
-# A run writes all its files to a staging folder, and then moves them into place. The history moves
-# first, and that move is the commit: the next run discards what was staged before it, and finishes
-# what was left after it.
 
 LOCK_WAIT_SECONDS = 300
 _HISTORY = "history.json"
 
 
 @dataclass
-class Changes:
+class FolderUpdate:
     """Texts by file name, in the order in which they are to appear."""
 
     history: str
@@ -85,7 +84,7 @@ class Folder:
         self.path = path
         self._private = path / ".qwsync"
         self.history_path = self._private / _HISTORY
-        # What is of this machine and this moment, and so not for git.
+        # The lock and unfinished files, which git must ignore.
         self._local = self._private / "local"
         self._staging = self._local / "staging"
 
@@ -119,13 +118,13 @@ class Folder:
 
     def free_stem(self, stem: str, *suffixes: str, taken: frozenset[str] = frozenset()) -> str:
         """`stem`, else `stem_2` and so on, which sort after it."""
-        for candidate in numbered(stem):
-            names = [candidate + suffix for suffix in suffixes]
-            if not any(name in taken or self.has(name) for name in names):
-                return candidate
-        raise AssertionError("numbered() has no end")
+        return next(
+            candidate
+            for candidate in numbered(stem)
+            if not any(candidate + end in taken or self.has(candidate + end) for end in suffixes)
+        )
 
-    def commit(self, changes: Changes) -> None:
+    def commit(self, changes: FolderUpdate) -> None:
         try:
             self._stage(changes)
         except OSError:
@@ -140,7 +139,7 @@ class Folder:
                 (self._staging / kind / name).replace(self.path / name)
         self._discard()
 
-    def _stage(self, changes: Changes) -> None:
+    def _stage(self, changes: FolderUpdate) -> None:
         self._staging.mkdir()
         _write(self._staging / _HISTORY, changes.history)
         for kind, texts in (("added", changes.added), ("replaced", changes.replaced)):
@@ -153,7 +152,7 @@ class Folder:
             (self._local / f"{changes.page}.unreported").touch()
 
     def _recover(self) -> None:
-        """Replacements are not finished but made anew, as their pages may have been edited."""
+        """Finish a killed run's new pages. Drop its replacements, which could undo an edit."""
         if not (self._staging / _HISTORY).exists():
             for staged in sorted(self._staging.glob("added/*")):
                 if not self.has(staged.name):

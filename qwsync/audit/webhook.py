@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from qwsync.audit.history import History
+from qwsync.audit.history import StatusHistory
 from qwsync.core.words import counted, listed
 
 URL_VARIABLE = "QWSYNC_NOTIFY_URL"
@@ -11,7 +11,7 @@ _TIMEOUT_SECONDS = 10
 _PLAIN_ADDRESS = re.compile(r"https?://([A-Za-z0-9.:/-]{1,200})")
 
 
-def message(history: History) -> str:
+def message(history: StatusHistory) -> str:
     """Figures and ids only. Chat services differ in what they take for a mention or a link, and
     some can't be told not to, so no text of the bench or of a file is sent."""
     run = history.runs[-1]
@@ -29,7 +29,7 @@ def message(history: History) -> str:
     return "\n".join([*lines, f"Page: {run.page}"])
 
 
-def notify(url: str, history: History) -> str | None:
+def notify(url: str, history: StatusHistory) -> str | None:
     """Return a warning if the message did not arrive."""
     problem = _post(url.strip(), {"text": message(history), "mrkdwn": False})
     return problem and f"The webhook in {URL_VARIABLE} {problem}. The pages are written."

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from qwsync.audit.duplicates import PairRow
 from qwsync.audit.inventory import FileRow, Relation
 from qwsync.audit.recommendations import Recommendation
-from qwsync.audit.report import CapacityChange, Change, Deltas
+from qwsync.audit.report import CapacityChange, Deltas, MetricChange
 from qwsync.core.bench import Subject
 from qwsync.core.question import Question
 from qwsync.core.report import Finding
@@ -81,7 +81,7 @@ def report_full_of(text):
         "contrasts": [Contrast(lang=text, feature="c", label=text, key=2, wrong=1, verdict=None)],
         "deltas": Deltas(
             since=datetime(2026, 1, 2, tzinfo=UTC),
-            changes=[Change(key=text, then=text, now=[text])],
+            changes=[MetricChange(key=text, then=text, now=[text])],
             capacities=[CapacityChange(slug=text, then=0, now=1)],
             new_findings=[finding],
             gone_findings=[finding],

@@ -1,4 +1,4 @@
-"""What else an audit can find on a bench."""
+"""What an audit can find on a bench, beyond the validator's rules and duplicates."""
 
 from qwsync.core.report import Rule
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from qwsync.audit.report import CapacityChange, Change, Deltas
+from qwsync.audit.report import CapacityChange, Deltas, MetricChange
 from qwsync.pages.html.bars import Bar, compared
 
 # The figures that a site's owner asks about, in the order shown. Any other goes by its key.
@@ -43,7 +43,7 @@ def change_charts(deltas: Deltas, quiz_length: int) -> ChangeCharts:
     )
 
 
-def _figure(label: str, change: Change) -> Move | None:
+def _figure(label: str, change: MetricChange) -> Move | None:
     if isinstance(change.then, int) and isinstance(change.now, int):
         return Move(label, change.then, change.now, compared(change.then, change.now))
     return None

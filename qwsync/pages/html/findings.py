@@ -29,7 +29,7 @@ class Problem:
         return None if message.startswith(self.rule.what) else message
 
 
-class Row(NamedTuple):
+class FindingRow(NamedTuple):
     """A tuple, so that the page's JSON has no key names to repeat. findings.js reads it."""
 
     severity: Severity
@@ -52,11 +52,11 @@ def problems(findings: list[Finding]) -> list[Problem]:
     return sorted(found, key=lambda one: (one.severity != "error", -len(one.refs)))
 
 
-def rows(report: AuditReport, comparisons: list[Comparison]) -> list[Row]:
+def rows(report: AuditReport, comparisons: list[Comparison]) -> list[FindingRow]:
     new = _new_findings(report)
     anchors = {frozenset((one.pair.a, one.pair.b)): one.anchor for one in comparisons}
     return [
-        Row(
+        FindingRow(
             severity=finding.severity,
             rule=finding.rule,
             message=terminal(excerpt(finding.message, _MOST_MESSAGE_CHARACTERS)),

@@ -15,22 +15,22 @@ _TOKENS = re.compile(r"\w+|\W")
 
 
 @dataclass(frozen=True)
-class Piece:
+class StemPart:
     text: str
     differs: bool
 
 
 @dataclass(frozen=True)
-class Side:
+class ComparedQuestion:
     question: Question
-    stem: list[Piece]
+    stem: list[StemPart]
 
 
 @dataclass(frozen=True)
 class Comparison:
     anchor: str
     pair: PairRow
-    sides: tuple[Side, Side]
+    sides: tuple[ComparedQuestion, ComparedQuestion]
 
 
 def comparisons(pairs: list[PairRow], findings: list[Finding]) -> list[Comparison]:
@@ -43,11 +43,11 @@ def comparisons(pairs: list[PairRow], findings: list[Finding]) -> list[Compariso
     ]
 
 
-def _sides(left: Question, right: Question) -> tuple[Side, Side]:
+def _sides(left: Question, right: Question) -> tuple[ComparedQuestion, ComparedQuestion]:
     ours, theirs = (
         _TOKENS.findall(excerpt(question.stem, _MOST_STEM_CHARACTERS)) for question in (left, right)
     )
-    sides = Side(left, []), Side(right, [])
+    sides = ComparedQuestion(left, []), ComparedQuestion(right, [])
     for step, *bounds in SequenceMatcher(None, ours, theirs).get_opcodes():
         texts = ours[bounds[0] : bounds[1]], theirs[bounds[2] : bounds[3]]
         for side, tokens in zip(sides, texts, strict=True):
@@ -55,12 +55,12 @@ def _sides(left: Question, right: Question) -> tuple[Side, Side]:
     return sides
 
 
-def _pieces(text: str, differs: bool) -> list[Piece]:
+def _pieces(text: str, differs: bool) -> list[StemPart]:
     """The spaces around a difference are not marked."""
     before, words, after = text.partition(text.strip() or " ")
     pieces = (
-        Piece(before, False),
-        Piece(words, differs and not words.isspace()),
-        Piece(after, False),
+        StemPart(before, False),
+        StemPart(words, differs and not words.isspace()),
+        StemPart(after, False),
     )
     return [piece for piece in pieces if piece.text]

@@ -8,7 +8,7 @@ _HOST_AND_PORT = re.compile(r"([\w.-]+|\[[0-9A-Fa-f:.]+\])(:[0-9]{1,5})?")
 
 
 @dataclass(frozen=True)
-class Site:
+class SiteLinks:
     name: str  # the host and any path
     url: str
 
@@ -18,7 +18,7 @@ class Site:
         return f"{self.url}/wp-admin/post.php?action=edit&post="
 
 
-def linkable_site(home_url: str | None) -> Site | None:
+def linkable_site(home_url: str | None) -> SiteLinks | None:
     """None unless the URL is http or https. A login, query or fragment in it is dropped."""
     try:
         parts = urlsplit((home_url or "").strip())
@@ -28,7 +28,9 @@ def linkable_site(home_url: str | None) -> Site | None:
     if parts.scheme not in ("http", "https") or not _HOST_AND_PORT.fullmatch(host):
         return None
     path = parts.path.rstrip("/")
-    return Site(host + path, f"{parts.scheme}://{host}{quote(path, safe='/%', errors='replace')}")
+    return SiteLinks(
+        host + path, f"{parts.scheme}://{host}{quote(path, safe='/%', errors='replace')}"
+    )
 
 
 def is_post(ref: str) -> bool:

@@ -32,7 +32,9 @@ def test_no_text_of_a_bench_reaches_the_message(run, webhook):
 
 @pytest.mark.parametrize("fault", ["refuses", "is silent", "errs", "redirects", "is mistyped"])
 def test_a_webhook_at_fault_costs_a_warning(run, folder, webhook, monkeypatch, fault):
-    monkeypatch.setattr(webhook, "_TIMEOUT_SECONDS", 0.3 if fault == "is silent" else 10)
+    monkeypatch.setattr(
+        "qwsync.audit.webhook._TIMEOUT_SECONDS", 0.3 if fault == "is silent" else 10
+    )
     with socket.socket() as idle:
         idle.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{idle.getsockname()[1]}/s3cret"

@@ -16,8 +16,8 @@ from qwsync.core.rules import reading
 from qwsync.core.rules.reading import FILE_UNREADABLE, KEY_AMBIGUOUS, NO_QUESTIONS
 from qwsync.core.words import counted, listed
 from qwsync.corpus import vocabulary
+from qwsync.corpus.detect import read_parts
 from qwsync.corpus.files import Found, find_files, load, source_of
-from qwsync.corpus.formats import read_parts
 from qwsync.corpus.keys import DESCRIPTIONS, AmbiguousKeysError
 from qwsync.corpus.layout import pinned_names, same_name
 from qwsync.corpus.mapper import Mapped, held_back, map_part

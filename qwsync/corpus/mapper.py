@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from qwsync.config import KeyReading, Pinned
 from qwsync.core.question import Question
 from qwsync.corpus import keys
-from qwsync.corpus.drafts import Draft, draft_of, finish
+from qwsync.corpus.drafts import PendingQuestion, draft_of, finish
 from qwsync.corpus.keys import Key
 from qwsync.corpus.layout import Layout, layout_of
 from qwsync.corpus.model import LeftOut
 from qwsync.corpus.names import compact
 from qwsync.corpus.records import NO_KEY, SEVERAL, Part, Record, RecordError, text_of
 
-# These can as well head a worked solution or a record's id.
+# These headings can also stand above a worked solution or an id, and not above a key.
 _VAGUE_KEYS = {"key", "solution", "losung", "solucion", "clave"}
 
 
@@ -44,16 +44,18 @@ def map_part(part: Part, path: str, pinned: Pinned) -> Mapped:
         else:
             mapped.empty += 1
     try:
-        drafts = [entry for entry in pending if isinstance(entry, Draft)]
+        drafts = [entry for entry in pending if isinstance(entry, PendingQuestion)]
         mapped.readings = _readings(drafts, mapped.fixed)
     except keys.AmbiguousKeysError as error:
         mapped.ambiguity = error.with_traceback(None)
         mapped.entries = [
-            held_back(entry.question) if isinstance(entry, Draft) else entry for entry in pending
+            held_back(entry.question) if isinstance(entry, PendingQuestion) else entry
+            for entry in pending
         ]
         return mapped
     mapped.entries = [
-        _resolve(entry, mapped) if isinstance(entry, Draft) else entry for entry in pending
+        _resolve(entry, mapped) if isinstance(entry, PendingQuestion) else entry
+        for entry in pending
     ]
     return mapped
 
@@ -67,7 +69,7 @@ def held_back(entry: Question | LeftOut) -> LeftOut:
     )
 
 
-def _draft(ref: str, record: Record, layout: Layout) -> Draft | LeftOut | None:
+def _draft(ref: str, record: Record, layout: Layout) -> PendingQuestion | LeftOut | None:
     stem = ""
     try:
         stem = text_of(record.values[layout.stem]) if layout.stem else ""
@@ -76,12 +78,14 @@ def _draft(ref: str, record: Record, layout: Layout) -> Draft | LeftOut | None:
     except RecordError as error:
         return LeftOut(ref, error.kind, error.reason, stem or None)
     prompts = (_draft(ref, Record(record.number, values), layout) for values in record.prompts)
-    asked = (_resolve(draft, Mapped()) for draft in prompts if isinstance(draft, Draft))
+    asked = (_resolve(draft, Mapped()) for draft in prompts if isinstance(draft, PendingQuestion))
     questions = tuple(entry for entry in asked if isinstance(entry, Question))
     return LeftOut(ref, record.problem.kind, record.problem.reason, stem or None, questions)
 
 
-def _readings(drafts: list[Draft], fixed: KeyReading | None) -> dict[str, KeyReading | None]:
+def _readings(
+    drafts: list[PendingQuestion], fixed: KeyReading | None
+) -> dict[str, KeyReading | None]:
     votes: dict[str, dict[Key, int]] = defaultdict(dict)
     for key, count in Counter(key for draft in drafts for key in draft.keys).items():
         votes[key.name][key] = 0 if key.is_truth_word else count
@@ -104,7 +108,9 @@ def _readings(drafts: list[Draft], fixed: KeyReading | None) -> dict[str, KeyRea
 
 
 def _settle_by_other_keys(
-    ambiguous: keys.AmbiguousKeysError, drafts: list[Draft], settled: dict[str, KeyReading | None]
+    ambiguous: keys.AmbiguousKeysError,
+    drafts: list[PendingQuestion],
+    settled: dict[str, KeyReading | None],
 ) -> KeyReading:
     """The one reading that agrees with a second key field, or with flags, wherever there is one."""
     agreeing = set(keys.DESCRIPTIONS)
@@ -120,7 +126,7 @@ def _settle_by_other_keys(
     return agreeing.pop()
 
 
-def _resolve(draft: Draft, mapped: Mapped) -> Question | LeftOut:
+def _resolve(draft: PendingQuestion, mapped: Mapped) -> Question | LeftOut:
     try:
         named = [] if draft.marked is None else [draft.marked]
         for key in draft.keys:
@@ -137,7 +143,7 @@ def _resolve(draft: Draft, mapped: Mapped) -> Question | LeftOut:
         return LeftOut(draft.question.ref, error.kind, error.reason, draft.question.stem)
 
 
-def _choice_named(key: Key, draft: Draft, mapped: Mapped) -> int:
+def _choice_named(key: Key, draft: PendingQuestion, mapped: Mapped) -> int:
     reading = mapped.readings[key.name]
     if reading in key.fits:
         return key.fits[reading]

@@ -13,7 +13,7 @@ from qwsync.core.words import counted, listed
 from qwsync.corpus.library import read_paths
 from qwsync.corpus.model import Assume, LeftOut
 from qwsync.corpus.records import tidied
-from qwsync.corpus.writers.interface import Home, Outgoing, Writer, texts_in
+from qwsync.corpus.writing import Home, Outgoing, Writer, texts_in
 from qwsync.files import replacing
 
 RefsByReason = Mapping[str, list[str]]

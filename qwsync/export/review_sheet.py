@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from qwsync.core.fields import Fields
 from qwsync.core.report import Results
-from qwsync.corpus.writers.sheet import DropDown, Sheet, write_csv, write_xlsx
+from qwsync.corpus.formats.sheet import DropDown, Sheet, write_csv, write_xlsx
 from qwsync.files import replacing
 from qwsync.plan.model import Plan, Step
 

@@ -8,8 +8,8 @@ from qwsync.core.bench import Bench
 from qwsync.core.fields import post_digest, question_of
 from qwsync.core.marks import ImportMark
 from qwsync.core.report import Results
-from qwsync.corpus.writers import WRITERS
-from qwsync.corpus.writers.interface import Home, Outgoing
+from qwsync.corpus.formats import writer_of
+from qwsync.corpus.writing import Home, Outgoing
 from qwsync.export.questions import export_questions
 from qwsync.export.report import ExportReport
 from qwsync.export.review_sheet import write_review
@@ -36,7 +36,7 @@ def export_bench(bench: Bench, form: str, path: Path, plugin: Plugin) -> ExportR
         offered,
         {"in the trash": trashed},
         Home(bench.origin.home_url or "", names, plugin.correct_idx_base),
-        WRITERS[form],
+        writer_of(form),
         path,
         changed={"of several difficulties, none is written": doubled},
     )
@@ -64,11 +64,11 @@ def _export_creations(plan: Plan, path: Path, plugin: Plugin) -> Results:
             left_out[f"the importer can't {step.action} an existing post"].append(step.ref)
     names = {subject.slug: subject.name for subject in plan.new_subjects}
     home = Home(plan.home_url, names, plugin.correct_idx_base)
-    return export_questions(offered, left_out, home, WRITERS["wxr"], path)
+    return export_questions(offered, left_out, home, writer_of("wxr"), path)
 
 
 def _report(results: Results, content: str, form: str, path: Path) -> ExportReport:
-    writer = WRITERS[form]
+    writer = writer_of(form)
     return ExportReport.of(
         results,
         path=str(path),

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from qwsync.bench.snapshot import is_snapshot
 from qwsync.core.errors import QwsyncError
-from qwsync.corpus.writers import WRITERS
+from qwsync.corpus.formats import WRITERS
 from qwsync.plan.file import looks_like_plan
 
 _PLAN_FORMS = ("xlsx", "csv", "wxr")

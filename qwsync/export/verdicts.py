@@ -12,8 +12,8 @@ from qwsync.core.versions import require_known_version
 from qwsync.core.words import counted, excerpt
 from qwsync.corpus.files import open_source
 from qwsync.corpus.formats.delimited import rows_under
-from qwsync.corpus.formats.rows import Row
-from qwsync.corpus.inert import unguarded
+from qwsync.corpus.formats.sheet import unguarded
+from qwsync.corpus.formats.table import Row
 from qwsync.corpus.names import compact
 from qwsync.corpus.records import BadCell, BadFileError, NoCorpusError
 from qwsync.decisions import Verdict, VerdictWord

@@ -105,7 +105,7 @@ def test_a_failed_write_leaves_the_earlier_export(monkeypatch):
         raise OSError(28, "No space left on device")
 
     Path("bank.csv").write_text("earlier")
-    monkeypatch.setattr("qwsync.corpus.writers.table.write_csv", disk_full)
+    monkeypatch.setattr("qwsync.corpus.formats.export_table.write_csv", disk_full)
     with pytest.raises(api.QwsyncError, match="No space left"):
         api.export(bench=dump("damaged"), output="bank.csv")
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("bank.csv", "earlier")]

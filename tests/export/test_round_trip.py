@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from qwsync.config import CorporaSettings
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Subject
-from qwsync.corpus.inert import guarded, guarded_as_text, unguarded
+from qwsync.corpus.formats.sheet import guarded, guarded_as_text, unguarded
 from qwsync.corpus.library import read_paths
 from qwsync.corpus.model import Assume
 from qwsync.export.run import export_bench

@@ -1,13 +1,26 @@
 """Aiken: a stem, choices labelled from `A)`, and a line `ANSWER: B`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
+from string import ascii_uppercase
 
+from qwsync.core.question import Question
 from qwsync.core.rules.reading import STEM_JOINED
 from qwsync.corpus.layout import Layout
-from qwsync.corpus.records import HEAD_CHARACTERS, Note, Part, Record, RecordError, Source, lines_of
+from qwsync.corpus.records import (
+    HEAD_CHARACTERS,
+    Note,
+    Part,
+    Record,
+    RecordError,
+    Source,
+    lines_of,
+    tidied,
+)
+from qwsync.corpus.writing import Home, Outgoing, Writer, unaskable, write_blocks
 
 _LAYOUT = Layout("text", choices=["A) B) …"], keys=["ANSWER"], details={"explanation": "FEEDBACK"})
 _CHOICE = re.compile(r"\s*+\(?([A-Za-z])([.)])(?![A-Za-z]\.)\s*+(.*)")
@@ -18,7 +31,7 @@ _FEEDBACK = re.compile(r"\s*+(?:feedback|explanation|rationale)\s*+:\s*+(.*)", r
 
 
 @dataclass
-class _Item:
+class _TypedQuestion:
     line: int
     stem: list[str] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)  # each with its label
@@ -46,7 +59,7 @@ def is_plain_line(line: str) -> bool:
     return not (_ANSWER.match(line) or _FEEDBACK.match(line))
 
 
-def _items(text: str) -> Iterator[_Item]:
+def _items(text: str) -> Iterator[_TypedQuestion]:
     item = None
     for number, raw in enumerate(lines_of(text), 1):
         line = raw.rstrip()
@@ -56,7 +69,7 @@ def _items(text: str) -> Iterator[_Item]:
         if line and (item is None or item.key is not None):
             if item:
                 yield item
-            item = _Item(number)
+            item = _TypedQuestion(number)
         if item is None or item.key is not None:
             continue
         if answer := _ANSWER.match(line):
@@ -68,7 +81,7 @@ def _items(text: str) -> Iterator[_Item]:
         yield item
 
 
-def _add(item: _Item, number: int, line: str) -> _Item | None:
+def _add(item: _TypedQuestion, number: int, line: str) -> _TypedQuestion | None:
     """Add a line. Returns the next item, if the line shows that this one never got its key."""
     choice = _CHOICE.match(line)
     place = ord(choice[1].lower()) - ord("a") if choice else None
@@ -85,11 +98,11 @@ def _add(item: _Item, number: int, line: str) -> _Item | None:
     else:
         stem, item.loose = item.loose, []
         start = next((at for at, text in stem if text), number)
-        return _Item(start, [text for _, text in stem], [line])
+        return _TypedQuestion(start, [text for _, text in stem], [line])
     return None
 
 
-def _were_part_of_the_stem(item: _Item, new_first: str) -> bool:
+def _were_part_of_the_stem(item: _TypedQuestion, new_first: str) -> bool:
     """`A. Lincoln led which country?`, or statements labelled otherwise than the choices."""
     has_gap = any(not text for _, text in item.loose)
     if len(item.choices) == 1:
@@ -97,14 +110,14 @@ def _were_part_of_the_stem(item: _Item, new_first: str) -> bool:
     return not has_gap and item.choices[0].lstrip()[:2] != new_first.lstrip()[:2]
 
 
-def _wrap(item: _Item) -> None:
+def _wrap(item: _TypedQuestion) -> None:
     """Lines between two choices continue the first."""
     if item.loose:
         item.choices[-1] = "\n".join([item.choices[-1], *(text for _, text in item.loose)])
         item.loose = []
 
 
-def _record(item: _Item) -> Record:
+def _record(item: _TypedQuestion) -> Record:
     _wrap(item)
     stem = "\n".join(item.stem).strip()
     texts = [
@@ -119,7 +132,7 @@ def _record(item: _Item) -> Record:
     return Record(item.line, values, RecordError(why) if (why := _fault(item, stem)) else None)
 
 
-def _fault(item: _Item, stem: str) -> str | None:
+def _fault(item: _TypedQuestion, stem: str) -> str | None:
     if not stem:
         return "there are choices or an ANSWER line but no question"
     if item.key is None:
@@ -132,3 +145,39 @@ def _fault(item: _Item, stem: str) -> str | None:
     if any("\n\n" in choice.strip() for choice in item.choices):
         return "there is stray text among the choices"
     return None
+
+
+_LINE_ENDS = re.compile(r"\n+")
+
+
+def _one_line(text: str) -> str:
+    return _LINE_ENDS.sub(" ", tidied(text))
+
+
+def _written(question: Question) -> str:
+    kept = [at for at, choice in enumerate(question.choices) if choice.strip()]
+    letters = dict(zip(kept, ascii_uppercase, strict=False))
+    lines = [_one_line(question.stem)]
+    lines += (f"{letter}) {_one_line(question.choices[at])}" for at, letter in letters.items())
+    return "\n".join([*lines, f"ANSWER: {letters[question.correct_idx or 0]}", "", ""])
+
+
+def _refusal(question: Question) -> str | None:
+    if len(question.choices) > len(ascii_uppercase):
+        return "there are more choices than letters"
+    if not is_plain_line(_one_line(question.stem)):
+        return "the stem starts like an ANSWER or FEEDBACK line, which Aiken can't escape"
+    return unaskable(question)
+
+
+def _write(questions: Sequence[Outgoing], home: Home, path: Path) -> Sequence[int]:
+    return write_blocks(path, (_written(one.question) for one in questions))
+
+
+AIKEN = Writer(
+    "Aiken",
+    _write,
+    _refusal,
+    "an explanation, language, difficulty, subject, source, status or line break",
+    lacks=("explanation", "lang", "difficulty", "subjects"),
+)

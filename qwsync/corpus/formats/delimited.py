@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from itertools import count, islice
 
 from qwsync.config import Pinned
-from qwsync.corpus.formats.headless import is_headless
-from qwsync.corpus.formats.rows import Row, row_of
-from qwsync.corpus.formats.table import header_at, records_of
+from qwsync.corpus.formats.table import Row, header_at, is_headless, records_of, row_of
 from qwsync.corpus.records import (
     HEAD_CHARACTERS,
     HEADER_WITHIN_ROWS,

@@ -1,14 +1,33 @@
 """GIFT, Moodle's text format: `::name::Stem {=right ~wrong#feedback ####explanation}`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
+from qwsync.core.question import Question
 from qwsync.corpus.formats import moodle
 from qwsync.corpus.formats.moodle import plain, shown_text
 from qwsync.corpus.layout import Layout
-from qwsync.corpus.records import HEAD_CHARACTERS, Part, Record, RecordError, Source, lines_of
+from qwsync.corpus.records import (
+    HEAD_CHARACTERS,
+    Part,
+    Record,
+    RecordError,
+    Source,
+    lines_of,
+    tidied,
+)
+from qwsync.corpus.writing import (
+    Home,
+    Outgoing,
+    Writer,
+    is_true_false,
+    unaskable,
+    with_categories,
+    write_blocks,
+)
 
 # No decoded text holds a surrogate, so these can stand for escaped characters while we parse.
 _STAND_INS = {escaped: chr(0xD800 + at) for at, escaped in enumerate("\\:#={}~n")}
@@ -189,14 +208,14 @@ def _feedback(text: str, inherited: str) -> str:
     return plain(unescaped(text.strip()), form)
 
 
-def _answers(answers: str, form: str) -> list[moodle.Answer]:
+def _answers(answers: str, form: str) -> list[moodle.WeightedAnswer]:
     if not answers.startswith(("=", "~")):
         raise RecordError("the first answer has no = or ~ before it")
     read = []
     for mark, weight, rest in _ANSWER.findall(answers):
         text, _, feedback = rest.partition("#")
         percent = float(weight.replace(",", ".")) if weight else 100 * (mark == "=")
-        read.append(moodle.Answer(_shown(text, form), percent, _feedback(feedback, form)))
+        read.append(moodle.WeightedAnswer(_shown(text, form), percent, _feedback(feedback, form)))
     return read
 
 
@@ -205,10 +224,49 @@ def _true_false(truth: bool, answers: str, form: str) -> list[object]:
     _, if_wrong, if_right, *_ = *answers.split("#", 2), "", ""
     feedback = {truth: _feedback(if_right, form), not truth: _feedback(if_wrong, form)}
     return moodle.single_choice(
-        [moodle.Answer(str(side), 100 * (side == truth), feedback[side]) for side in (True, False)]
+        [
+            moodle.WeightedAnswer(str(side), 100 * (side == truth), feedback[side])
+            for side in (True, False)
+        ]
     )
 
 
 def _pair(pair: str, form: str) -> tuple[str, str]:
     prompt, _, answer = pair.partition("->")
     return _shown(prompt, form), unescaped(answer).strip()
+
+
+_ESCAPES = str.maketrans({"\n": "\\n", **{mark: f"\\{mark}" for mark in "\\:#={}~"}})
+
+
+def _escaped(text: str) -> str:
+    escaped = tidied(text).translate(_ESCAPES)
+    # Otherwise `%50%` would be a weight, and `[html]` a format.
+    return f"[plain]{escaped}" if escaped.startswith(("%", "[")) else escaped
+
+
+def _written(category: str | None, question: Question) -> str:
+    lines = [f"$CATEGORY: {category}", ""] if category else []
+    lines.append(f"::Question {question.ref}::[plain]{tidied(question.stem).translate(_ESCAPES)}{{")
+    if is_true_false(question):
+        lines[-1] += "FALSE" if question.correct_idx else "TRUE"
+    else:
+        for at, choice in enumerate(question.choices):
+            if choice.strip():
+                lines.append(f"\t{'=' if at == question.correct_idx else '~'}{_escaped(choice)}")
+    if explanation := _escaped(question.explanation or ""):
+        lines.append(f"\t####{explanation}")
+    return "\n".join([*lines, "}", "", ""])
+
+
+def _write(questions: Sequence[Outgoing], home: Home, path: Path) -> Sequence[int]:
+    return write_blocks(path, (_written(*filed) for filed in with_categories(questions)))
+
+
+GIFT = Writer(
+    "GIFT",
+    _write,
+    unaskable,
+    "a language, difficulty, source, status or second subject",
+    lacks=("lang", "difficulty"),
+)

@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from qwsync.config import Pinned
 from qwsync.core.rules.reading import BACKSLASH_REPAIRED, BACKSLASH_SUSPECT
+from qwsync.corpus.choices import has_running_labels
 from qwsync.corpus.formats.opentdb import decode_opentdb
 from qwsync.corpus.layout import Layout, layout_of
 from qwsync.corpus.names import meaning_of
@@ -23,8 +25,10 @@ from qwsync.corpus.records import (
     RecordError,
     Source,
     lines_of,
+    tidied,
     unique_names,
 )
+from qwsync.corpus.writing import Home, Outgoing, Writer, lasting_choices, write_blocks
 
 # The closing quote is optional so that an unclosed string is passed once, not once per quote.
 _STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?')
@@ -307,3 +311,36 @@ def _lines(text: str, pinned: Pinned) -> Iterator[Record]:
             yield Record(number, {}, RecordError(error.reason))
         except RecursionError:
             yield Record(number, {}, RecordError(TOO_DEEP))
+
+
+_OTHER_LINE_ENDS = re.compile("[\x85\u2028\u2029]")  # at which some programs split
+
+
+def _line(one: Outgoing, home: Home) -> str:
+    question = one.question
+    is_labelled = has_running_labels(list(map(tidied, question.choices)))
+    record = {
+        "ref": question.ref,
+        "type": question.type,
+        "stem": question.stem,
+        "choices": lasting_choices(question) if is_labelled else question.choices,
+        "correct_idx": question.correct_idx,
+        "explanation": question.explanation or None,
+        "lang": question.lang,
+        "difficulty": question.difficulty,
+        "subjects": question.subjects,
+        "source": question.source,
+        "qwsync_status": one.status,
+        "qwsync_post": question.ref,
+        "qwsync_site": home.url,
+        "qwsync_digest": one.digest,
+    }
+    line = json.dumps(record, ensure_ascii=False)
+    return _OTHER_LINE_ENDS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"
+
+
+def _write(questions: Sequence[Outgoing], home: Home, path: Path) -> Sequence[int]:
+    return write_blocks(path, (_line(one, home) for one in questions))
+
+
+JSONL = Writer("JSON Lines", _write, lambda _: None, "a second difficulty, or a broken key")

@@ -90,13 +90,13 @@ MOST_PAIRS = 200
 _NO_SUBJECT = re.compile(r"\$\w+\$|top|Default for .*|", re.S)
 
 
-class Answer(NamedTuple):
+class WeightedAnswer(NamedTuple):
     text: str
     percent: float
     feedback: str = ""
 
 
-def single_choice(answers: Sequence[Answer]) -> list[object]:
+def single_choice(answers: Sequence[WeightedAnswer]) -> list[object]:
     """The choices with the one that earns full marks flagged. Part marks count as wrong."""
     full = sum(answer.percent >= 100 for answer in answers)
     if full > 1 or (not full and sum(answer.percent > 0 for answer in answers) > 1):

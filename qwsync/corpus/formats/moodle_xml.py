@@ -1,12 +1,14 @@
 """Moodle XML. Each question is parsed by itself, so that a broken one costs no other."""
 
 import re
-from collections.abc import Iterator
-from html import escape
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, tostring
+from xml.sax.saxutils import escape
 
 from defusedxml.ElementTree import fromstring
 
+from qwsync.core.question import Question
 from qwsync.corpus import vocabulary
 from qwsync.corpus.formats import moodle
 from qwsync.corpus.formats.moodle import plain, shown_text
@@ -20,6 +22,17 @@ from qwsync.corpus.records import (
     Record,
     RecordError,
     Source,
+    tidied,
+)
+from qwsync.corpus.writing import (
+    Home,
+    Outgoing,
+    Writer,
+    is_true_false,
+    texts_in,
+    unaskable,
+    with_categories,
+    write_blocks,
 )
 
 _LAYOUT = Layout(
@@ -135,20 +148,70 @@ def _inner_html(element: Element) -> str:
     return escape(element.text or "") + "".join(tostring(child, "unicode") for child in element)
 
 
-def _answer(answer: Element, form: str) -> moodle.Answer:
+def _answer(answer: Element, form: str) -> moodle.WeightedAnswer:
     try:
         percent = float(answer.get("fraction", "0").replace(",", "."))
     except ValueError:
         raise RecordError("an answer's fraction is not a number") from None
     feedback = plain(*_text(answer.find("feedback"), form))
-    return moodle.Answer(shown_text(*_text(answer, form)), percent, feedback)
+    return moodle.WeightedAnswer(shown_text(*_text(answer, form)), percent, feedback)
 
 
-def _true_first(answers: list[moodle.Answer]) -> list[moodle.Answer]:
+def _true_first(answers: list[moodle.WeightedAnswer]) -> list[moodle.WeightedAnswer]:
     """Moodle writes `true` and `false`, in either order; people sometimes only the right one."""
     by_truth = {vocabulary.truth(answer.text, initials=True): answer for answer in answers}
     if None in by_truth or len(by_truth) < len(answers):
         return answers
     return [
-        by_truth.get(side, moodle.Answer("", 0))._replace(text=str(side)) for side in (True, False)
+        by_truth.get(side, moodle.WeightedAnswer("", 0))._replace(text=str(side))
+        for side in (True, False)
     ]
+
+
+_HEAD = '<?xml version="1.0" encoding="UTF-8"?>\n<quiz>\n'
+
+
+def _element(name: str, text: str, attributes: str = ' format="plain_text"') -> str:
+    return f"  <{name}{attributes}><text>{escape(tidied(text))}</text></{name}>\n"
+
+
+def _written(category: str | None, question: Question) -> str:
+    kind = "truefalse" if is_true_false(question) else "multichoice"
+    parts = []
+    if category:
+        parts += ['<question type="category">\n', _element("category", category, "")]
+        parts.append("</question>\n")
+    parts += [
+        f'<question type="{kind}">\n',
+        _element("name", f"Question {question.ref}", ""),
+        _element("questiontext", question.stem),
+        _element("generalfeedback", question.explanation or ""),
+    ]
+    if kind == "multichoice":
+        parts.append("  <single>true</single>\n  <shuffleanswers>false</shuffleanswers>\n")
+    for at, choice in enumerate(question.choices):
+        if choice.strip():
+            marks = f' fraction="{100 * (at == question.correct_idx)}" format="plain_text"'
+            parts.append(
+                _element("answer", choice.lower() if kind == "truefalse" else choice, marks)
+            )
+    return "".join([*parts, "</question>\n"])
+
+
+def xml_refusal(question: Question) -> str | None:
+    forbidden = any(map(ILLEGAL.search, texts_in(question)))
+    return "a text has a control character, which XML forbids" if forbidden else unaskable(question)
+
+
+def _write(questions: Sequence[Outgoing], home: Home, path: Path) -> Sequence[int]:
+    blocks = (_written(*filed) for filed in with_categories(questions))
+    return write_blocks(path, blocks, _HEAD, "</quiz>\n")
+
+
+MOODLE_XML = Writer(
+    "Moodle XML",
+    _write,
+    xml_refusal,
+    "a language, difficulty, source, status, second subject or control character",
+    lacks=("lang", "difficulty"),
+)

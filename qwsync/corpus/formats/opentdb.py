@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import unquote
 
-from qwsync.corpus.cells import items_of
+from qwsync.corpus.choices import items_of
 from qwsync.corpus.records import Record, RecordError, entities_decoded
 
 OPENTDB_NAMES = frozenset(("correct_answer", "incorrect_answers"))

@@ -18,8 +18,14 @@ from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from qwsync.corpus.formats.displayed import displayed
-from qwsync.corpus.formats.rows import Cell, Row, require_few_cells, row_of
-from qwsync.corpus.formats.table import placeholder_records, records_of
+from qwsync.corpus.formats.table import (
+    Cell,
+    Row,
+    placeholder_records,
+    records_of,
+    require_few_cells,
+    row_of,
+)
 from qwsync.corpus.records import (
     ENTITIES,
     MAX_WORKBOOK_BYTES,
@@ -37,7 +43,7 @@ _MAIN = f"{{{SHEET_MAIN_NS}}}"
 _DAMAGED = "the workbook is damaged or cut short; save it again as xlsx"
 
 
-class _Parser(WorkSheetParser):
+class _SheetParser(WorkSheetParser):
     def parse_cell(self, element: Any) -> Any:
         cell = super().parse_cell(element)
         # A formula that gave an empty text is stored with the type "str".
@@ -47,7 +53,7 @@ class _Parser(WorkSheetParser):
         return cell
 
 
-class _Reader(ExcelReader):
+class _BookReader(ExcelReader):
     def read_strings(self) -> None:
         """openpyxl's own half undoes escapes, so that a typed `_x000D_` would be decoded twice."""
         part = next((o for o in self.package.Override if o.ContentType == SHARED_STRINGS), None)
@@ -80,7 +86,7 @@ def sheets_of(source: Source) -> dict[str, list[Row]]:
         _check_archive(source)
         with warnings.catch_warnings(action="ignore"):
             data = io.BytesIO(source.data)
-            reader = _Reader(data, read_only=True, data_only=True, keep_links=False)
+            reader = _BookReader(data, read_only=True, data_only=True, keep_links=False)
             reader.read()
             return {sheet.title: _rows(sheet) for sheet in reader.wb.worksheets}
     except (BadFileError, NoCorpusError, MemoryError):
@@ -107,7 +113,7 @@ def _rows(sheet: Any) -> list[Row]:
     grid: dict[int, list[Cell]] = {}
     size = 0
     with sheet._get_source() as xml:
-        parser = _Parser(
+        parser = _SheetParser(
             xml,
             sheet._shared_strings,
             data_only=True,

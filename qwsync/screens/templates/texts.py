@@ -14,8 +14,8 @@ from qwsync.core.question import Question
 from qwsync.core.report import Finding, Results
 from qwsync.core.rules.reading import RECORD_UNREADABLE
 from qwsync.core.words import excerpt
+from qwsync.corpus.detect import read_parts
 from qwsync.corpus.files import open_source
-from qwsync.corpus.formats import read_parts
 from qwsync.corpus.names import compact
 from qwsync.corpus.records import BadFileError, NoCorpusError, Part, Record, RecordError, text_of
 from qwsync.screens.english import MARKS

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from qwsync.core.question import Question
-from qwsync.corpus.writers.interface import Home, Outgoing, Writer, lasting_choices, texts_in
-from qwsync.corpus.writers.sheet import MAX_XLSX_CELL, Sheet, write_csv, write_xlsx
+from qwsync.corpus.formats.sheet import MAX_XLSX_CELL, Sheet, write_csv, write_xlsx
+from qwsync.corpus.writing import Home, Outgoing, Writer, lasting_choices, texts_in
 
 _LETTERS = "ABCDEFGHIJ"  # those that reading knows as headings
 _FEWEST_CHOICE_COLUMNS = 4

@@ -1,6 +1,6 @@
-"""What a writer is given, and what it says about its format."""
+"""What a format's writer is given, what it says about its format, and what writers share."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from string import ascii_uppercase
@@ -80,3 +80,16 @@ def write_blocks(path: Path, blocks: Iterable[str], head: str = "", foot: str = 
             file.write(block)
         file.write(foot)
     return starts
+
+
+_TOP = "$course$/top"
+
+
+def with_categories(questions: Sequence[Outgoing]) -> Iterator[tuple[str | None, Question]]:
+    """Each question, with the path of its first subject wherever that changes."""
+    current = _TOP
+    for one in questions:
+        steps = [" ".join(slug.split()).replace("/", "//") for slug in one.question.subjects[:1]]
+        path = "/".join([_TOP, *steps])
+        yield None if path == current else path, one.question
+        current = path

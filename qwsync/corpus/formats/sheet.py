@@ -1,4 +1,4 @@
-"""A table as a workbook or as CSV, in which every cell is text and stays text."""
+"""Write a table as a workbook or as CSV, so that every cell is text and stays text."""
 
 import csv
 import re
@@ -8,8 +8,36 @@ from pathlib import Path
 from typing import Any
 
 from qwsync.core.errors import QwsyncError
-from qwsync.corpus.inert import guarded, guarded_as_text
 from qwsync.corpus.records import tidied
+
+OWN_COLUMN = "qwsync_"  # only a table with such a heading has its apostrophes taken off
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}+"
+_FORMULA = r"[=+\-@＝＋－＠].*"
+_WHOLE_NUMBER = r"(?:0|[1-9][0-9]{0,10})\Z"  # is saved as it was
+_NUMBER_OR_DATE = rf"(?=[^0-9]*+[0-9])(?:[-+0-9\s.,:/%$€£¥()e]|{_MONTH}|[ap]m){{1,40}}+"
+_AT_RISK = re.compile(
+    rf"'*+(?:{_FORMULA}|true|false|(?!{_WHOLE_NUMBER}){_NUMBER_OR_DATE})", re.I | re.S
+)
+
+
+def guarded(text: str) -> str:
+    """For CSV, whose cells have no type. Text that looks guarded is guarded again."""
+    return f"'{text}" if _AT_RISK.fullmatch(text) else text
+
+
+def guarded_as_text(text: str) -> str:
+    """For a cell that is typed as text, where only what `unguarded` would take off is at risk."""
+    return guarded(text) if text.startswith("'") else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and _AT_RISK.fullmatch(text) else text
+
+
+def is_export(headings: Iterable[object]) -> bool:
+    return any(str(heading).lower().startswith(OWN_COLUMN) for heading in headings)
+
 
 MAX_XLSX_CELL = 32_767
 _MAX_XLSX_ROWS = 1_048_575  # below the header

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from qwsync.audit.conformance import measure_conformance
 from qwsync.audit.sections import measure_stock
-from qwsync.bench.checkup import NOT_READ, Checkup, Denial, Reading
+from qwsync.bench.checkup import NOT_READ, BenchRead, Checkup, Denial
 from qwsync.bench.rows import INDEX_TABLE, SUBJECTS_TABLE, SiteRows
 from qwsync.config import Config
 from qwsync.core.assumptions import Assumption, Plugin, assumptions
@@ -162,7 +162,7 @@ def _check_rights(rights: list[str] | NotEvaluated, results: Results) -> None:
         results.findings.append(rules.GRANT_EXCESSIVE.finding(message))
 
 
-def _check_reading(reading: Reading, request: Request, plugin: Plugin, results: Results) -> None:
+def _check_reading(reading: BenchRead, request: Request, plugin: Plugin, results: Results) -> None:
     bench = reading.bench
     results.measure("doctor.home_url", bench.origin.home_url or _NOT_TOLD)
     prefix = bench.origin.prefix
@@ -176,7 +176,7 @@ def _check_reading(reading: Reading, request: Request, plugin: Plugin, results: 
     results.findings += doubts
 
 
-def _check_plugin_tables(reading: Reading, results: Results) -> None:
+def _check_plugin_tables(reading: BenchRead, results: Results) -> None:
     rows = reading.rows
     if rows.origin.kind == "wxr":
         keys = ("doctor.plugin_tables", "doctor.columns_identified")

@@ -23,101 +23,7 @@ from qwsync.wordpress.phpserial import (
 )
 
 _INTEGER = re.compile(r"\s*[+-]?[0-9]{1,18}\s*", re.ASCII)
-
-
-def _stored_value(stored: str) -> object:
-    """Unserialized once if it looks serialized; None if the site can't read it."""
-    if not looks_serialized(stored):
-        return stored
-    try:
-        return unserialize(stored)
-    except Unreadable:
-        return None
-
-
-def decode_text(stored: str | None) -> str | None:
-    # Text with neither mark is not serialized, and most text needs no closer look.
-    if stored is None or (":" not in stored and ";" not in stored):
-        return stored
-    value = _stored_value(stored)
-    return value if isinstance(value, str) else None
-
-
-def decode_choices(stored: str | None, accept_json: bool) -> Sequence[object] | None:
-    if stored is None:
-        return None
-    value = plain_list(stored) or _stored_value(stored)
-    if accept_json and isinstance(value, str):
-        value = _from_json(value)
-    return tuple(value) if isinstance(value, list) else None
-
-
-def _from_json(text: str) -> object:
-    try:
-        value = json.loads(text, parse_constant=int)  # PHP knows no NaN, and int() refuses it
-        json.dumps(value, ensure_ascii=False).encode()  # nor half of a surrogate pair
-    except (ValueError, RecursionError):
-        return None
-    return value
-
-
-@lru_cache(maxsize=64)  # nearly always one of a few digits
-def decode_integer(stored: str | None) -> int | None:
-    if stored is None:
-        return None
-    value = stored if stored.isdigit() else _stored_value(stored)
-    if isinstance(value, str):
-        return int(value) if _INTEGER.fullmatch(value) else None
-    return value if type(value) is int else None
-
-
-# Sites whose DB_CHARSET is latin1 keep raw UTF-8 in latin1 tables.
-#
-# WordPress reads those bytes back as they are, but any other client gets `cafÃ©`. The same tables
-# can also hold true latin1, and only the byte lengths inside serialized values tell which.
-
 _TO_BYTE = {ord(character): byte for byte, character in enumerate(SERVER_LATIN1)}
-
-
-def _undo_latin1(text: str) -> str:
-    """The text as WordPress sees it; unchanged if it is not UTF-8 misread as latin1."""
-    if text.isascii():
-        return text
-    try:
-        return text.translate(_TO_BYTE).encode("latin-1").decode("utf-8")
-    except UnicodeError:
-        return text
-
-
-def holds_raw_utf8(rows: SiteRows, stored_choices: Iterable[str]) -> bool:
-    known = [rows.charsets.get(table) for table in ("posts", "postmeta")]
-    if all(charset not in (None, "latin1") for charset in known):
-        return False
-    telling = [text for text in stored_choices if not text.isascii() and looks_serialized(text)]
-    readable_as_is = sum(map(_is_readable, telling))
-    readable_undone = sum(
-        _undo_latin1(text) != text and _is_readable(_undo_latin1(text)) for text in telling
-    )
-    if readable_as_is or readable_undone:
-        return readable_undone > readable_as_is
-    # No length tells. True latin1 text is all but never valid UTF-8 throughout.
-    texts = [post.content or post.title for post in rows.questions]
-    texts += [term.name for term in rows.terms]
-    accented = [text for text in texts if not text.isascii()]
-    return (
-        "latin1" in known
-        and bool(accented)
-        and all(_undo_latin1(text) != text for text in accented)
-    )
-
-
-def _is_readable(serialized: str) -> bool:
-    try:
-        unserialize(serialized)
-    except Unreadable:
-        return False
-    return True
-
 
 MetaValues = dict[str, dict[int, str]]  # by key, then post ID
 
@@ -125,7 +31,7 @@ MetaValues = dict[str, dict[int, str]]  # by key, then post ID
 def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
     meta = {key: rows.meta.first_values(key) for key in META_KEYS}
     detected = [*rows.origin.detected, *describe_columns(rows, plugin.columns)]
-    is_raw = holds_raw_utf8(rows, meta["qw_choices"].values())
+    is_raw = _holds_raw_utf8(rows, meta["qw_choices"].values())
     if is_raw:
         rows, meta = _as_wordpress_sees_them(rows, meta)
         detected.append("The latin1 tables hold raw UTF-8, and are read as WordPress reads them.")
@@ -144,19 +50,6 @@ def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
         charsets=rows.charsets,
         holds_raw_utf8=is_raw,
     )
-
-
-def _as_wordpress_sees_them(rows: SiteRows, meta: MetaValues) -> tuple[SiteRows, MetaValues]:
-    questions = [
-        row._replace(title=_undo_latin1(row.title), content=_undo_latin1(row.content))
-        for row in rows.questions
-    ]
-    terms = [term._replace(name=_undo_latin1(term.name)) for term in rows.terms]
-    values = {
-        key: {post_id: _undo_latin1(value) for post_id, value in by_post.items()}
-        for key, by_post in meta.items()
-    }
-    return replace(rows, questions=questions, terms=terms), values
 
 
 def _posts(rows: SiteRows, meta: MetaValues, plugin: Plugin) -> list[Post]:
@@ -203,3 +96,107 @@ def _terms_by_post(rows: SiteRows) -> tuple[dict[int, list[str]], dict[int, list
         elif term.taxonomy == SUBJECT_TAXONOMY:
             subject_ids[post_id].append(term.term_id)
     return difficulties, subject_ids
+
+
+def _stored_value(stored: str) -> object:
+    """Unserialized once if it looks serialized; None if the site can't read it."""
+    if not looks_serialized(stored):
+        return stored
+    try:
+        return unserialize(stored)
+    except Unreadable:
+        return None
+
+
+def decode_text(stored: str | None) -> str | None:
+    # A short cut for most text: a serialized value always has a colon or a semicolon.
+    if stored is None or (":" not in stored and ";" not in stored):
+        return stored
+    value = _stored_value(stored)
+    return value if isinstance(value, str) else None
+
+
+def decode_choices(stored: str | None, accept_json: bool) -> Sequence[object] | None:
+    if stored is None:
+        return None
+    value = plain_list(stored) or _stored_value(stored)
+    if accept_json and isinstance(value, str):
+        value = _from_json(value)
+    return tuple(value) if isinstance(value, list) else None
+
+
+def _from_json(text: str) -> object:
+    try:
+        value = json.loads(text, parse_constant=int)  # PHP knows no NaN, and int() refuses it
+        json.dumps(value, ensure_ascii=False).encode()  # nor half of a surrogate pair
+    except (ValueError, RecursionError):
+        return None
+    return value
+
+
+@lru_cache(maxsize=64)  # nearly always one of a few digits
+def decode_integer(stored: str | None) -> int | None:
+    if stored is None:
+        return None
+    value = stored if stored.isdigit() else _stored_value(stored)
+    if isinstance(value, str):
+        return int(value) if _INTEGER.fullmatch(value) else None
+    return value if type(value) is int else None
+
+
+def _undo_latin1(text: str) -> str:
+    """The text as WordPress sees it; unchanged if it is not UTF-8 misread as latin1."""
+    if text.isascii():
+        return text
+    try:
+        return text.translate(_TO_BYTE).encode("latin-1").decode("utf-8")
+    except UnicodeError:
+        return text
+
+
+def _holds_raw_utf8(rows: SiteRows, stored_choices: Iterable[str]) -> bool:
+    """Whether the site keeps UTF-8 bytes in latin1 tables, as it does if DB_CHARSET is latin1.
+
+    WordPress reads those bytes back as they are, but any other client gets `cafÃ©`. Such tables
+    can also hold true latin1. The byte lengths inside serialized values tell the two apart.
+    """
+    known = [rows.charsets.get(table) for table in ("posts", "postmeta")]
+    if all(charset not in (None, "latin1") for charset in known):
+        return False
+    non_ascii = [text for text in stored_choices if not text.isascii() and looks_serialized(text)]
+    readable_as_is = sum(map(_is_readable, non_ascii))
+    readable_undone = sum(
+        _undo_latin1(text) != text and _is_readable(_undo_latin1(text)) for text in non_ascii
+    )
+    if readable_as_is or readable_undone:
+        return readable_undone > readable_as_is
+    # The choices are all ASCII, so use the other text: true latin1 is hardly ever valid UTF-8.
+    texts = [post.content or post.title for post in rows.questions]
+    texts += [term.name for term in rows.terms]
+    accented = [text for text in texts if not text.isascii()]
+    return (
+        "latin1" in known
+        and bool(accented)
+        and all(_undo_latin1(text) != text for text in accented)
+    )
+
+
+def _is_readable(serialized: str) -> bool:
+    try:
+        unserialize(serialized)
+    except Unreadable:
+        return False
+    return True
+
+
+def _as_wordpress_sees_them(rows: SiteRows, meta: MetaValues) -> tuple[SiteRows, MetaValues]:
+    questions = [
+        row._replace(title=_undo_latin1(row.title), content=_undo_latin1(row.content))
+        for row in rows.questions
+    ]
+    terms = [term._replace(name=_undo_latin1(term.name)) for term in rows.terms]
+    values = {
+        key: {post_id: _undo_latin1(value) for post_id, value in by_post.items()}
+        for key, by_post in meta.items()
+    }
+    return replace(rows, questions=questions, terms=terms), values

@@ -1,4 +1,4 @@
-"""Read a bench as an audit does, but keep as values the faults that would stop one."""
+"""Read a bench for `doctor`, which reports the faults that would stop an audit."""
 
 from dataclasses import dataclass, field, replace
 
@@ -18,8 +18,8 @@ NOT_READ = NotEvaluated("the bench could not be read without the missing grant")
 
 
 @dataclass(frozen=True)
-class Reading:
-    """Where a column is unknown, the bench is made without the plugin's tables."""
+class BenchRead:
+    """If one of the plugin's columns is unknown, `bench` is made without the plugin's tables."""
 
     rows: SiteRows
     bench: Bench
@@ -35,7 +35,7 @@ class Denial:
 @dataclass(frozen=True)
 class Checkup:
     origin: Origin
-    outcome: Reading | Denial
+    outcome: BenchRead | Denial
     other_rights: list[str] | NotEvaluated = NO_ACCOUNT
 
 
@@ -49,12 +49,16 @@ def check_up(source: BenchSettings, config: Config, request: Request) -> Checkup
 def _check_database(source: BenchSettings, config: Config) -> Checkup:
     # SQLAlchemy is slow to load, and the other sources don't need it.
     from qwsync.bench.mysql.address import parse_address
-    from qwsync.bench.mysql.connection import MissingGrantError, rights_beyond_select, snapshot
+    from qwsync.bench.mysql.connection import (
+        MissingGrantError,
+        read_only_transaction,
+        rights_beyond_select,
+    )
 
     address = parse_address(source)
     rights: list[str] | NotEvaluated = NOT_READ
     try:
-        with snapshot(address, config.timeout) as connection:
+        with read_only_transaction(address, config.timeout) as connection:
             rights = rights_beyond_select(connection)
         reading = _reading(read_rows(source, config), config)
     except MissingGrantError as error:
@@ -62,10 +66,10 @@ def _check_database(source: BenchSettings, config: Config) -> Checkup:
     return Checkup(reading.bench.origin, reading, rights)
 
 
-def _reading(rows: SiteRows, config: Config) -> Reading:
+def _reading(rows: SiteRows, config: Config) -> BenchRead:
     in_use, faults = _identify_columns(rows, config.plugin.columns)
     usable = replace(rows, index=None, subject_rows=None) if faults else rows
-    return Reading(rows, assemble(usable, config.plugin), in_use, faults)
+    return BenchRead(rows, assemble(usable, config.plugin), in_use, faults)
 
 
 def _identify_columns(rows: SiteRows, settings: Columns) -> tuple[list[str], list[str]]:

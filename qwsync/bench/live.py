@@ -1,7 +1,7 @@
-"""What the two live sources share: which rows to select, and how to take them in.
+"""What the two live sources share: which rows to select, and how to collect them.
 
-Rows travel packed, because Python would pay for each one: every value is UTF-8 followed by the
-byte 0xFF, which UTF-8 never holds.
+Fetching rows one by one is slow in Python, so the server or PHP packs thousands into one value.
+Each field is UTF-8 followed by the byte 0xFF, which UTF-8 never holds.
 """
 
 from collections.abc import Iterable, Sequence
@@ -51,7 +51,7 @@ class Selection:
 
 
 _POST_COLUMNS = ("ID", "post_status", "post_title", "post_content", "guid")
-# Taxonomies come before the terms and links that are sifted by them.
+# Taxonomies come before the terms and links that are filtered by them.
 SELECTIONS = {
     "home": Selection("options", ("option_value",), "option_name", ("home",)),
     "questions": Selection("posts", _POST_COLUMNS, "post_type", (stored.QUESTION_TYPE,)),
@@ -74,7 +74,7 @@ SELECTIONS = {
 
 def unpack(packed: bytes, columns: Sequence[str], count: int) -> Block | None:
     """The values of `count` rows, or None if any of them is missing or cut short."""
-    # Latin-1 gives a character for each byte, in one quick step. Only the rest needs a second.
+    # Decoding as Latin-1 is quick and right for ASCII. Other values are decoded again as UTF-8.
     values = packed.decode("latin-1").split(END_OF_VALUE.decode("latin-1"))
     if values.pop() or len(values) != count * len(columns):
         return None

@@ -70,6 +70,6 @@ def read_rows(bench: BenchSettings, config: Config, ask_plugin: Request | None =
         return read_wpcli(bench, config, ask_plugin)
     if bench.file is not None:
         return read_file(bench.file, bench.prefix)
-    from qwsync.bench.mysql import read_mysql
+    from qwsync.bench.mysql.reader import read_mysql
 
     return read_mysql(bench, config)

@@ -151,7 +151,7 @@ def _read_rows(database: sqlite3.Connection, label: str) -> SiteRows:
 
 
 def _require_sound(database: sqlite3.Connection) -> None:
-    """Views, computed columns and pages used twice can make a small file yield without end."""
+    """With views, computed columns or pages used twice, a small file could yield endless rows."""
     if [sql for (sql,) in database.execute("SELECT sql FROM sqlite_master")] != _SCHEMA:
         raise ValueError("the schema differs")
     if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):

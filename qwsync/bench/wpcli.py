@@ -1,4 +1,4 @@
-"""Read a site in one WP-CLI call. The far end is wordpress/php/read.php."""
+"""Read a site in one WP-CLI call. wordpress/php/read.php sends the rows."""
 
 import base64
 from contextlib import closing
@@ -15,9 +15,9 @@ from qwsync.core.errors import QwsyncError
 from qwsync.core.report import NotEvaluated
 from qwsync.core.words import excerpt
 from qwsync.wordpress.process import redact
-from qwsync.wordpress.runner import Record, WpCli, php_source
+from qwsync.wordpress.runner import PhpRecord, WpCli, php_source
 
-_PHP_FILES = ("site", "guard", "tables", "questions", "plugin", "read")
+_PHP_FILES = ("site", "guard", "plugin", "read")
 _NOT_ASKED = NotEvaluated("the plugin's own code was not asked (--no-plugin-checks)")
 
 
@@ -25,7 +25,7 @@ def read_wpcli(bench: BenchSettings, config: Config, ask_plugin: Request | None)
     assert bench.wp is not None
     wp = WpCli(bench.wp, bench.ssh, config.timeout)
     collector = live.Collector(Origin("wp-cli", wp.label))
-    answers: list[Record] = []
+    answers: list[PhpRecord] = []
     payload = {
         "prefix": bench.prefix,
         "begin_snapshot": live.BEGIN_SNAPSHOT,
@@ -75,7 +75,7 @@ def _take_rows(
     collector.add(selection, block)
 
 
-def _answers(records: list[Record]) -> PluginAnswers:
+def _answers(records: list[PhpRecord]) -> PluginAnswers:
     rejected: dict[int, str] = {}
     capacities: dict[str | None, int] = {}
     unanswered: dict[str, NotEvaluated] = {}

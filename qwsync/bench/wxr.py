@@ -19,7 +19,7 @@ from qwsync.core.errors import QwsyncError
 from qwsync.core.rules import files as rules
 from qwsync.core.words import counted, listed
 from qwsync.files import read_chunks
-from qwsync.wordpress.wxr import Dropped, Item, Site, Term, parse_wxr
+from qwsync.wordpress.wxr import Dropped, Item, Term, WxrSite, parse_wxr
 
 _TAXONOMIES = (DIFFICULTY_TAXONOMY, SUBJECT_TAXONOMY)
 _EXPORT_NAME = re.compile(r"[^.].*\.(?:xml|wxr)(?:\.gz)?", re.IGNORECASE)
@@ -92,7 +92,7 @@ class _Export:
                             self._listed[record.taxonomy, record.slug] = record
                     case Dropped():
                         self._dropped.append(f"{record.reason} ({file.name})")
-                    case Site():
+                    case WxrSite():
                         self._add_site(record, file)
 
     def finish(self) -> SiteRows:
@@ -107,7 +107,7 @@ class _Export:
             rows.origin.findings.append(rules.WXR_DROPPED.finding(message))
         return rows
 
-    def _add_site(self, site: Site, file: Path) -> None:
+    def _add_site(self, site: WxrSite, file: Path) -> None:
         origin = self._rows.origin
         if origin.home_url and site.url and site.url != origin.home_url:
             raise QwsyncError(

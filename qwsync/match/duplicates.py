@@ -16,7 +16,7 @@ Relation = Literal["duplicate", "conflict", "near", "same_stem"]
 MOST_PAIRS = 10
 
 
-class Link(NamedTuple):
+class Match(NamedTuple):
     earlier: int  # positions in the list of questions
     later: int
     relation: Relation
@@ -90,10 +90,10 @@ def duplicate_groups(questions: Iterable[Question]) -> list[list[Question]]:
     return [[listed[at] for at in members] for members in sorted(groups) if len(members) > 1]
 
 
-def duplicates(groups: list[Group]) -> Iterator[Link]:
+def duplicates(groups: list[Group]) -> Iterator[Match]:
     for group in groups:
         for at in group.members[1:]:
-            yield Link(group.first, at, "duplicate", 1.0, "the same stem and answer")
+            yield Match(group.first, at, "duplicate", 1.0, "the same stem and answer")
 
 
 class _Index:
@@ -113,7 +113,7 @@ class _Index:
                 yield from firsts
 
 
-def conflicts(groups: list[Group]) -> Iterator[Link]:
+def conflicts(groups: list[Group]) -> Iterator[Match]:
     """One's answer is among the other's wrong choices."""
     if len(groups) < 2:
         return
@@ -127,13 +127,13 @@ def conflicts(groups: list[Group]) -> Iterator[Link]:
         rivals.update(rejected.find(answer, group))
         for at in islice(sorted(rivals), MOST_PAIRS):
             reason = "the same stem, but one's answer is a wrong choice of the other"
-            yield Link(at, group.first, "conflict", 1.0, reason)
+            yield Match(at, group.first, "conflict", 1.0, reason)
         keyed.add(answer, group)
         for key in wrong:
             rejected.add(key, group)
 
 
-def shared_stems(groups: list[Group]) -> Iterator[Link]:
+def shared_stems(groups: list[Group]) -> Iterator[Match]:
     """Each group with the first one of its language."""
     first_in: dict[str, Group] = {}
     for group in groups:
@@ -141,5 +141,5 @@ def shared_stems(groups: list[Group]) -> Iterator[Link]:
         if first := next(earlier, None):
             broken = first.answer is None or group.answer is None
             reason = f"the same stem, with {'a broken key' if broken else 'another answer'}"
-            yield Link(first.first, group.first, "same_stem", 1.0, reason)
+            yield Match(first.first, group.first, "same_stem", 1.0, reason)
         first_in.setdefault(group.lang, group)

@@ -1,14 +1,16 @@
-"""A list of questions as the near search sees it: their terms, and how rare each term is."""
+"""Questions as the search for near pairs sees them: answers, terms, and how rare each term is."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from qwsync.core.question import Question
-from qwsync.match.answers import Answer, read_answer
 from qwsync.match.duplicates import language
-from qwsync.match.words import NEGATION, Terms, tokens
+from qwsync.match.keys import is_about_choices, text_key
+from qwsync.match.words import NEGATION, TRUTH_VALUES, Terms, formulas, spelled_alike, tokens
 
 Copies = Mapping[int, list[int]]  # the members of each group of duplicates, by its first
 
@@ -16,6 +18,71 @@ Copies = Mapping[int, list[int]]  # the members of each group of duplicates, by 
 _FULL_SIZE = 50_000
 # A term in more stems than this is taken to have rivals without a search, which bounds the work.
 _MOST_SEARCHED = 500
+
+_NUMERAL = re.compile(r"\d.*|[ivx]+")
+_LIST = re.compile(r"\s(?:and|or|und|et|&)\s|,\s.*,\s")
+
+
+class AnswerKind(Enum):
+    """How strongly an equal answer suggests that two questions ask the same."""
+
+    TEXT = auto()
+    NUMBER = auto()  # weakly
+    TRUTH = auto()  # not at all
+    ABOUT_CHOICES = auto()  # not at all, unless the choices agree
+
+
+@dataclass(frozen=True, slots=True)
+class AnswerTerms:
+    text: str
+    key: str
+    terms: tuple[str, ...]  # sorted, and never empty
+    kind: AnswerKind
+
+    @property
+    def is_evidence(self) -> bool:
+        return self.kind in (AnswerKind.TEXT, AnswerKind.NUMBER)
+
+
+def _read_answer(text: str, terms: Terms) -> AnswerTerms:
+    key = text_key(text) or text
+    if key in TRUTH_VALUES:
+        return AnswerTerms(text, key, (f"={TRUTH_VALUES[key]}",), AnswerKind.TRUTH)
+    if is_about_choices(key):
+        return AnswerTerms(text, key, (f"={key[:3]}",), AnswerKind.ABOUT_CHOICES)
+    found = tuple(sorted(terms.of(tokens(text)) | formulas(text))) or (key,)
+    is_number = all(not term[0].isalpha() for term in found)
+    return AnswerTerms(text, key, found, AnswerKind.NUMBER if is_number else AnswerKind.TEXT)
+
+
+def added_terms(a: AnswerTerms, b: AnswerTerms) -> set[str] | None:
+    """What the longer answer adds (`Indian` to `Rupee`), or None if the two disagree."""
+    if a.terms == b.terms or a.key == b.key:
+        return set()
+    if not (a.is_evidence and b.is_evidence):
+        return None
+    only_a, only_b = set(a.terms).difference(b.terms), set(b.terms).difference(a.terms)
+    rest_a = {one for one in only_a if not any(spelled_alike(one, other) for other in only_b)}
+    rest_b = {one for one in only_b if not any(spelled_alike(one, other) for other in only_a)}
+    added = rest_a | rest_b
+    if len(rest_a) == len(a.terms) or NEGATION in added or formulas(a.text) != formulas(b.text):
+        return None
+    if rest_a and rest_b:
+        return added if _mostly_alike(a, rest_a, b, rest_b) else None
+    longer, shorter = (a, b) if rest_a else (b, a)
+    if added and _LIST.search(longer.text) and len(shorter.terms) <= len(added):
+        return None  # `Red` is not `Red and blue`
+    if shorter.kind is AnswerKind.NUMBER and any(term[0].isdigit() for term in added):
+        return None  # `2000` is not `1923-2000`
+    return added
+
+
+def _mostly_alike(a: AnswerTerms, rest_a: set[str], b: AnswerTerms, rest_b: set[str]) -> bool:
+    """`El Paso, TX` and `El Paso, Texas`, but no two lists, and no two numbers."""
+    shared = len(a.terms) - len(rest_a)
+    if shared < 2 * min(len(rest_a), len(rest_b)) or _LIST.search(a.text) or _LIST.search(b.text):
+        return False
+    return not any(_NUMERAL.fullmatch(term) for term in rest_a | rest_b)
 
 
 @dataclass(slots=True, eq=False)
@@ -25,7 +92,7 @@ class Entry:
     at: int  # its position in the list of questions
     lang: str
     stem: str
-    answer: Answer
+    answer: AnswerTerms
     terms: tuple[str, ...]  # rarest first
     weight: int = 0
 
@@ -43,14 +110,14 @@ class Bank:
         for entry in self.entries:
             entry.terms = tuple(sorted(entry.terms, key=self.weights.__getitem__, reverse=True))
             entry.weight = self.weight(entry.terms)
-        # From 1 for a single question to 0 at full size: how little it means to find no rival.
+        # 1 for a single question, 0 at full size. In a small bank, finding no rival proves little.
         self.smallness = 1 - math.log(len(self.entries) or 1, size)
 
     def weight(self, terms: Iterable[str]) -> int:
         return sum(map(self.weights.__getitem__, terms))
 
     def has_rival(self, terms: set[str], answer_terms: set[str]) -> bool:
-        """Whether a question with all these terms has another answer."""
+        """Whether there is a rival: a question with all these terms and another answer."""
         holders = min((self._holders[term] for term in terms), key=len)
         return len(holders) > _MOST_SEARCHED or any(
             terms.issubset(entry.terms) and answer_terms.isdisjoint(entry.answer.terms)
@@ -59,7 +126,7 @@ class Bank:
 
     def _read(self, questions: Sequence[Question], copies: Copies) -> Iterator[Entry]:
         later_copies = {at for members in copies.values() for at in members[1:]}
-        answers: dict[str, Answer] = {}
+        answers: dict[str, AnswerTerms] = {}
         for at, question in enumerate(questions):
             stem, answer = question.stem, question.answer
             if not answer or at in later_copies:
@@ -68,7 +135,7 @@ class Bank:
                 members = (questions[member] for member in copies[at])
                 stem, answer = min((one.stem, one.answer or answer) for one in members)
             if answer not in answers:
-                answers[answer] = read_answer(answer, self.terms)
+                answers[answer] = _read_answer(answer, self.terms)
             found = self.terms.of(tokens(stem))
             found.discard(NEGATION)
             if found:

@@ -7,9 +7,8 @@ from itertools import chain, combinations, pairwise
 from rapidfuzz import fuzz
 
 from qwsync.core.question import Question
-from qwsync.match.answers import Answer, Kind, added_terms
-from qwsync.match.duplicates import MOST_PAIRS, Link, languages_match
-from qwsync.match.entries import Bank, Copies, Entry
+from qwsync.match.duplicates import MOST_PAIRS, Match, languages_match
+from qwsync.match.entries import AnswerKind, AnswerTerms, Bank, Copies, Entry, added_terms
 from qwsync.match.keys import is_about_choices, text_key
 from qwsync.match.likeness import likeness, lowest_bar
 
@@ -19,8 +18,25 @@ CROWD = 20
 # Stems with the same terms are compared whatever their answers, up to this many.
 _SAME_TERMS = 5
 _SLACK = 0.05
+_SAME_CHOICE = 85  # rapidfuzz's ratio, out of 100
 
 _Pairs = Iterator[tuple[Entry, Entry]]
+
+
+def near_links(questions: Sequence[Question], copies: Copies) -> Iterator[Match]:
+    """Each question with the earlier ones that it is most like."""
+    bank = Bank(questions, copies)
+    judge = NearJudge(questions, copies, bank)
+    found: dict[int, dict[int, Match]] = defaultdict(dict)  # by later, then earlier position
+    for a, b in candidates(bank):
+        if link := judge.link(a, b):
+            found[link.later][link.earlier] = link
+    for first, *others in _large_clusters(found, bank):
+        for entry in others:
+            if entry.at not in found and (link := judge.link(first, entry)):
+                found[link.later][link.earlier] = link
+    for links in found.values():
+        yield from sorted(links.values(), key=lambda one: (-one.score, one.earlier))[:MOST_PAIRS]
 
 
 def candidates(bank: Bank) -> _Pairs:
@@ -60,7 +76,7 @@ def _within(block: list[Entry], bank: Bank) -> _Pairs:
             holders[term].append(entry)
     crowds: dict[str, list[Entry]] = defaultdict(list)
     for entry in block:
-        shared = [term for term in _telling_terms(entry, bank) if len(holders[term]) > 1]
+        shared = [term for term in _rarest_terms(entry, bank) if len(holders[term]) > 1]
         if not shared:
             continue
         others = {one for term in shared if len(holders[term]) <= CROWD for one in holders[term]}
@@ -74,7 +90,7 @@ def _within(block: list[Entry], bank: Bank) -> _Pairs:
 
 
 def _within_crowd(crowd: list[Entry], bank: Bank) -> _Pairs:
-    """Each with the one that sorts before it, and with the one that says least."""
+    """Pair each entry with the one that sorts before it, and with the one of least weight."""
     crowd.sort(key=lambda entry: (entry.lang, entry.terms, entry.answer.key, entry.stem))
     lightest = min(crowd, key=lambda entry: entry.weight)
     yield from _close_enough(lightest, [one for one in crowd if one is not lightest], bank)
@@ -83,8 +99,8 @@ def _within_crowd(crowd: list[Entry], bank: Bank) -> _Pairs:
         yield from _close_enough(lighter, [heavier], bank)
 
 
-def _telling_terms(entry: Entry, bank: Bank) -> tuple[str, ...]:
-    """The rarest terms: a stem with none of them holds too little of this one."""
+def _rarest_terms(entry: Entry, bank: Bank) -> tuple[str, ...]:
+    """So many of the rarest terms that a stem with none of them cannot reach the bar."""
     spare = (1 - lowest_bar(entry)) * entry.weight
     for count, term in enumerate(entry.terms, start=1):
         spare -= bank.weights[term]
@@ -102,15 +118,12 @@ def _close_enough(entry: Entry, heavier: list[Entry], bank: Bank) -> _Pairs:
             yield entry, other
 
 
-_SAME_CHOICE = 85  # rapidfuzz's ratio, out of 100
-
-
 class NearJudge:
     def __init__(self, questions: Sequence[Question], copies: Copies, bank: Bank) -> None:
         self._questions, self._copies, self._bank = questions, copies, bank
         self._wrong_keys: dict[int, set[str]] = {}
 
-    def link(self, one: Entry, other: Entry) -> Link | None:
+    def link(self, one: Entry, other: Entry) -> Match | None:
         a, b = (one, other) if one.at < other.at else (other, one)
         added = added_terms(a.answer, b.answer) if languages_match(a.lang, b.lang) else None
         if added is None:
@@ -120,10 +133,10 @@ class NearJudge:
         score = likeness(a, b, partial_answer, self._bank)
         if score is None:
             return None
-        choices_matter = a.answer.kind is Kind.ABOUT_CHOICES or a.answer.key != b.answer.key
+        choices_matter = a.answer.kind is AnswerKind.ABOUT_CHOICES or a.answer.key != b.answer.key
         if choices_matter and not _choices_allow(a.answer, b.answer, *map(self._wrong, (a, b))):
             return None
-        return Link(a.at, b.at, "near", round(score, 2), _reason(a, b, score))
+        return Match(a.at, b.at, "near", round(score, 2), _reason(a, b, score))
 
     def _wrong(self, entry: Entry) -> set[str]:
         """The wrong choices of every member of the group."""
@@ -132,22 +145,6 @@ class NearJudge:
             texts = {text for member in members for text in member.wrong_choices}
             self._wrong_keys[entry.at] = set(map(text_key, texts))
         return self._wrong_keys[entry.at]
-
-
-def near_links(questions: Sequence[Question], copies: Copies) -> Iterator[Link]:
-    """Each question with the earlier ones that it is most like."""
-    bank = Bank(questions, copies)
-    judge = NearJudge(questions, copies, bank)
-    found: dict[int, dict[int, Link]] = defaultdict(dict)  # by the later position, then the earlier
-    for a, b in candidates(bank):
-        if link := judge.link(a, b):
-            found[link.later][link.earlier] = link
-    for first, *others in _large_clusters(found, bank):
-        for entry in others:
-            if entry.at not in found and (link := judge.link(first, entry)):
-                found[link.later][link.earlier] = link
-    for links in found.values():
-        yield from sorted(links.values(), key=lambda one: (-one.score, one.earlier))[:MOST_PAIRS]
 
 
 def _large_clusters(found: Mapping[int, Iterable[int]], bank: Bank) -> Iterator[list[Entry]]:
@@ -172,9 +169,9 @@ def _large_clusters(found: Mapping[int, Iterable[int]], bank: Bank) -> Iterator[
             yield [entry_at[at] for at in sorted(members)]
 
 
-def _choices_allow(a: Answer, b: Answer, wrong_a: set[str], wrong_b: set[str]) -> bool:
+def _choices_allow(a: AnswerTerms, b: AnswerTerms, wrong_a: set[str], wrong_b: set[str]) -> bool:
     """`All of these` needs the same choices, and a question may itself tell two answers apart."""
-    if a.kind is Kind.ABOUT_CHOICES:
+    if a.kind is AnswerKind.ABOUT_CHOICES:
         named_a = {key for key in wrong_a if not is_about_choices(key)}
         named_b = {key for key in wrong_b if not is_about_choices(key)}
         shared = min(_count_alike(named_a, named_b), _count_alike(named_b, named_a))

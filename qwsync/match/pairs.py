@@ -7,7 +7,7 @@ from itertools import chain
 
 from qwsync.core.collector import collector_paused
 from qwsync.core.question import Question
-from qwsync.match.duplicates import Link, conflicts, duplicates, groups_by_stem, shared_stems
+from qwsync.match.duplicates import Match, conflicts, duplicates, groups_by_stem, shared_stems
 from qwsync.match.duplicates import Relation as Relation
 from qwsync.match.keys import answer_key, text_key
 
@@ -43,7 +43,7 @@ def find_pairs(questions: Sequence[Question], *, near: bool = True) -> list[Pair
     searches += map(shared_stems, by_stem)
 
     # Two questions have one relation: the first that was found.
-    links: dict[tuple[int, int], Link] = {}
+    links: dict[tuple[int, int], Match] = {}
     for link in chain.from_iterable(searches):
         links.setdefault((link.later, link.earlier), link)
     return [

@@ -12,7 +12,7 @@ SERVER_LATIN1 = "".join(
 
 
 class StoredText:
-    """Latin1 tables hold either raw UTF-8 or true latin1, and only the bytes tell which."""
+    """Decodes as UTF-8, or else as latin1, because latin1 tables can hold either."""
 
     def __init__(self) -> None:
         self.met_latin1 = False
@@ -42,7 +42,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _OBJECT_SIZE = re.compile(rb":([0-9]{1,18}):\{")
-# What is left of a list of 0 to 8 strings without their text and closing quotes.
+# Serialized lists of 0 to 8 strings, with each string's text and closing quote taken out.
 _LIST_FRAMES = [
     f"a:{size}:{{" + "".join(f'i:{key};s:%d:";' for key in range(size)) + "}" for size in range(9)
 ]
@@ -90,7 +90,7 @@ def plain_list(text: str) -> list[str] | None:
 
 def unserialize(text: str) -> object:
     """An array is a `list` if its keys are 0…n-1 in order, else a `dict`."""
-    return _Parser(_utf8(text.strip(_PHP_SPACE))).value(0)
+    return _Unserializer(_utf8(text.strip(_PHP_SPACE))).value(0)
 
 
 def _utf8(text: str) -> bytes:
@@ -102,7 +102,7 @@ def _php_integer(digits: bytes) -> int:
     return max(-(2**63), min(int(digits), 2**63 - 1))
 
 
-class _Parser:
+class _Unserializer:
     """Like PHP, it ignores whatever follows the first whole value."""
 
     def __init__(self, data: bytes) -> None:

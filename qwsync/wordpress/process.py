@@ -13,6 +13,10 @@ from typing import Self
 from qwsync.core.errors import QwsyncError
 
 HIDDEN = "***"
+KEPT_BYTES = 16_384  # of the end of a stream, for messages
+_PIPE_BYTES = 1 << 16
+_POLL_SECONDS = 0.1
+_SECONDS_TO_END = 2
 
 _WORD = r"""(?P<secret>(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;&|])+)"""
 _NAME = r"(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|auth|credentials?)"
@@ -29,35 +33,8 @@ _PLACES = [
         rf"\b(?:echo|printf)\s+(?:\S+\s+)?{_WORD}\s*\|\s*sudo\b",
     )
 ]
-# Hiding a shorter value wherever it stands would garble a message.
+# Replacing every occurrence of a shorter secret would garble the message.
 _SHORTEST_SOUGHT = 3
-
-
-def redact(text: str, command: str = "") -> str:
-    """`text` without its secrets, nor those of the `command` that printed it."""
-    secrets = {found["secret"] for place in _PLACES for found in place.finditer(command)}
-    secrets |= {re.sub(r"""\\(.)|['"]""", r"\1", secret) for secret in secrets}
-    for secret in sorted(secrets, key=len, reverse=True):
-        if len(secret) >= _SHORTEST_SOUGHT:
-            text = text.replace(secret, HIDDEN)
-    for place in _PLACES:
-        text = place.sub(_hide, text)
-    return text
-
-
-def _hide(found: re.Match[str]) -> str:
-    text = found.string
-    return (
-        text[found.start() : found.start("secret")]
-        + HIDDEN
-        + text[found.end("secret") : found.end()]
-    )
-
-
-KEPT_BYTES = 16_384  # of the end of a stream, for messages
-_PIPE_BYTES = 1 << 16
-_POLL_SECONDS = 0.1
-_SECONDS_TO_END = 2
 
 
 class SilenceError(QwsyncError):
@@ -156,6 +133,27 @@ class Process:
                 self._child.send_signal(number)
 
 
+def redact(text: str, command: str = "") -> str:
+    """`text` without its secrets, nor those of the `command` that printed it."""
+    secrets = {found["secret"] for place in _PLACES for found in place.finditer(command)}
+    secrets |= {re.sub(r"""\\(.)|['"]""", r"\1", secret) for secret in secrets}
+    for secret in sorted(secrets, key=len, reverse=True):
+        if len(secret) >= _SHORTEST_SOUGHT:
+            text = text.replace(secret, HIDDEN)
+    for place in _PLACES:
+        text = place.sub(_hide, text)
+    return text
+
+
+def _hide(found: re.Match[str]) -> str:
+    text = found.string
+    return (
+        text[found.start() : found.start("secret")]
+        + HIDDEN
+        + text[found.end("secret") : found.end()]
+    )
+
+
 def describe(command: str, ssh: str | None) -> str:
     """A command as it may be shown."""
     shown = redact(command.strip())
@@ -179,7 +177,7 @@ def _ssh_arguments(destination: str, command: str) -> list[str]:
         )
     if re.fullmatch(r"[^:]+:\d+", destination):
         destination = f"ssh://{destination}"
-    # A terminal on the far side would echo the script and never pass on its end.
+    # A terminal on the remote host would echo the script and never pass on its end.
     return ["ssh", "-T", "--", destination, command]
 
 

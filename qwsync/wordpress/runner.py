@@ -1,6 +1,6 @@
 """Run our PHP on a site through `wp eval-file -`, and read the records that it sends back.
 
-Nothing is left on the far side: the script and its data travel on stdin. WordPress, plugins and
+Nothing is left on the site's host: the script and its data travel on stdin. WordPress, plugins and
 login scripts print what they like, so only lines that start with this run's marker count, and only
 the closing record means success. php/channel.php is the other end.
 """
@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from qwsync.core.errors import QwsyncError
 from qwsync.wordpress.process import KEPT_BYTES, Process, SilenceError, describe, redact
 
-# A command that prints, but never a record, gets this many timeouts: docker may be pulling.
+# Wait this many timeouts for a command that prints but sends no record: docker may be pulling.
 _PATIENCE_WITH_NOISE = 10
 _SHOWN_LINES, _SHOWN_CHARACTERS = 4, 500
 _HINTS = {
@@ -31,7 +31,7 @@ _HINTS = {
 }
 
 
-class Record(NamedTuple):
+class PhpRecord(NamedTuple):
     kind: str
     data: Any
 
@@ -55,7 +55,7 @@ class WpCli:
 
     def run_php(
         self, sources: Sequence[str], payload: Mapping[str, object]
-    ) -> Generator[Record, None, None]:
+    ) -> Generator[PhpRecord, None, None]:
         """Run PHP files as one script, which gets `$payload` and boots WordPress itself.
 
         It must end with `qwsync_close()`. Close the generator to stop it early.
@@ -124,7 +124,7 @@ class _RecordStream:
         self._patience = patience
         self._label = label
 
-    def records(self, chunks: Iterable[bytes]) -> Iterator[Record]:
+    def records(self, chunks: Iterable[bytes]) -> Iterator[PhpRecord]:
         line = bytearray()
         last_heard = time.monotonic()
         for chunk in chunks:
@@ -151,7 +151,7 @@ class _RecordStream:
     def _keep(self, noise: bytes) -> None:
         self.noise = (self.noise + noise)[-KEPT_BYTES:]
 
-    def _parse(self, line: bytearray) -> Iterator[Record]:
+    def _parse(self, line: bytearray) -> Iterator[PhpRecord]:
         try:
             number, kind, data = json.loads(line)
         except ValueError:
@@ -165,7 +165,7 @@ class _RecordStream:
         if kind == "close":
             self.is_closed = True
         elif kind != "alive":
-            yield Record(kind, data)
+            yield PhpRecord(kind, data)
 
 
 def _script(sources: Sequence[str], marker: str, payload: Mapping[str, object]) -> bytes:

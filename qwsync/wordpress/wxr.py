@@ -21,7 +21,7 @@ _TERM_ELEMENTS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Site:
+class WxrSite:
     """Comes last. `not_utf8` is set if some bytes had to be read as latin1."""
 
     url: str | None
@@ -55,10 +55,10 @@ class Dropped:
     reason: str
 
 
-Record = Site | Term | Item | Dropped
+WxrEntry = WxrSite | Term | Item | Dropped
 
 
-def parse_wxr(chunks: Iterable[bytes], label: str) -> Iterator[Record]:
+def parse_wxr(chunks: Iterable[bytes], label: str) -> Iterator[WxrEntry]:
     """Authors and comments are passed over. `label` names the file in errors."""
     source = WellFormed()
     header: dict[str, str] = {}
@@ -75,7 +75,7 @@ def parse_wxr(chunks: Iterable[bytes], label: str) -> Iterator[Record]:
     if "wp:wxr_version" not in header:
         raise not_wxr(label)
     url = header.get("wp:base_blog_url") or header.get("link") or header.get("wp:base_site_url")
-    yield Site(url, source.text.met_latin1)
+    yield WxrSite(url, source.text.met_latin1)
 
 
 def _item(element: Element, position: int) -> Item | Dropped:

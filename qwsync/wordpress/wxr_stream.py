@@ -12,10 +12,9 @@ from defusedxml.ElementTree import DefusedXMLParser
 from qwsync.core.errors import QwsyncError
 from qwsync.wordpress.phpserial import StoredText
 
-# Make an export's bytes well-formed XML without changing the data in them.
-#
-# WordPress writes control characters raw, which XML forbids, and CRs raw, which XML turns into LFs.
-# Either change would break the lengths in serialized values.
+MAX_ITEM_CHARACTERS = 32 * 1024 * 1024
+MAX_ITEM_MARKUP = 1_000_000  # tags and attributes, which also bounds nesting
+_LONGEST_NAMESPACE = 200
 
 _MARK = "\ufdd0"  # a noncharacter that XML allows; four hex digits follow it
 _NEEDS_CARE = re.compile(f"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff{_MARK}\udc80-\udcff]")
@@ -34,6 +33,12 @@ def restore(text: str) -> str:
 
 
 class WellFormed:
+    """Makes an export's bytes well-formed XML without changing the data in them.
+
+    WordPress writes control characters raw, which XML forbids, and CRs raw, which XML turns into
+    LFs. Losing either would break the lengths in serialized values.
+    """
+
     def __init__(self) -> None:
         self.text = StoredText()
         self._in_cdata = False
@@ -83,11 +88,6 @@ def _last_safe_cut(data: bytes) -> int:
     """In a long run with no space: before the last character that no bracket or CRLF could hold."""
     found = re.search(rb"(?s:.*)[^\x80-\xbf\n!\[\]CDAT]", data[-64:])
     return len(data) - 64 + found.end() - 1 if found else len(data)
-
-
-MAX_ITEM_CHARACTERS = 32 * 1024 * 1024
-MAX_ITEM_MARKUP = 1_000_000  # tags and attributes, which also bounds nesting
-_LONGEST_NAMESPACE = 200
 
 
 def channel_children(pieces: Iterable[str], label: str) -> Iterator[Element]:

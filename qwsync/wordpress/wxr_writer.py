@@ -34,7 +34,7 @@ _HEAD = """\
 
 @dataclass(slots=True)
 class Draft:
-    """The importer sets meta and terms after the save, too late for a published post's index."""
+    """Always a draft: the importer adds meta and terms after the plugin has indexed a post."""
 
     type: str
     text: str

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pymysql.converters import escape_string
 
-from qwsync.bench.dump.site import unquote
+from qwsync.bench.dump.scanner import unquote
 from qwsync.bench.load import read_file
 from qwsync.core.errors import QwsyncError
 from qwsync.files import CHUNK_BYTES
@@ -143,7 +143,7 @@ def test_a_dump_past_a_limit_is_refused(tmp_path, words):
     ("limit", "statement"),
     [
         ("scanner._MAX_COMPILED_COLUMNS", b"INSERT wp_terms VALUES -- %d\n(1,1,1,1);"),
-        ("statements._MAX_PREFIXES", b"LOCK TABLES t%d_posts;"),
+        ("reader._MAX_PREFIXES", b"LOCK TABLES t%d_posts;"),
     ],
 )
 def test_costly_statements_are_rationed(tmp_path, monkeypatch, limit, statement):

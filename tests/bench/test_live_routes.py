@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pytest
 
 from qwsync import api
-from qwsync.bench.mysql import blocks
+from qwsync.bench.mysql import reader
 from tests.support.cli import qwsync
 from tests.support.needs import shared_data
 
@@ -63,8 +63,8 @@ def test_mysql_itself(loaded, mysql_server, monkeypatch):
 @pytest.mark.parametrize(("rows", "size"), [(97, 1 << 20), (2000, 4096)], ids=["small", "cut"])
 def test_mysql_in_many_blocks(loaded, monkeypatch, rows, size):
     monkeypatch.setenv("QWSYNC_DB_PASSWORD", loaded.site.reader_password)
-    monkeypatch.setattr(blocks, "BLOCK_ROWS", rows)
-    monkeypatch.setattr(blocks, "_MOST_BLOCK_BYTES", size)
+    monkeypatch.setattr(reader, "BLOCK_ROWS", rows)
+    monkeypatch.setattr(reader, "_MOST_BLOCK_BYTES", size)
     assert_same(audit(loaded.site.mysql_url()), loaded)
 
 

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from qwsync.core.errors import QwsyncError
-from qwsync.wordpress.runner import Record, WpCli
+from qwsync.wordpress.runner import PhpRecord, WpCli
 from tests.support import needs
 
 ECHO = "qwsync_send('echo', $payload); qwsync_close();"
@@ -25,7 +25,7 @@ def run(command, source, payload=None, timeout=30):
 
 def test_a_payload_larger_than_a_pipe_or_an_argument_arrives_whole(php):
     payload = {"text": "'\"\\ ?> $x \r\n\0 é😀" * 100_000}
-    assert run(php, ECHO, payload) == [Record("echo", payload)]
+    assert run(php, ECHO, payload) == [PhpRecord("echo", payload)]
 
 
 def test_records_are_found_amid_noise(php):
@@ -37,7 +37,7 @@ def test_records_are_found_amid_noise(php):
         qwsync_close();
         echo 'goodbye';
     """
-    assert run(php, source) == [Record("one", 1)]
+    assert run(php, source) == [PhpRecord("one", 1)]
 
 
 def test_success_is_the_closing_record_and_not_the_exit_code(php):

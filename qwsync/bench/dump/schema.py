@@ -107,7 +107,7 @@ def name_index_columns(table: RawTable) -> RawTable:
 
 
 def name_subject_columns(table: RawTable, terms: Sequence[TermRow], posts: set[str]) -> RawTable:
-    """Of a question and a subject, in either order, take the one reading that fits best."""
+    """Try both columns as the question, and name them if one choice matches the most rows."""
     if not table.columns:
         return _empty(table, ["question_id", "term_id"])
     keys = {

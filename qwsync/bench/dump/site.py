@@ -1,11 +1,10 @@
 """The rows of one table prefix. All that is not question data is dropped as it goes by."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
-from qwsync.bench.dump.scanner import BadRowError
+from qwsync.bench.dump.scanner import BadRowError, unquote
 from qwsync.bench.dump.schema import name_index_columns, name_subject_columns
 from qwsync.bench.rows import (
     DIFFICULTY_TAXONOMY,
@@ -23,80 +22,7 @@ from qwsync.bench.rows import (
 from qwsync.core.bench import Origin
 from qwsync.wordpress.phpserial import StoredText
 
-_ESCAPES = {
-    b"\\0": b"\0",
-    b"\\b": b"\b",
-    b"\\n": b"\n",
-    b"\\r": b"\r",
-    b"\\t": b"\t",
-    b"\\Z": b"\x1a",
-    b"\\%": b"\\%",
-    b"\\_": b"\\_",
-}
-_ESCAPE_BY_QUOTE = {
-    b"'": re.compile(rb"\\.|''", re.DOTALL),
-    b'"': re.compile(rb'\\.|""', re.DOTALL),
-}
-_WORDS = {b"NULL": b"", b"TRUE": b"1", b"FALSE": b"0"}
-_UNQUOTED = re.compile(
-    rb"""(?:_[a-z0-9]+\s*|n)(?P<string>'.*')
-    | (?:0x|x')(?P<hex>(?:[0-9a-f]{2})*+)'?
-    | (?:0b|b')(?P<bits>[01]{1,64})'?
-    | (?P<number>[+-]?[0-9.]++(?:e[+-]?[0-9]+)?)""",
-    re.VERBOSE | re.DOTALL | re.IGNORECASE,
-)
 _LARGEST_ID = 2**63 - 1
-
-
-def unquote(literal: bytes) -> bytes:
-    """A literal's bytes. NULL is empty."""
-    quote = literal[:1]
-    if quote not in _ESCAPE_BY_QUOTE:
-        return _unquoted(literal)
-    # Serialized values have this escape and mostly no other.
-    quick = literal[1:-1].replace(b'\\"', b'"')
-    if b"\\" not in quick and quote not in quick and b"\\\\" not in literal:
-        return quick
-    return _ESCAPE_BY_QUOTE[quote].sub(_unescape, literal[1:-1])
-
-
-def texts(literals: Sequence[bytes], text: StoredText) -> list[str]:
-    """Equal values are decoded once and share one string."""
-    decoded = {literal: text.decode(unquote(literal)) for literal in set(literals)}
-    return list(map(decoded.__getitem__, literals))
-
-
-def ids(literals: Sequence[bytes]) -> list[int]:
-    try:
-        try:
-            numbers = list(map(int, literals))
-        except ValueError:
-            numbers = [int(unquote(literal)) for literal in literals]
-    except ValueError:
-        raise BadRowError("an ID is not a whole number") from None
-    if numbers and not 0 <= min(numbers) <= max(numbers) <= _LARGEST_ID:
-        raise BadRowError("an ID is out of range")
-    return numbers
-
-
-def _unescape(escape: re.Match[bytes]) -> bytes:
-    return _ESCAPES.get(escape[0]) or escape[0][1:]
-
-
-def _unquoted(literal: bytes) -> bytes:
-    if literal.isdigit():
-        return literal
-    if (word := _WORDS.get(literal.upper())) is not None:
-        return word
-    found = _UNQUOTED.fullmatch(literal)
-    if found is None:
-        raise BadRowError("a value is not a string, a number or NULL")
-    if found["string"]:
-        return unquote(found["string"])
-    if found["bits"]:
-        return b"%d" % int(found["bits"], 2)
-    return found["number"] or bytes.fromhex(found["hex"].decode())
-
 
 Literals = Mapping[str, Sequence[bytes]]  # by column name
 
@@ -192,24 +118,24 @@ class SiteCollector:
         return {name: list(compress(values, chosen)) for name, values in literals.items()}
 
     def _texts(self, literals: Literals, *columns: str) -> list[list[str]]:
-        return [texts(literals[column], self.text) for column in columns]
+        return [_texts(literals[column], self.text) for column in columns]
 
     def _add_options(self, literals: Literals) -> None:
         home = self._where(literals, "option_name", "home")
-        for url in texts(home["option_value"], self.text):
+        for url in _texts(home["option_value"], self.text):
             self.rows.origin.home_url = url
 
     def _add_meta(self, literals: Literals) -> None:
         ours = self._where(literals, "meta_key", *META_KEYS)
         keys, values = self._texts(ours, "meta_key", "meta_value")
-        rows = zip(ids(ours["meta_id"]), ids(ours["post_id"]), keys, values, strict=True)
+        rows = zip(_ids(ours["meta_id"]), _ids(ours["post_id"]), keys, values, strict=True)
         self.rows.meta.add(rows)
 
     def _add_questions(self, literals: Literals) -> None:
-        post_ids = ids(literals["id"])
+        post_ids = _ids(literals["id"])
         statuses, guids = self._texts(literals, "post_status", "guid")
         # Title and content are mostly equal, and then share one string.
-        stems = texts([*literals["post_title"], *literals["post_content"]], self.text)
+        stems = _texts([*literals["post_title"], *literals["post_content"]], self.text)
         self.rows.questions += map(
             PostRow, post_ids, statuses, stems, stems[len(post_ids) :], guids
         )
@@ -220,12 +146,12 @@ class SiteCollector:
             self.dropped_links_early = True
 
     def _add_quizzes(self, literals: Literals) -> None:
-        statuses = texts(literals["post_status"], self.text)
-        self.rows.quizzes.update(zip(ids(literals["id"]), statuses, strict=True))
+        statuses = _texts(literals["post_status"], self.text)
+        self.rows.quizzes.update(zip(_ids(literals["id"]), statuses, strict=True))
 
     def _add_links(self, literals: Literals) -> None:
-        post_ids = ids(literals["object_id"])
-        links = list(zip(post_ids, ids(literals["term_taxonomy_id"]), strict=True))
+        post_ids = _ids(literals["object_id"])
+        links = list(zip(post_ids, _ids(literals["term_taxonomy_id"]), strict=True))
         if self.tables.get("posts", Table()).has_rows and not self._keep_all_links:
             links = list(compress(links, map(self._question_ids.__contains__, post_ids)))
             self._dropped_links |= len(links) < len(post_ids)
@@ -233,17 +159,36 @@ class SiteCollector:
 
     def _add_taxonomies(self, literals: Literals) -> None:
         ours = self._where(literals, "taxonomy", DIFFICULTY_TAXONOMY, SUBJECT_TAXONOMY)
-        taxonomies = texts(ours["taxonomy"], self.text)
-        entries = zip(ids(ours["term_id"]), taxonomies, ids(ours["parent"]), strict=True)
-        self._taxonomies.update(zip(ids(ours["term_taxonomy_id"]), entries, strict=True))
+        taxonomies = _texts(ours["taxonomy"], self.text)
+        entries = zip(_ids(ours["term_id"]), taxonomies, _ids(ours["parent"]), strict=True)
+        self._taxonomies.update(zip(_ids(ours["term_taxonomy_id"]), entries, strict=True))
 
     def _add_terms(self, literals: Literals) -> None:
         names, slugs = self._texts(literals, "name", "slug")
         entries = zip(names, slugs, strict=True)
-        self._terms.update(zip(ids(literals["term_id"]), entries, strict=True))
+        self._terms.update(zip(_ids(literals["term_id"]), entries, strict=True))
 
     def _add_plugin_rows(self, table: Table, literals: Literals) -> None:
         if table.values and table.values.keys() != literals.keys():
             raise BadRowError("its INSERT statements differ in their columns")
         for name, column in literals.items():
-            table.values.setdefault(name, []).extend(texts(column, self.text))
+            table.values.setdefault(name, []).extend(_texts(column, self.text))
+
+
+def _texts(literals: Sequence[bytes], text: StoredText) -> list[str]:
+    """Equal values are decoded once and share one string."""
+    decoded = {literal: text.decode(unquote(literal)) for literal in set(literals)}
+    return list(map(decoded.__getitem__, literals))
+
+
+def _ids(literals: Sequence[bytes]) -> list[int]:
+    try:
+        try:
+            numbers = list(map(int, literals))
+        except ValueError:
+            numbers = [int(unquote(literal)) for literal in literals]
+    except ValueError:
+        raise BadRowError("an ID is not a whole number") from None
+    if numbers and not 0 <= min(numbers) <= max(numbers) <= _LARGEST_ID:
+        raise BadRowError("an ID is out of range")
+    return numbers

@@ -23,43 +23,6 @@ _MODES = ("disabled", "preferred", "required", "verify_ca", "verify_identity")
 TLS_OPTIONS = ("ssl_mode", "ssl_ca", "ssl_cert", "ssl_key", *_SWITCHES)
 
 
-def tls_arguments(options: dict[str, str]) -> dict[str, Any]:
-    """Arguments for `pymysql.connect`. With `ssl` among them, TLS is a must."""
-    mode = _mode(options)
-    if mode in ("disabled", "preferred"):
-        return {"ssl_disabled": True} if mode == "disabled" else {}
-    try:
-        context = ssl.create_default_context(cafile=options.get("ssl_ca"))
-        if "ssl_cert" in options:
-            context.load_cert_chain(options["ssl_cert"], options.get("ssl_key"))
-    except OSError as error:
-        files = [options[name] for name in ("ssl_ca", "ssl_cert", "ssl_key") if name in options]
-        raise QwsyncError(f"Could not load {listed(files)} for TLS: {error.strerror}.") from None
-    # The certificates that MySQL makes for itself don't pass the strict checks.
-    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
-    context.check_hostname = mode == "verify_identity"
-    if mode == "required":
-        context.verify_mode = ssl.CERT_NONE
-    return {"ssl": context}
-
-
-def _mode(options: dict[str, str]) -> str:
-    if "ssl_mode" in options:
-        mode = options["ssl_mode"].lower()
-        if mode not in _MODES:
-            raise QwsyncError(f"The URL's ssl_mode must be one of {', '.join(_MODES)}.")
-        return mode
-    for switch, mode in _SWITCHES.items():
-        value = options.get(switch, "false").lower()
-        if value in ("true", "1"):
-            return mode
-        if value not in ("false", "0"):
-            raise QwsyncError(f"The URL's {switch} must be true or false.")
-    if "ssl_ca" in options:
-        return "verify_ca" if "ssl_verify_identity" in options else "verify_identity"
-    return "required" if "ssl_cert" in options else "preferred"
-
-
 PASSWORD_VARIABLE = "QWSYNC_DB_PASSWORD"
 DEFAULT_PORT = 3306
 _OPTIONS = ("unix_socket", *TLS_OPTIONS)
@@ -168,3 +131,40 @@ def _option_value(text: str) -> str:
     found = _OPTION_VALUE.fullmatch(text)
     assert found
     return re.sub(r"""\\([\\'"])""", r"\1", found["quoted"] or found["bare"] or "")
+
+
+def tls_arguments(options: dict[str, str]) -> dict[str, Any]:
+    """Arguments for `pymysql.connect`. With `ssl` among them, TLS is a must."""
+    mode = _mode(options)
+    if mode in ("disabled", "preferred"):
+        return {"ssl_disabled": True} if mode == "disabled" else {}
+    try:
+        context = ssl.create_default_context(cafile=options.get("ssl_ca"))
+        if "ssl_cert" in options:
+            context.load_cert_chain(options["ssl_cert"], options.get("ssl_key"))
+    except OSError as error:
+        files = [options[name] for name in ("ssl_ca", "ssl_cert", "ssl_key") if name in options]
+        raise QwsyncError(f"Could not load {listed(files)} for TLS: {error.strerror}.") from None
+    # The certificates that MySQL makes for itself don't pass the strict checks.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    context.check_hostname = mode == "verify_identity"
+    if mode == "required":
+        context.verify_mode = ssl.CERT_NONE
+    return {"ssl": context}
+
+
+def _mode(options: dict[str, str]) -> str:
+    if "ssl_mode" in options:
+        mode = options["ssl_mode"].lower()
+        if mode not in _MODES:
+            raise QwsyncError(f"The URL's ssl_mode must be one of {', '.join(_MODES)}.")
+        return mode
+    for switch, mode in _SWITCHES.items():
+        value = options.get(switch, "false").lower()
+        if value in ("true", "1"):
+            return mode
+        if value not in ("false", "0"):
+            raise QwsyncError(f"The URL's {switch} must be true or false.")
+    if "ssl_ca" in options:
+        return "verify_ca" if "ssl_verify_identity" in options else "verify_identity"
+    return "required" if "ssl_cert" in options else "preferred"

@@ -1,4 +1,4 @@
-"""Open a read-only snapshot, see what its user may do, and turn errors into messages."""
+"""Open a read-only transaction, see what its user may do, and turn errors into messages."""
 
 import os
 import re
@@ -18,6 +18,7 @@ from qwsync.core.errors import QwsyncError
 from qwsync.core.words import listed
 
 _DENIED = (ER.TABLEACCESS_DENIED_ERROR, ER.COLUMNACCESS_DENIED_ERROR)
+_LOGIN_REFUSED = (ER.ACCESS_DENIED_ERROR, 1698)  # 1698: the account logs in by socket only
 _GRANT = re.compile(
     r"GRANT (?P<rights>.+?) ON (?:(?:PROCEDURE|FUNCTION) )?"
     r"(?:\*|(?P<quote>[`\"])(?P<database>.+?)(?P=quote))\."
@@ -25,7 +26,7 @@ _GRANT = re.compile(
 
 
 class MissingGrantError(QwsyncError):
-    """With no tables, the whole database is closed to the account."""
+    """Gives the GRANT for `tables` or, if none are named, for the whole database."""
 
     def __init__(self, account: str, database: str, tables: Sequence[str]) -> None:
         whole = f"GRANT SELECT ON {_quoted(database)}.* TO {account};"
@@ -42,10 +43,29 @@ class MissingGrantError(QwsyncError):
         )
 
 
+@contextmanager
+def read_only_transaction(address: Address, timeout: float) -> Iterator[Connection]:
+    engine = create_engine(
+        "mysql+pymysql://",
+        creator=lambda: _connect(address, timeout),
+        poolclass=NullPool,
+        pool_reset_on_return=None,
+    )
+    try:
+        with engine.connect() as connection:
+            if "ssl" in tls_arguments(address.tls):
+                _require_tls(connection, address)
+            for statement in BEGIN_SNAPSHOT:
+                connection.exec_driver_sql(statement)
+            yield connection
+    except (DBAPIError, pymysql.MySQLError) as error:
+        raise _explained(error, address, timeout) from None
+
+
 def readable_site(
     connection: Connection, address: Address, visible: Collection[str], given: str | None
 ) -> tuple[str, set[str]]:
-    """The site's prefix and which of our tables it has, once none of them is closed to us."""
+    """The site's prefix and which of our tables it has. Raises if one may not be read."""
     try:
         prefix = choose_prefix(visible, given, f"The database {address.database}")
     except QwsyncError:
@@ -73,7 +93,7 @@ def rights_beyond_select(connection: Connection) -> list[str]:
     return sorted(rights - {"SELECT", "USAGE"})
 
 
-def error_code(error: Exception) -> object:
+def _error_code(error: Exception) -> object:
     cause = error.orig if isinstance(error, DBAPIError) else error
     return cause.args[0] if cause and cause.args else None
 
@@ -95,9 +115,9 @@ def _present(
             connection.execute(select(text("*")).select_from(table(prefix + name)).limit(0))
             present.add(name)
         except DBAPIError as error:
-            if error_code(error) in _DENIED:
+            if _error_code(error) in _DENIED:
                 denied.append(prefix + name)
-            elif error_code(error) != ER.NO_SUCH_TABLE or prefix + name in visible:
+            elif _error_code(error) != ER.NO_SUCH_TABLE or prefix + name in visible:
                 raise
     if denied:
         current: str = connection.exec_driver_sql("SELECT CURRENT_USER()").scalar_one()
@@ -108,28 +128,6 @@ def _present(
 
 def _quoted(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
-
-
-_LOGIN_REFUSED = (ER.ACCESS_DENIED_ERROR, 1698)  # 1698: the account logs in by socket only
-
-
-@contextmanager
-def snapshot(address: Address, timeout: float) -> Iterator[Connection]:
-    engine = create_engine(
-        "mysql+pymysql://",
-        creator=lambda: _connect(address, timeout),
-        poolclass=NullPool,
-        pool_reset_on_return=None,
-    )
-    try:
-        with engine.connect() as connection:
-            if "ssl" in tls_arguments(address.tls):
-                _require_tls(connection, address)
-            for statement in BEGIN_SNAPSHOT:
-                connection.exec_driver_sql(statement)
-            yield connection
-    except (DBAPIError, pymysql.MySQLError) as error:
-        raise _explained(error, address, timeout) from None
 
 
 def _connect(address: Address, timeout: float) -> "pymysql.Connection[pymysql.cursors.Cursor]":
@@ -151,7 +149,7 @@ def _connect(address: Address, timeout: float) -> "pymysql.Connection[pymysql.cu
     try:
         return log_in(address.passwords[0])
     except pymysql.OperationalError as error:
-        if error_code(error) in _LOGIN_REFUSED and len(address.passwords) > 1:
+        if _error_code(error) in _LOGIN_REFUSED and len(address.passwords) > 1:
             return log_in(address.passwords[1])
         raise
     except (ValueError, RuntimeError) as error:
@@ -167,7 +165,7 @@ def _require_tls(connection: Connection, address: Address) -> None:
 
 def _explained(error: Exception, address: Address, timeout: float) -> QwsyncError:
     cause = error.orig if isinstance(error, DBAPIError) and error.orig else error
-    code, said = error_code(error), str(cause.args[-1] if cause.args else cause).rstrip(".")
+    code, said = _error_code(error), str(cause.args[-1] if cause.args else cause).rstrip(".")
     if code == ER.DBACCESS_DENIED_ERROR and (account := re.search(r"'.*?'@'.*?'", said)):
         return MissingGrantError(account[0], address.database, [])
     if code in _LOGIN_REFUSED:

@@ -4,7 +4,7 @@
 /** Call this before WordPress boots. */
 function qwsync_forbid_writes(): void
 {
-    // Dropping a write is quiet. The read-only session also stops those that go around $wpdb.
+    // An emptied query causes no error. The read-only session also stops writes that go around $wpdb.
     WP_CLI::add_wp_hook('query', function ($sql) {
         qwsync_make_session_read_only();
         return qwsync_only_reads((string) $sql) ? $sql : '';

@@ -1,5 +1,8 @@
 <?php
 // Reads a whole bench in one consistent snapshot, for bench/wpcli.py.
+// bench/live.py says which rows are sent, and how they are packed.
+
+const QWSYNC_BLOCK_BYTES = 1 << 18;
 
 qwsync_forbid_writes();
 qwsync_boot();
@@ -41,4 +44,64 @@ function qwsync_recount(): void
     if (!$GLOBALS['wpdb']->last_error) {
         qwsync_send('recount', (int) $query->found_posts);
     }
+}
+
+function qwsync_send_tables(array $payload, string $prefix): void
+{
+    $database = $GLOBALS['wpdb']->dbh;
+    [[$sites_charset]] = qwsync_rows('SELECT @@character_set_results');
+    qwsync_query('SET character_set_results = utf8mb4');
+
+    $catalog = qwsync_rows($payload['catalog_query']);
+    qwsync_send('catalog', ['prefix' => $prefix, 'tables' => $catalog, 'multisite' => is_multisite()]);
+    foreach ($payload['selections'] as $name => $selection) {
+        $table = $prefix . $selection['table'];
+        if (!$selection['columns'] && !in_array($table, array_column($catalog, 0), true)) {
+            // The catalog also leaves out a table that we may not read.
+            mysqli_report(MYSQLI_REPORT_OFF);
+            $database->query('SELECT 1 FROM ' . qwsync_name($table) . ' LIMIT 0');
+            if ($database->errno === QWSYNC_NO_SUCH_TABLE) {
+                continue;
+            }
+            qwsync_check_database();
+        }
+        qwsync_send_selection($name, qwsync_name($table), $selection);
+    }
+    qwsync_query('SET character_set_results = ' . ($sites_charset ? "'$sites_charset'" : 'NULL'));
+}
+
+function qwsync_send_selection(string $name, string $table, array $selection): void
+{
+    $expressions = $selection['columns']
+        ? array_combine($selection['columns'], array_map('qwsync_name', $selection['columns']))
+        : qwsync_all_columns($table);
+    $sql = 'SELECT ' . implode(', ', $expressions) . " FROM $table";
+    if ($selection['where']) {
+        $sql .= ' WHERE ' . qwsync_name($selection['where']) . ' IN ' . qwsync_list($selection['among']);
+    }
+    $block = ['selection' => $name, 'columns' => array_map('strval', array_keys($expressions))];
+    $result = qwsync_query($sql, MYSQLI_USE_RESULT);
+    do {
+        $packed = '';
+        $count = 0;
+        while (strlen($packed) < QWSYNC_BLOCK_BYTES && ($row = $result->fetch_row())) {
+            $packed .= implode("\xFF", $row) . "\xFF";
+            $count++;
+        }
+        qwsync_check_database(); // A lost connection looks like the last row.
+        qwsync_send('rows', $block + ['count' => $count, 'packed' => base64_encode($packed)]);
+    } while ($row);
+    $result->free();
+}
+
+/** For each column of a table, an expression that gives it as text. */
+function qwsync_all_columns(string $table): array
+{
+    qwsync_query("SELECT * FROM $table LIMIT 0"); // Fails where only some columns may be read.
+    $expressions = [];
+    foreach (qwsync_rows("SHOW COLUMNS FROM $table") as [$column, $type]) {
+        $quoted = qwsync_name($column);
+        $expressions[$column] = strpos($type, 'bit') === 0 ? "$quoted + 0" : "CONVERT($quoted USING utf8mb4)";
+    }
+    return $expressions;
 }

@@ -1,4 +1,4 @@
-"""Read a table block by block, with each block's rows packed into one value by the server."""
+"""Read a site's tables in one snapshot. The server packs each block of rows into one value."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -17,7 +17,21 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.mysql import BINARY, CHAR
 
-from qwsync.bench.live import END_OF_VALUE, Block, Selection, unpack
+from qwsync.bench.live import (
+    CATALOG_QUERY,
+    END_OF_VALUE,
+    SELECTIONS,
+    Block,
+    CatalogRow,
+    Collector,
+    Selection,
+    unpack,
+)
+from qwsync.bench.mysql.address import parse_address
+from qwsync.bench.mysql.connection import read_only_transaction, readable_site
+from qwsync.bench.rows import QUESTION_TYPE, SiteRows
+from qwsync.config import BenchSettings, Config
+from qwsync.core.bench import Origin, Recount
 from qwsync.core.errors import QwsyncError
 
 BLOCK_ROWS = 20_000
@@ -53,8 +67,29 @@ class _Column(NamedTuple):
         return cast(func.ifnull(value, ""), BINARY)
 
 
-def read_blocks(connection: Connection, prefix: str, selection: Selection) -> Iterator[Block]:
-    """At least one block. Its bounds are keys that exist, so gaps between IDs cost nothing."""
+def read_mysql(bench: BenchSettings, config: Config) -> SiteRows:
+    address = parse_address(bench)
+    collector = Collector(Origin("mysql", address.label))
+    with read_only_transaction(address, config.timeout) as connection:
+        catalog = [CatalogRow(*row) for row in connection.exec_driver_sql(CATALOG_QUERY)]
+        names = {entry.name for entry in catalog}
+        prefix, present = readable_site(connection, address, names, bench.prefix)
+        collector.describe(prefix, catalog)
+        for name, selection in SELECTIONS.items():
+            if selection.table in present:
+                for block in _read_blocks(connection, prefix, selection):
+                    collector.add(name, block)
+        published = connection.execute(
+            select(func.count())
+            .select_from(table(f"{prefix}posts"))
+            .where(column("post_type") == QUESTION_TYPE, column("post_status") == "publish")
+        ).scalar_one()
+    collector.rows.origin.recount = Recount("a plain COUNT(*)", published)
+    return collector.rows
+
+
+def _read_blocks(connection: Connection, prefix: str, selection: Selection) -> Iterator[Block]:
+    """Yield at least one block. Blocks end at existing keys, so gaps between IDs cost nothing."""
     name = prefix + selection.table
     columns = [_Column(*row) for row in connection.execute(_COLUMNS, {"name": name})]
     values = _values(name, columns, selection)
@@ -70,7 +105,7 @@ def read_blocks(connection: Connection, prefix: str, selection: Selection) -> It
         yield _packed(connection, everything, values) or _plain(connection, everything, values)
         return
 
-    # By another index, each block would visit the rows of all the others.
+    # If the server chose another index, it would scan the whole table for every block.
     rows = remaining = remaining.with_hint(source, "FORCE INDEX (PRIMARY)")
     key: ColumnElement[int] = column(key_name)
     size = BLOCK_ROWS

@@ -1,4 +1,4 @@
-"""Files: read in pieces, and written so that a killed run leaves none half made."""
+"""Files: written whole or not at all, guarded against overwriting, and read in pieces."""
 
 import codecs
 import gzip
@@ -7,7 +7,7 @@ import json
 import os
 import secrets
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
@@ -36,6 +36,33 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="")
+
+
+def is_vacant(path: Path) -> bool:
+    """Whether writing there would lose nothing: no file is there, or an empty one."""
+    try:
+        if not path.parent.is_dir():
+            raise QwsyncError(f"Cannot write {path}: there is no folder {path.parent}.")
+        return not path.exists() or (path.is_file() and not path.stat().st_size)
+    except OSError as error:
+        raise QwsyncError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def require_replaceable(
+    path: Path, kind: str, is_kind: Callable[[Path], bool], source: Path | None = None
+) -> None:
+    """Let an output replace only an earlier one of its kind, so that a slip in `-o` loses nothing.
+
+    `kind` reads as in "is not a plan". `source` is the file or folder that the command reads.
+    """
+    if is_vacant(path):
+        return
+    if source and source.exists() and (path.samefile(source) or path.parent.samefile(source)):
+        raise QwsyncError(f"{path} is what is being read. Name another file to write.")
+    if not path.is_file():
+        raise QwsyncError(f"{path} is not a regular file. Name a file to write.")
+    if not is_kind(path):
+        raise QwsyncError(f"{path} exists and is not {kind}. Name another file to write.")
 
 
 CHUNK_BYTES = 256 * 1024

@@ -4,13 +4,10 @@ from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
-from qwsync.api._audit import audit
-from qwsync.api._dupes import dupes
-from qwsync.api._export import export
+from qwsync.api._change import export, fix, plan
 from qwsync.api._inputs import PathArg
-from qwsync.api._plan import fix, plan
-from qwsync.api._screen_offline import screen_flaws, screen_leaks
-from qwsync.api._screen_templates import screen_templates
+from qwsync.api._read import audit, dupes
+from qwsync.api._screens import screen_flaws, screen_leaks, screen_templates
 from qwsync.api._status import run_status
 from qwsync.audit.report import AuditReport
 from qwsync.config import FILE_NAME
@@ -18,6 +15,8 @@ from qwsync.core.report import Report
 from qwsync.demo.folder import CORPORA, MACHINE_WRITTEN, lay_out
 from qwsync.files import write_text
 from qwsync.pages.render import render
+
+__all__ = ["demo"]
 
 
 @dataclass(frozen=True)

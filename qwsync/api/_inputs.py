@@ -1,5 +1,6 @@
 """Turn the API's arguments into what the packages below take."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -12,6 +13,12 @@ from qwsync.screens.material import Material
 PathArg = str | Path
 PathsArg = PathArg | Iterable[PathArg]
 BenchArg = str | Path | Target | None
+# A pasted password can hold any character, so it runs to the last @.
+_URL_PASSWORD = re.compile(r"(://[^:/]*):.*@", re.DOTALL)
+
+
+def without_password(url: str) -> str:
+    return _URL_PASSWORD.sub(r"\1@", url)
 
 
 def as_target(bench: BenchArg) -> Target:

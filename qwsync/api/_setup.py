@@ -1,17 +1,21 @@
-"""`init` and `explain`."""
+"""Setting up and looking up: `init`, `doctor`, `explain`, and the names that all commands share."""
 
 import difflib
 import re
 from pathlib import Path
 
-from qwsync.api._command_line import without_password
-from qwsync.api._inputs import BenchArg, PathArg, as_target
-from qwsync.config import BenchSettings, Config, config_path, starter_config
+from qwsync.api._inputs import BenchArg, PathArg, as_target, without_password
+from qwsync.audit.doctor import DoctorReport, run_doctor
+from qwsync.bench.checkup import check_up
+from qwsync.config import BenchSettings, Config, Target, config_path, load_config, starter_config
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Rule
 from qwsync.core.rules import all_rules
 from qwsync.files import write_text
+from qwsync.pages.render import render
 from qwsync.wordpress.process import redact
+
+__all__ = ["Target", "doctor", "explain", "init", "render"]
 
 
 def init(bench: BenchArg = None, *, config: PathArg | None = None) -> Path:
@@ -47,3 +51,11 @@ def explain(rule: str) -> Rule:
             return rules[name]
     close = difflib.get_close_matches(rule, rules) or sorted(rules)
     raise QwsyncError(f"There is no rule {rule!r}. Try one of: {', '.join(close)}.")
+
+
+def doctor(bench: BenchArg = None, *, config: PathArg | None = None) -> DoctorReport:
+    """Check that a bench can be audited, and list what qwsync assumes. Nothing is written."""
+    settings = load_config(config)
+    request = settings.request(None, None, "prog", "mixed")
+    checkup = check_up(settings.bench(as_target(bench)), settings, request)
+    return run_doctor(checkup, request, settings)

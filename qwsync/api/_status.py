@@ -6,8 +6,8 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from qwsync.api._audit import audit
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target
+from qwsync.api._read import audit
 from qwsync.audit import status_folder
 from qwsync.audit.baseline import require_same_site
 from qwsync.audit.history import (
@@ -25,6 +25,8 @@ from qwsync.config import Config, load_config
 from qwsync.core.errors import QwsyncError
 from qwsync.decisions import load_decisions
 from qwsync.pages.render import render, render_template
+
+__all__ = ["status"]
 
 _NOW = "now.md"
 

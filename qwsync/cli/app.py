@@ -1,34 +1,42 @@
-"""The list of commands, in the order that --help shows them."""
+"""The `qwsync` program: its sections of commands, and its own help."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-from qwsync.cli import (
-    apply,
-    audit,
-    doctor,
-    dupes,
-    export,
-    plan,
-    read,
-    screen_contamination,
-    screen_offline,
-    screen_review,
-    screen_templates,
-    setup,
-    snapshot,
-    status,
-)
+from qwsync.cli import change, follow, read, screens, start
 from qwsync.core.versions import RELEASE
 
-# Typer's own tracebacks print local variables, which can hold a password.
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
+SECTIONS = (start.section, read.section, change.section, follow.section, screens.section)
+
+
+class _HelpBySection(TyperGroup):
+    """Lists the commands under their headings, with whole summaries."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        is_top = ctx.parent is None
+        for section in SECTIONS:
+            if is_top or section.prefix == self.name:
+                prefix = f"{section.prefix} " if is_top and section.prefix else ""
+                rows = [
+                    (prefix + command.__name__, (command.__doc__ or "").partition("\n")[0])
+                    for command in section.commands
+                ]
+                with formatter.section(section.heading):
+                    formatter.write_dl(rows)
+
+
+def _new_group() -> typer.Typer:
+    return typer.Typer(
+        cls=_HelpBySection,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,  # they print local variables, which can hold a password
+        rich_markup_mode=None,
+    )
+
+
+app = _new_group()
 
 
 def _print_version(wanted: bool) -> None:
@@ -50,33 +58,10 @@ def _qwsync(
     """
 
 
-for command in (
-    setup.demo,
-    setup.init,
-    doctor.doctor,
-    audit.audit,
-    snapshot.snapshot,
-    audit.inventory,
-    read.read,
-    dupes.dupes,
-    plan.plan,
-    plan.fix,
-    apply.apply,
-    apply.rollback,
-    export.export,
-    export.decide,
-    status.status,
-    setup.explain,
-):
-    app.command()(command)
-
-_screen = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
-app.add_typer(_screen, name="screen", help="Screen the quality of questions.")
-for screen in (
-    screen_offline.leaks,
-    screen_offline.flaws,
-    screen_templates.templates,
-    screen_review.review,
-    screen_contamination.contamination,
-):
-    _screen.command()(screen)
+for section in SECTIONS:
+    group = app
+    if section.prefix:
+        group = _new_group()
+        app.add_typer(group, name=section.prefix, help=f"{section.heading}.")
+    for command in section.commands:
+        group.command()(command)

@@ -2,26 +2,30 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NoReturn
 
 import typer
 
+from qwsync.core.errors import QwsyncError
+
 if TYPE_CHECKING:
     from qwsync.core.report import Report
 
 
-def finish(report: "Report", form: str, fail_on: str) -> NoReturn:
-    """Print the whole report at once, and exit 1 if it fails."""
+def finish(report: "Report", form: str, fail_on: str = "error") -> NoReturn:
+    """Print the whole report at once, and exit: 1 if it fails, 2 if the job stopped part-way."""
     from qwsync.pages.render import render
 
     show(render(report, form))
+    if why_incomplete := getattr(report, "incomplete", None):
+        raise QwsyncError(why_incomplete)
     raise typer.Exit(1 if report.fails(fail_on) else 0)
 
 
 def show(text: str) -> None:
-    """A reader that has had enough, such as `head`, does not change the exit status."""
+    """Print to stdout. A pipe that closes early, as `head` does, is no error."""
     try:
         print(text, end="", flush=True)
     except OSError as error:
@@ -48,3 +52,18 @@ def working(message: str) -> Iterator[None]:
 
     with Console(stderr=True).status(message):
         yield
+
+
+@contextmanager
+def progress_bar(doing: str) -> Iterator[Callable[[int, int], None] | None]:
+    """A function to call with what is done and the total, or None if stderr is no terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(doing, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,23 +1,73 @@
-"""`qwsync read`."""
+"""The commands that read a bench or question files, and report on them."""
 
 from pathlib import Path
-from typing import Annotated
-
-from typer import Argument
+from typing import TYPE_CHECKING, Annotated, Any
 
 from qwsync import api
-from qwsync.cli import options
-from qwsync.cli.output import finish, working
+from qwsync.cli.flags import (
+    AssumeFlags,
+    AuditFlags,
+    AuditFormatFlags,
+    BenchFlags,
+    FailOnFlags,
+    OptionalPaths,
+    OutputFile,
+    Paths,
+    RequestFlags,
+    argument,
+    option,
+)
+from qwsync.cli.output import say, working
+from qwsync.cli.section import Section
+
+if TYPE_CHECKING:
+    from qwsync.core.report import Report
+
+section = Section("Look at a site and at question files")
+
+Baseline = Annotated[
+    Path | None,
+    option(
+        "REPORT.json", "An earlier JSON report: show what changed, and fail only on new findings."
+    ),
+]
 
 
-def read(
-    file: Annotated[Path, Argument(metavar="FILE", help="A question file.", show_default=False)],
-    assume_lang: options.AssumeLang = None,
-    assume_difficulty: options.AssumeDifficulty = None,
-    form: options.Form = options.Format.TEXT,
-    fail_on: options.FailOn = options.Threshold.ERROR,
-) -> None:
+@section.command(
+    BenchFlags, RequestFlags, AuditFlags, AssumeFlags, report=(AuditFormatFlags, FailOnFlags)
+)
+def audit(paths: OptionalPaths = None, baseline: Baseline = None, **shared: Any) -> "Report":
+    """Say what is broken, and which subjects can fill a quiz."""
+    with working("Auditing"):
+        return api.audit(paths or (), baseline=baseline, **shared)
+
+
+@section.command(BenchFlags, report=())
+def snapshot(output: OutputFile, **shared: Any) -> None:
+    """Save a bench's question data to a file, to audit later."""
+    with working("Reading the bench"):
+        findings = api.snapshot(output=output, **shared)
+    for finding in findings:
+        say(f"{finding.severity}: {finding.message}")
+    say(f"Wrote {output}. Audit it with: qwsync audit --bench {output}")
+
+
+@section.command(BenchFlags, AssumeFlags)
+def inventory(paths: Paths, **shared: Any) -> "Report":
+    """List question files, their overlaps, and what the bench has."""
+    with working("Reading"):
+        return api.inventory(paths, **shared)
+
+
+@section.command(AssumeFlags)
+def read(file: Annotated[Path, argument("FILE", "A question file.")], **shared: Any) -> "Report":
     """Show a file's questions as qwsync understood them, and where it found each field."""
     with working("Reading"):
-        report = api.read(file, assume_lang=assume_lang, assume_difficulty=assume_difficulty)
-    finish(report, form, fail_on)
+        return api.read(file, **shared)
+
+
+@section.command(BenchFlags, AssumeFlags)
+def dupes(paths: OptionalPaths = None, **shared: Any) -> "Report":
+    """Show duplicates, conflicts and near duplicates side by side."""
+    with working("Comparing"):
+        return api.dupes(paths or (), **shared)

@@ -28,20 +28,5 @@ def form_of(path: Path, asked: str | None, of_plan: bool) -> str:
     raise QwsyncError(f"{cause}. Pass {choice}.")
 
 
-def require_replaceable(path: Path, source: Path | None) -> None:
-    """An earlier export can be replaced, but not the input or what can't be made again."""
-    if not path.parent.is_dir():
-        raise QwsyncError(f"Cannot write {path}: there is no folder {path.parent}.")
-    if not path.exists():
-        return
-    if source is not None and source.exists() and _is_part_of(path, source):
-        raise QwsyncError(f"{path} is what is being exported. Give -o another file.")
-    if not path.is_file():
-        raise QwsyncError(f"{path} is not a regular file. Give -o the name of a file.")
-    if path.suffix in _NEVER_AN_EXPORT or looks_like_plan(path) or is_snapshot(path):
-        raise QwsyncError(f"{path} exists and is not an export. Give -o another file.")
-
-
-def _is_part_of(path: Path, source: Path) -> bool:
-    """A bench can be a folder of WXR files."""
-    return path.samefile(source) or path.resolve().parent == source.resolve()
+def may_be_export(path: Path) -> bool:
+    return not (path.suffix in _NEVER_AN_EXPORT or looks_like_plan(path) or is_snapshot(path))

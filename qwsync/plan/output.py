@@ -8,23 +8,16 @@ from qwsync.core.errors import QwsyncError
 from qwsync.core.fields import post_digest
 from qwsync.core.marks import import_mark
 from qwsync.core.rules.plans import EARLIER_PLAN_KEPT
+from qwsync.files import require_replaceable
 from qwsync.plan.file import looks_like_plan, read_plan, require_not_newer, write_plan
 from qwsync.plan.model import Plan
 from qwsync.plan.report import PlanReport
 from qwsync.plan.site import is_present
 
 
-def require_replaceable(path: Path) -> None:
-    """Only an earlier plan is overwritten, so that a slip in `-o` costs no question file."""
-    if not path.parent.is_dir():
-        raise QwsyncError(f"Cannot write {path}: there is no folder {path.parent}.")
-    if path.exists() and not (path.is_file() and _is_plan_or_empty(path)):
-        raise QwsyncError(f"{path} exists and is not a plan. Give -o another file.")
+def require_plan_replaceable(path: Path) -> None:
+    require_replaceable(path, "a plan", looks_like_plan)
     require_not_newer(path)  # It may have been applied, and this version can't tell.
-
-
-def _is_plan_or_empty(path: Path) -> bool:
-    return not path.stat().st_size or looks_like_plan(path)
 
 
 def save(

@@ -60,11 +60,11 @@ def test_the_pages_say_what_is_lost():
         ({"output": "bank.txt"}, "tells no format"),
         ({"output": "bank.csv", "as_": "pdf"}, "is no format"),
         ({"output": "none/bank.csv"}, "no folder"),
-        ({"output": "link.csv"}, "what is being exported"),
+        ({"output": "link.csv"}, "what is being read"),
         ({"output": "plan.json", "as_": "jsonl"}, "is not an export"),
         ({"output": "bank.csv", "plan": "plan.json"}, "not both"),
         ({"output": "bank.gift", "plan": "plan.json", "bench": None}, "not as gift"),
-        ({"output": "plan.json", "plan": "plan.json", "bench": None, "as_": "csv"}, "exported"),
+        ({"output": "plan.json", "plan": "plan.json", "bench": None, "as_": "csv"}, "being read"),
     ],
 )
 def test_a_refusal_touches_no_file(arguments, words):

@@ -20,7 +20,7 @@ from qwsync.core.versions import require_known_version
 from qwsync.core.words import excerpt
 from qwsync.corpus.files import open_source
 from qwsync.corpus.records import MAX_FILE_BYTES, MEGABYTE, lines_of
-from qwsync.files import write_text
+from qwsync.files import is_vacant, write_text
 from qwsync.screens.templates.texts import (
     STEM,
     SubTemplate,
@@ -32,16 +32,6 @@ from qwsync.screens.templates.texts import (
 )
 
 FORMAT_VERSION = 1
-
-
-def is_vacant(path: Path) -> bool:
-    """Whether nothing would be lost by writing there."""
-    try:
-        if not path.parent.is_dir():
-            raise QwsyncError(f"Cannot write {path}: its folder does not exist. Create it first.")
-        return not path.exists() or (path.is_file() and path.stat().st_size == 0)
-    except OSError as error:
-        raise QwsyncError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def read_bytes(path: Path) -> bytes:

@@ -9,6 +9,7 @@ from pathlib import Path
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import NotEvaluated, Results
 from qwsync.core.words import counted, listed
+from qwsync.files import is_vacant
 from qwsync.screens.templates import verdicts
 from qwsync.screens.templates.drift import DriftHistory, check_drift
 from qwsync.screens.templates.features import Coverage, measure
@@ -23,7 +24,6 @@ from qwsync.screens.templates.forest import (
 from qwsync.screens.templates.lists import (
     Phrase,
     TemplateList,
-    is_vacant,
     mine,
     read_list,
     require_no_edits_lost,

@@ -91,7 +91,7 @@ def test_a_file_of_another_kind_is_never_overwritten(option, content):
     ("options", "words"),
     [
         ({"suggest": "a", "history": "./a"}, "its own file"),
-        ({"history": "no/such.json"}, "folder does not exist"),
+        ({"history": "no/such.json"}, "there is no folder"),
         ({"history": "."}, "not a regular file"),
         ({"train": "texts.jsonl"}, "needs --forest"),
         ({"min_precision": float("nan")}, "from 0 to 1"),

@@ -1,4 +1,4 @@
-"""`screen review`."""
+"""The screens that call a language model."""
 
 from collections.abc import Iterable
 from contextlib import closing
@@ -9,6 +9,13 @@ from qwsync.config import Config, JudgeChoice, JudgeSettings, load_config
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Results
 from qwsync.corpus.model import Assume
+from qwsync.screens.contamination.examples import Renderer
+from qwsync.screens.contamination.screen import (
+    ContaminationReport,
+    ContaminationRun,
+    Scorers,
+)
+from qwsync.screens.contamination.trial import ContaminationOptions, scipy_stats
 from qwsync.screens.models.cache import Cache
 from qwsync.screens.review.checks import Benchmark, chosen_checks
 from qwsync.screens.review.outcomes import items_of
@@ -16,6 +23,8 @@ from qwsync.screens.review.panel import Panel, ReviewOptions
 from qwsync.screens.review.report import ReviewReport
 from qwsync.screens.review.reviewer import Stage
 from qwsync.screens.review.screen import Progress, ReviewRun
+
+__all__ = ["screen_contamination", "screen_review"]
 
 CACHE_NAME = "qwsync-review.sqlite"
 
@@ -95,3 +104,41 @@ def _benchmark(path: PathArg | None, config: Config, results: Results) -> Benchm
     if not benchmark:
         raise QwsyncError(f"No question in --benchmark {path} has a grade. Add a grade column.")
     return benchmark
+
+
+def screen_contamination(
+    paths: PathsArg = (),
+    *,
+    bench: BenchArg = None,
+    model: PathArg,
+    control: PathArg | None = None,
+    base_url: str | None = None,
+    bos: str | None = None,
+    test: str = "sharded",
+    shards: int = 50,
+    permutations: int | None = None,
+    alpha: float = 0.05,
+    max_examples: int = 5000,
+    render: str | None = None,
+    context: int | None = None,
+    stride: int | None = None,
+    seed: int = 0,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+    assume_lang: str | None = None,
+    assume_difficulty: str | None = None,
+    config: PathArg | None = None,
+) -> ContaminationReport:
+    """Test whether a model prefers each file's order to shuffles, as it would after training."""
+    settings = load_config(config)
+    options = ContaminationOptions(test, shards, permutations, alpha, max_examples, seed)
+    control_name = None if control is None else str(control)
+    scorers = Scorers(str(model), control_name, base_url, bos, context, stride, settings.judges)
+    renderer = Renderer(render, max_examples)
+    results, assume = Results(), Assume(assume_lang, assume_difficulty)
+    packs = renderer.packs(read_for_screen(paths, bench, settings, assume, results), results)
+    run = ContaminationRun(*scorers.open(probe=not dry_run), options, results)
+    if dry_run:
+        return run.estimate(packs)
+    scipy_stats()  # better missed now than after hours of scoring
+    return run.test(packs, progress)

@@ -1,0 +1,64 @@
+"""Turn a function and some groups of flags into a command."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from qwsync.cli.flags import REPORT_FLAGS, Flags
+from qwsync.cli.output import finish
+
+if TYPE_CHECKING:
+    from qwsync.core.report import Report
+
+Function = Callable[..., "Report | None"]
+Groups = tuple[type[Flags], ...]
+
+
+@dataclass
+class Section:
+    """The commands under one heading of --help. With a `prefix`, that word is typed first."""
+
+    heading: str
+    prefix: str | None = None
+    commands: list[Callable[..., None]] = field(default_factory=list)
+
+    def command(
+        self, *groups: type[Flags], report: Groups = REPORT_FLAGS
+    ) -> Callable[[Function], None]:
+        """Add a function as a command. Its docstring is its summary.
+
+        Its named parameters are its own flags, and its `**` parameter receives the API arguments
+        of `groups`. A report that it returns is printed as the flags of `report` say.
+        """
+        return lambda function: self.commands.append(_with_groups(function, groups, report))
+
+
+def _with_groups(function: Function, groups: Groups, report_groups: Groups) -> Callable[..., None]:
+    def command(**values: Any) -> None:
+        shared, output = _take(groups, values), _take(report_groups, values)
+        report = function(**values, **shared)
+        if report is not None:
+            finish(report, **output)
+
+    # Typer reads a command's flags from its signature and annotations.
+    sources: list[Callable[..., object]] = [function, *groups, *report_groups]
+    parameters = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for source in sources
+        for parameter in inspect.signature(source).parameters.values()
+        if parameter.kind != parameter.VAR_KEYWORD
+    ]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    command.__name__, command.__doc__ = function.__name__, function.__doc__
+    return command
+
+
+def _take(groups: Iterable[type[Flags]], values: dict[str, Any]) -> dict[str, Any]:
+    """Remove the groups' flags from `values`, and return the arguments that they stand for."""
+    arguments: dict[str, Any] = {}
+    for group in groups:
+        given = {name: values.pop(name) for name in inspect.signature(group).parameters}
+        arguments |= group(**given).arguments()
+    return arguments

@@ -14,8 +14,8 @@ _MARKDOWN = re.compile(
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
-class Markdown(str):
-    """Text that is Markdown already, and is not escaped again."""
+class Escaped(str):
+    """Text that is ready for its page, and is not escaped again."""
 
 
 def terminal(value: object) -> str:
@@ -23,22 +23,22 @@ def terminal(value: object) -> str:
     return _UNPRINTABLE.sub("\ufffd", _LINE_BREAKS.sub(" ", str(value)))
 
 
-def markdown(value: object) -> Markdown:
+def markdown(value: object) -> Escaped:
     """One line that renders as the same text, in a paragraph or a table cell."""
-    if isinstance(value, Markdown):
+    if isinstance(value, Escaped):
         return value
     escaped = _MARKDOWN.sub(r"\\\g<0>", terminal(value).strip())
-    return Markdown(_LIST_NUMBER.sub(r"\1\\\2", escaped))
+    return Escaped(_LIST_NUMBER.sub(r"\1\\\2", escaped))
 
 
-def code(value: object) -> Markdown:
+def code(value: object) -> Escaped:
     """A code span. Text with a `|` has none that works both in and outside a table."""
     text = terminal(value)
     if "|" in text or "`" in text or not text.strip():
         return markdown(text)
-    return Markdown(f"`{text}`")
+    return Escaped(f"`{text}`")
 
 
-def verbatim(value: object) -> Markdown:
+def verbatim(value: object) -> Escaped:
     """For a line of an indented code block, where Markdown means nothing."""
-    return Markdown(terminal(value))
+    return Escaped(terminal(value))

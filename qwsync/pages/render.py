@@ -1,6 +1,10 @@
-"""Render a report. Text and Markdown come from templates/<command>.<txt|md>.j2."""
+"""Render a report. Text and Markdown come from templates/<command>.j2.
+
+Where the two forms are different pages, there are <command>.txt.j2 and <command>.md.j2.
+"""
 
 import json
+import re
 from functools import cache
 
 from jinja2 import Environment
@@ -10,6 +14,7 @@ from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Metric, Report
 from qwsync.pages import escape
 from qwsync.pages.environment import new_environment
+from qwsync.pages.layout import MarkdownLayout, PageLayout, TextLayout
 
 _SUFFIXES = {"text": "txt", "md": "md"}
 
@@ -30,18 +35,27 @@ def render(report: Report, form: str) -> str:
             "Use text, md, json or keys; an audit also has html."
         )
     name = report.command.replace(" ", "_")
-    return render_template(f"{name}.{_SUFFIXES[form]}.j2", report=report, m=report.metrics)
+    return render_template(f"{name}.{_SUFFIXES[form]}.j2", report=report)
 
 
-def render_template(name: str, **values: object) -> str:
-    """Every `{{ value }}` is escaped for the template's form."""
-    page = _environment(is_markdown=name.endswith(".md.j2")).get_template(name).render(values)
-    return page.rstrip("\n") + "\n"
+def render_template(name: str, report: Report | None = None, **values: object) -> str:
+    """`name` ends in .txt.j2 or .md.j2, and every `{{ value }}` is escaped for that form.
+
+    With a report, the template also gets its metrics as `m`, and the parts of a page as `page`.
+    """
+    stem, suffix, _ = name.rsplit(".", 2)
+    layout = MarkdownLayout if suffix == "md" else TextLayout
+    if report is not None:
+        values |= {"report": report, "m": report.metrics, "page": layout(report)}
+    text = _environment(layout).select_template([name, f"{stem}.j2"]).render(values)
+    return re.sub(r"\n{3,}", "\n\n", text).strip("\n") + "\n"
 
 
 @cache
-def _environment(is_markdown: bool) -> Environment:
-    return new_environment(escape.markdown if is_markdown else escape.terminal)
+def _environment(layout: type[PageLayout]) -> Environment:
+    environment = new_environment(layout.escape)
+    environment.filters["code"] = layout.code
+    return environment
 
 
 def _keys(report: Report) -> str:

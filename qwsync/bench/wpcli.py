@@ -6,14 +6,14 @@ from dataclasses import asdict
 from typing import Any
 
 from qwsync.bench import live
-from qwsync.bench.rows import SiteRows, choose_prefix
+from qwsync.bench.rows import INDEX_TABLE, SiteRows, choose_prefix
 from qwsync.config import BenchSettings, Config
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Capacities, Origin, PluginAnswers, Recount
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import NotEvaluated
-from qwsync.core.words import excerpt
+from qwsync.core.words import excerpt, listed
 from qwsync.wordpress.process import redact
 from qwsync.wordpress.runner import PhpRecord, WpCli, php_source
 
@@ -26,6 +26,7 @@ def read_wpcli(bench: BenchSettings, config: Config, ask_plugin: Request | None)
     wp = WpCli(bench.wp, bench.ssh, config.timeout)
     collector = live.Collector(Origin("wp-cli", wp.label))
     answers: list[PhpRecord] = []
+    quiz_sites: list[str] = []
     payload = {
         "prefix": bench.prefix,
         "begin_snapshot": live.BEGIN_SNAPSHOT,
@@ -36,7 +37,7 @@ def read_wpcli(bench: BenchSettings, config: Config, ask_plugin: Request | None)
     with closing(wp.run_php([php_source(name) for name in _PHP_FILES], payload)) as records:
         for record in records:
             if record.kind == "catalog":
-                _take_catalog(collector, **record.data)
+                quiz_sites = _take_catalog(collector, **record.data)
             elif record.kind == "rows":
                 _take_rows(collector, **record.data)
             elif record.kind == "recount":
@@ -44,6 +45,11 @@ def read_wpcli(bench: BenchSettings, config: Config, ask_plugin: Request | None)
             else:
                 answers.append(record)
     rows = collector.rows
+    if quiz_sites and bench.prefix is None and rows.index is None and not rows.questions:
+        raise QwsyncError(
+            f"The network's site with the prefix {rows.origin.prefix} does not use QuizWizz. "
+            f"QuizWizz's tables are in {listed(quiz_sites)}. Choose with --prefix."
+        )
     rows.plugin = _answers(answers) if ask_plugin else PluginAnswers(_NOT_ASKED, _NOT_ASKED)
     return rows
 
@@ -55,14 +61,18 @@ def _questions_for(plugin: Plugin, request: Request) -> dict[str, object]:
 
 def _take_catalog(
     collector: live.Collector, prefix: str, tables: list[list[Any]], multisite: bool
-) -> None:
+) -> list[str]:
+    """Returns the prefixes of a network's sites that have the plugin's index."""
     catalog = [live.CatalogRow(*table) for table in tables]
-    choose_prefix({table.name for table in catalog}, prefix, "The site's database")
+    names = {table.name for table in catalog}
+    choose_prefix(names, prefix, "The site's database")
     collector.describe(prefix, catalog)
-    if multisite:
-        collector.rows.origin.detected.append(
-            f"This is the site of a network whose prefix is {prefix}; --prefix chooses another."
-        )
+    if not multisite:
+        return []
+    collector.rows.origin.detected.append(
+        f"This is the site of a network whose prefix is {prefix}; --prefix chooses another."
+    )
+    return sorted(name.removesuffix(INDEX_TABLE) for name in names if name.endswith(INDEX_TABLE))
 
 
 def _take_rows(

@@ -58,7 +58,8 @@ class WpCli:
     ) -> Generator[PhpRecord, None, None]:
         """Run PHP files as one script, which gets `$payload` and boots WordPress itself.
 
-        It must end with `qwsync_close()`. Close the generator to stop it early.
+        On a multisite network, `qwsync_boot()` boots the site that `payload["prefix"]` names.
+        The script must end with `qwsync_close()`. Close the generator to stop it early.
         """
         marker = f"qwsync-{secrets.token_hex(8)}:"
         script = _script(sources, marker, payload)

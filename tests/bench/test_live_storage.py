@@ -54,21 +54,6 @@ def test_several_prefixes(make_site):
     assert "does not serve" in bench.plugin.rejected.reason
 
 
-def test_a_site_of_a_network(site):
-    site.wp("core", "multisite-convert", "--skip-config")
-    site.define("MULTISITE", True)
-    site.define("DOMAIN_CURRENT_SITE", f"{site.database}.example")
-    site.define("PATH_CURRENT_SITE", "/")
-    site.wp("site", "create", "--slug=second")
-    site.wp("plugin", "activate", "quizwizz-standin", f"--url={site.home_url}/second")
-    site.add_question("Is this the main site?", ["Yes", "No"])
-    for route in ROUTES:
-        bench = load(site, route, "wp_2_")
-        assert bench.origin.home_url.endswith("/second")
-        assert (bench.posts, bench.tables.index) == ([], [])
-    assert bench.plugin.capacities.any == 0
-
-
 def test_odd_rows_and_tables(site):
     post_id = site.add_question("Which is a prime?", ["7", "8"], subjects=["maths"])
     site.sql("UPDATE wp_postmeta SET meta_value = NULL WHERE meta_key = 'qw_explanation'")

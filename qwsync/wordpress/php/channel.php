@@ -6,6 +6,7 @@
 function qwsync_open(string $call): array
 {
     [$GLOBALS['qwsync_marker'], $payload] = json_decode(base64_decode($call), true);
+    $GLOBALS['qwsync_prefix'] = $payload['prefix'] ?? null;
     register_shutdown_function(function () {
         $error = error_get_last();
         if ($error && $error['type'] & (E_ERROR | E_PARSE | E_CORE_ERROR | E_COMPILE_ERROR | E_USER_ERROR)) {

@@ -4,6 +4,7 @@
 const QWSYNC_NO_SUCH_TABLE = 1146;
 const QWSYNC_CONNECTION_LOST = [1053, 1927, 2006, 2013];
 
+/** On a network, boots the site whose table prefix is the payload's `prefix`. */
 function qwsync_boot(): void
 {
     // The first hook after connecting. WordPress would blame the connection for a missing table.
@@ -11,6 +12,9 @@ function qwsync_boot(): void
         global $wpdb;
         if ($wpdb->dbh instanceof mysqli && $wpdb->options) {
             qwsync_query('SELECT 1 FROM ' . qwsync_name($wpdb->options) . ' LIMIT 0');
+        }
+        if ($wpdb->dbh instanceof mysqli && is_multisite() && $GLOBALS['qwsync_prefix']) {
+            qwsync_choose_site($GLOBALS['qwsync_prefix']);
         }
         return $enabled;
     });
@@ -21,18 +25,23 @@ function qwsync_boot(): void
     qwsync_send('alive');
 }
 
-/** Makes WordPress serve the site with this table prefix. False if it has no such site. */
-function qwsync_enter_site(string $prefix): bool
+/** Does what --url does. Switching sites after the boot would leave the site's own plugins unloaded. */
+function qwsync_choose_site(string $prefix): void
 {
-    global $wpdb;
-    $pattern = '/^' . preg_quote($wpdb->base_prefix, '/') . '(?:(\d+)_)?$/';
-    if ($prefix !== $wpdb->prefix && is_multisite() && preg_match($pattern, $prefix, $found)) {
+    $base = $GLOBALS['wpdb']->base_prefix;
+    if (preg_match('/^' . preg_quote($base, '/') . '(?:(\d+)_)?$/', $prefix, $found)) {
         $id = (int) ($found[1] ?? 1);
-        if (get_site($id)) {
-            switch_to_blog($id);
+        $sites = qwsync_rows('SELECT domain, path FROM ' . qwsync_name("{$base}blogs") . " WHERE blog_id = $id");
+        if ($sites) {
+            WP_CLI::set_url(implode('', $sites[0]));
         }
     }
-    return $prefix === $wpdb->prefix;
+}
+
+/** Whether the boot entered the site with this table prefix. */
+function qwsync_enter_site(string $prefix): bool
+{
+    return $prefix === $GLOBALS['wpdb']->prefix;
 }
 
 /** Unlike $wpdb, this never reconnects, and never gives no rows for a query that failed. */

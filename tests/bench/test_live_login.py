@@ -1,9 +1,12 @@
 """Where a MySQL login comes from, and TLS."""
 
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from qwsync.bench.load import load_bench
-from qwsync.bench.mysql.address import parse_address
+from qwsync.bench.mysql.address import parse_address, tls_arguments
 from qwsync.config import BenchSettings, Config
 from qwsync.core.errors import QwsyncError
 
@@ -74,3 +77,59 @@ def test_tls(mysql_server, site_host, monkeypatch):
             read(empty, options)
     with pytest.raises(QwsyncError, match=r"TLS|SSL"):
         read(site_host.database(), "ssl_mode=required")
+
+
+@pytest.mark.parametrize(
+    ("server", "is_required"),
+    [
+        ("db.example/quiz", True),
+        ("192.0.2.1/quiz", True),
+        ("localhost.example/quiz", True),
+        ("127.0.0.1.example/quiz", True),
+        ("db.example/quiz?ssl_disabled=false&ssl_verify_cert=false", True),
+        ("db.example/quiz?ssl_mode=preferred", False),
+        ("db.example/quiz?ssl-mode=DISABLED", False),
+        ("db.example/quiz?ssl_disabled=true", False),
+        ("db.example/quiz?unix_socket=/run/db.sock", False),
+        ("LocalHost:3307/quiz", False),
+        ("127.0.0.2/quiz", False),
+        ("[::1]/quiz", False),
+        ("localhost/quiz?ssl_mode=required", True),
+    ],
+)
+def test_tls_is_required_of_other_machines(server, is_required):
+    assert ("ssl" in tls_arguments(address(f"mysql://ann@{server}"))) == is_required
+
+
+def test_another_machine_is_read_only_with_tls_or_by_consent(mysql_server, site_host, monkeypatch):
+    """127.1 is the loopback address, under a name that qwsync does not know as this machine's."""
+
+    def read(database, options=""):
+        monkeypatch.setenv("QWSYNC_DB_PASSWORD", database.reader_password)
+        url = database.mysql_url().replace("127.0.0.1", "127.1") + options
+        load_bench(BenchSettings(url=url), Config())
+
+    without_tls = site_host.database()
+    with pytest.raises(QwsyncError, match=r"offers no TLS.*ssl_mode=disabled"):
+        read(without_tls)
+    for arguments in ([without_tls, "?ssl_mode=disabled"], [mysql_server.database()]):
+        with pytest.raises(QwsyncError, match="has no WordPress tables"):  # So we got in.
+            read(*arguments)
+
+
+def test_nothing_is_sent_to_a_server_without_tls(site_host):
+    with socket.create_connection(("127.0.0.1", site_host.port)) as real:
+        greeting = real.recv(4096)
+
+    def greet_and_listen(listener):
+        with listener.accept()[0] as client:
+            client.sendall(greeting)
+            return client.recv(4096)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as pool:
+        listener.settimeout(60)
+        heard = pool.submit(greet_and_listen, listener)
+        url = f"mysql://ann:s3cret@127.1:{listener.getsockname()[1]}/quiz"
+        with pytest.raises(QwsyncError, match="offers no TLS"):
+            load_bench(BenchSettings(url=url), Config())
+        assert heard.result() == b""

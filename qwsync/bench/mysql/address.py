@@ -1,6 +1,7 @@
 """Where a database is and how to log in: from its URL, the environment and a my.cnf."""
 
 import configparser
+import ipaddress
 import os
 import re
 import ssl
@@ -48,6 +49,14 @@ class Address:
     tls: dict[str, str]
     passwords: tuple[str, ...] = field(repr=False)  # to try in turn
     password_source: str | None
+
+    @property
+    def is_this_machine(self) -> bool:
+        """Other names are not looked up: whoever answers the lookup could turn TLS off."""
+        try:
+            return bool(self.socket) or ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host.lower() == "localhost"
 
     @property
     def label(self) -> str:
@@ -133,9 +142,10 @@ def _option_value(text: str) -> str:
     return re.sub(r"""\\([\\'"])""", r"\1", found["quoted"] or found["bare"] or "")
 
 
-def tls_arguments(options: dict[str, str]) -> dict[str, Any]:
-    """Arguments for `pymysql.connect`. With `ssl` among them, TLS is a must."""
-    mode = _mode(options)
+def tls_arguments(address: Address) -> dict[str, Any]:
+    """Arguments for PyMySQL. With `ssl`, it stops before the login if there is no TLS."""
+    options = address.tls
+    mode = _mode(options, address.is_this_machine)
     if mode in ("disabled", "preferred"):
         return {"ssl_disabled": True} if mode == "disabled" else {}
     try:
@@ -153,7 +163,7 @@ def tls_arguments(options: dict[str, str]) -> dict[str, Any]:
     return {"ssl": context}
 
 
-def _mode(options: dict[str, str]) -> str:
+def _mode(options: dict[str, str], is_this_machine: bool) -> str:
     if "ssl_mode" in options:
         mode = options["ssl_mode"].lower()
         if mode not in _MODES:
@@ -167,4 +177,4 @@ def _mode(options: dict[str, str]) -> str:
             raise QwsyncError(f"The URL's {switch} must be true or false.")
     if "ssl_ca" in options:
         return "verify_ca" if "ssl_verify_identity" in options else "verify_identity"
-    return "required" if "ssl_cert" in options else "preferred"
+    return "preferred" if is_this_machine and "ssl_cert" not in options else "required"

@@ -53,8 +53,6 @@ def read_only_transaction(address: Address, timeout: float) -> Iterator[Connecti
     )
     try:
         with engine.connect() as connection:
-            if "ssl" in tls_arguments(address.tls):
-                _require_tls(connection, address)
             for statement in BEGIN_SNAPSHOT:
                 connection.exec_driver_sql(statement)
             yield connection
@@ -143,7 +141,7 @@ def _connect(address: Address, timeout: float) -> "pymysql.Connection[pymysql.cu
             connect_timeout=timeout,
             read_timeout=timeout,
             write_timeout=timeout,
-            **tls_arguments(address.tls),
+            **tls_arguments(address),
         )
 
     try:
@@ -154,13 +152,6 @@ def _connect(address: Address, timeout: float) -> "pymysql.Connection[pymysql.cu
         raise
     except (ValueError, RuntimeError) as error:
         raise QwsyncError(f"Could not log in to {address.label}: {error}.") from None
-
-
-def _require_tls(connection: Connection, address: Address) -> None:
-    """Older PyMySQL carries on in the clear when the server offers no TLS."""
-    _, cipher = connection.exec_driver_sql("SHOW SESSION STATUS LIKE 'Ssl_cipher'").one()
-    if not cipher:
-        raise QwsyncError(f"{address.label} offers no TLS, which the URL's options ask for.")
 
 
 def _explained(error: Exception, address: Address, timeout: float) -> QwsyncError:
@@ -175,6 +166,12 @@ def _explained(error: Exception, address: Address, timeout: float) -> QwsyncErro
             else f"No password was given: set {PASSWORD_VARIABLE}, or put one in a my.cnf."
         )
         return QwsyncError(f"{address.label} refused the login: {said}. {fix}")
+    if code == CR.CR_SSL_CONNECTION_ERROR:
+        return QwsyncError(
+            f"{address.label} offers no TLS, so qwsync did not log in. Turn TLS on there, or "
+            "use an ssh tunnel. To read it unencrypted, put ssl_mode=disabled in the URL, as in "
+            "mysql://USER@HOST/DATABASE?ssl_mode=disabled."
+        )
     if "timed out" in said:
         return QwsyncError(
             f"{address.label} was silent for {timeout:g} seconds. Check that it is a MySQL server "

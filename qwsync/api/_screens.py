@@ -15,7 +15,7 @@ from qwsync.core.collector import collector_paused
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Results
 from qwsync.corpus.model import Assume
-from qwsync.screens.reports import FlawsReport, LeaksReport
+from qwsync.screens.offline import FlawsReport, LeaksReport
 from qwsync.screens.templates import screen
 from qwsync.screens.templates.screen import TemplateOptions, prepare
 from qwsync.screens.templates.texts import read_responses, texts_in

@@ -1,5 +1,6 @@
 """The five screens of question quality."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -118,8 +119,11 @@ class ReviewFlags(Flags):
 @section.command(BenchFlags, ReviewFlags, AssumeFlags)
 def review(paths: OptionalPaths = None, **shared: Any) -> "Report":
     """Have a language model check each question, and answer it blind to find wrong keys."""
-    with progress_bar("Reviewing") as progress:
-        return api.screen_review(paths or (), progress=progress, **shared)
+    try:
+        with progress_bar("Reviewing") as progress:
+            return api.screen_review(paths or (), progress=progress, **shared)
+    except KeyboardInterrupt:
+        os._exit(130)  # a second Ctrl-C: an ordinary exit would wait for the calls under way
 
 
 @dataclass

@@ -32,7 +32,7 @@ def nothing_to_screen(message: str, results: Results) -> QwsyncError:
     return QwsyncError("\n".join([message, *causes]))
 
 
-# One for each letter. Far more than a site takes, and some rules compare every pair.
+# One for each letter. The limit keeps the rules that compare every pair of choices quick.
 MOST_CHOICES = 26
 
 

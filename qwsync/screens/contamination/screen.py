@@ -117,7 +117,7 @@ class Scorers:
         return os.path.isdir(self.control or "")  # noqa: PTH112 - Path.is_dir raises on odd names
 
     def open(self, probe: bool) -> tuple[Scorer, Scorer | None]:
-        """Both at the start, so that a bad control costs no run."""
+        """Both are loaded before any scoring, so that a bad control is refused at once."""
         is_served = self.base_url is not None
         model = self._open(self.model, is_served, probe)
         if self.control is None:
@@ -133,7 +133,7 @@ class Scorers:
         return served
 
     def _server(self, name: str) -> JudgeSettings:
-        """A judge of qwsync.toml at this very URL lends its key and its timeout."""
+        """The key and timeout are those of a judge in qwsync.toml with this URL, if any."""
         plain = JudgeChoice({}).main(None, "openai", name, self.base_url)
         assert plain is not None
         at_url = [

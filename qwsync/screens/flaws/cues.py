@@ -43,7 +43,7 @@ def key_in_stem(question: Question) -> str | None:
     # A small number, a letter or "no" turns up in a stem by chance.
     if not (content_words(key, STOPLIST) or _TELLING.search(key)):
         return None
-    # One figure among those of a sum stands out no more than they do.
+    # Where the stem has other numbers too, as a sum does, the key does not stand out.
     if key[0].isdecimal() and re.search(r"\d", stem.replace(key, "")):
         return None
     for choice in map(_bare, question.wrong_choices):

@@ -117,7 +117,7 @@ _NOW = re.compile(
     re.IGNORECASE,
 )
 _YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
-# An invented case, a story and a quoted speaker each have their own "now".
+# In an invented case, a story or a quotation, "currently" does not mean today.
 _OWN_TIME = re.compile(
     r"^An? |\. An? |\bI(?: |, )[a-z]|-year-old"
     r"|\b(?i:suppose|assume|if|would|should|patient|client|according to"
@@ -170,7 +170,7 @@ def _asking_sentence(stem: str) -> str:
 # How the bytes that continue a UTF-8 character look in cp1252 or Latin-1.
 _TAIL = "[\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("cp1252", errors="ignore") + "]"
 _PUNCTUATION = "[“”‘’«»‹›…–—\xa0®™]"
-# Real text has such runs too: „Fuß“, « été », “IRMÃ”. So each lead needs more to go on.
+# Sound text has such pairs too („Fuß“, « été », “IRMÃ”), so the patterns check their neighbours.
 _GARBLED = re.compile(
     "|".join(
         (

@@ -68,7 +68,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class TrickResult:
+class LeakTests:
     """Every test on some questions."""
 
     items: int
@@ -105,28 +105,28 @@ class Tester:
     def __init__(self, measured: Measured, min_edge: float = MIN_EDGE) -> None:
         self.layout = measured.layout
         self.min_edge = min_edge
-        self.standings = {
+        self.key_scores = {
             feature: KeyScore.of(values, self.layout) for feature, values in measured.values.items()
         }
 
-    def trial(self, rows: Ints, groups: int = 1) -> TrickResult:
+    def trial(self, rows: Ints, groups: int = 1) -> LeakTests:
         """`groups` is the number of such parts that are tested side by side."""
-        features = {feature: self._feature(feature, rows) for feature in self.standings}
+        features = {feature: self._feature(feature, rows) for feature in self.key_scores}
         ordered = rows[self.layout.ordered[rows]]
         letters = ascii_lowercase[: self.layout.sizes[ordered].max(initial=0)]
         places = {letter: self._place(place, ordered) for place, letter in enumerate(letters)}
         # One more, since `chars` is tested twice.
         tests = 1 + sum(outcome.varies for outcome in (*features.values(), *places.values()))
         z_limit = NormalDist().inv_cdf(1 - _TAIL / (tests * groups))
-        return TrickResult(len(rows), features, places, z_limit, self.min_edge)
+        return LeakTests(len(rows), features, places, z_limit, self.min_edge)
 
     def _feature(self, feature: Feature, rows: Ints) -> Outcome:
-        standing = self.standings[feature]
+        key_score = self.key_scores[feature]
         return self._outcome(
             rows,
-            standing.deviation[rows],
-            standing.variance[rows],
-            (standing.score_high[rows], standing.score_low[rows]),
+            key_score.deviation[rows],
+            key_score.variance[rows],
+            (key_score.score_high[rows], key_score.score_low[rows]),
             also_raw=feature.name == "chars",
         )
 

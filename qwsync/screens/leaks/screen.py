@@ -18,13 +18,13 @@ from qwsync.screens.leaks.randomisation import (
     MIN_EDGE,
     MIN_ITEMS,
     KeyScore,
+    LeakTests,
     Outcome,
     Tester,
-    TrickResult,
     worst,
 )
 from qwsync.screens.material import is_screenable, is_true_false
-from qwsync.screens.reports import Contrast
+from qwsync.screens.offline import Contrast
 
 Figures = dict[str, Metric | NotEvaluated]
 
@@ -45,7 +45,7 @@ def no_figures(why: NotEvaluated) -> Figures:
 
 
 def figures_of(
-    measured: Measured, standings: dict[Feature, KeyScore], trial: TrickResult
+    measured: Measured, key_scores: dict[Feature, KeyScore], trial: LeakTests
 ) -> Figures:
     figures: Figures = {
         "items": trial.items,
@@ -56,8 +56,8 @@ def figures_of(
     not_english = _NOT_ENGLISH if measured.lang else _NO_LANGUAGE
     for feature in FEATURES:
         figures |= dict.fromkeys(_keys_of(feature), not_english)
-        if feature in standings:
-            figures |= _of_feature(feature, standings[feature], trial)
+        if feature in key_scores:
+            figures |= _of_feature(feature, key_scores[feature], trial)
         if measured.lang == ENGLISH:
             figures[f"{feature.name}.line"] = feature.line(trial.items)
     figures |= _of_places(measured, trial) | _of_cue(measured)
@@ -71,11 +71,11 @@ def _keys_of(feature: Feature) -> list[str]:
     return [f"{feature.name}.{end}" for end in ends]
 
 
-def _of_feature(feature: Feature, standing: KeyScore, trial: TrickResult) -> Figures:
+def _of_feature(feature: Feature, key_score: KeyScore, trial: LeakTests) -> Figures:
     outcome = trial.features[feature]
     figures: Figures = {
-        "gap": float((standing.key - standing.wrong).mean()),
-        "unique_max": float((standing.score_high == 1).mean()),
+        "gap": float((key_score.key - key_score.wrong).mean()),
+        "unique_max": float((key_score.score_high == 1).mean()),
         "z": outcome.z,
         "edge": outcome.edge,
         "verdict": trial.verdict(outcome) or TOO_FEW,
@@ -85,7 +85,7 @@ def _of_feature(feature: Feature, standing: KeyScore, trial: TrickResult) -> Fig
     return {f"{feature.name}.{end}": value for end, value in figures.items()}
 
 
-def _of_places(measured: Measured, trial: TrickResult) -> Figures:
+def _of_places(measured: Measured, trial: LeakTests) -> Figures:
     if not trial.places:
         return {"position.verdict": _NO_ORDER}
     figures: Figures = {}
@@ -111,7 +111,7 @@ _SHUFFLE = "Shuffle the choices"
 
 
 def leak_findings(
-    trial: TrickResult, questions: Sequence[Question], scope: str, severity: Severity
+    trial: LeakTests, questions: Sequence[Question], scope: str, severity: Severity
 ) -> Iterator[Finding]:
     """`scope` names the questions that were tested, such as ` of the subject maths`."""
     for name, pick, advice, outcome in _leaks(trial):
@@ -123,7 +123,7 @@ def leak_findings(
         yield all_rules()[f"leak_{name}"].finding(message, refs, severity)
 
 
-def _leaks(trial: TrickResult) -> Iterator[tuple[str, str, str, Outcome]]:
+def _leaks(trial: LeakTests) -> Iterator[tuple[str, str, str, Outcome]]:
     for feature, outcome in trial.features.items():
         if trial.verdict(outcome) == "leak":
             pick = feature.highest if outcome.deciding_z >= 0 else feature.lowest
@@ -208,13 +208,13 @@ def _judge(
             lang=lang,
             feature=feature.name,
             label=feature.label,
-            key=round(float(standing.key.mean()), 4),
-            wrong=round(float(standing.wrong.mean()), 4),
+            key=round(float(key_score.key.mean()), 4),
+            wrong=round(float(key_score.wrong.mean()), 4),
             verdict=trial.verdict(trial.features[feature]),
         )
-        for feature, standing in tester.standings.items()
+        for feature, key_score in tester.key_scores.items()
     ]
-    figures = figures_of(measured, tester.standings, trial)
+    figures = figures_of(measured, tester.key_scores, trial)
     return _Language(name, trial.overall, figures, contrasts, findings, leaks_by_group)
 
 

@@ -5,7 +5,10 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from functools import lru_cache
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError, create_model
 
 from qwsync.config import JudgeSettings
 from qwsync.screens.models.http import Json, Rejection
@@ -213,24 +216,28 @@ def parse(text: str, schema: Json) -> Json:
         text = text.partition(_FENCE)[2].rpartition(_FENCE)[0]
         text = text.removeprefix("json").removeprefix("JSON")
     try:
-        value = json.loads(text, strict=False)
+        reply = _reply_model(json.dumps(schema)).model_validate(json.loads(text, strict=False))
+    except ValidationError as error:
+        place = ".".join(map(str, error.errors()[0]["loc"])) or "it"
+        raise MalformedError(f"{place} is missing or not of the form asked for") from None
     except (ValueError, RecursionError):
         raise MalformedError("it is not JSON") from None
-    parsed: Json = _checked(value, schema, "it")
-    return parsed
+    return reply.model_dump()
 
 
-def _checked(value: Any, schema: Json, name: str) -> Any:
+@lru_cache(maxsize=256)
+def _reply_model(schema: str) -> type[BaseModel]:
+    """The schema stays plain JSON, because the cache's keys depend on its exact form."""
+    parts = json.loads(schema)["properties"]
+    fields: Json = {name: (_field_type(part), ...) for name, part in parts.items()}
+    return create_model("Reply", **fields)
+
+
+def _field_type(schema: Json) -> Any:
     if "properties" in schema:
-        if not isinstance(value, dict):
-            raise MalformedError(f"{name} is missing or not an object")
-        parts = schema["properties"].items()
-        return {key: _checked(value.get(key), part, key) for key, part in parts}
-    if not isinstance(value, str):
-        raise MalformedError(f"{name} is missing or not text")
+        return _reply_model(json.dumps(schema))
     if "enum" not in schema:
-        return value.encode(errors="replace").decode()  # JSON can spell half a surrogate pair
-    for word in schema["enum"]:
-        if word.casefold() == value.strip().casefold():
-            return word
-    raise MalformedError(f"{name} is none of the allowed words")
+        # JSON can spell half a surrogate pair, which no file or terminal takes.
+        return Annotated[str, AfterValidator(lambda text: text.encode(errors="replace").decode())]
+    words = {word.casefold(): word for word in schema["enum"]}
+    return Annotated[str, BeforeValidator(lambda word: words.get(str(word).strip().casefold()))]

@@ -17,7 +17,7 @@ SAMPLE = 40
 
 @dataclass
 class CalibrationSet:
-    """One kind of fault, and which of a run's items have it and don't."""
+    """One kind of fault, and the places of the run's items with and without it."""
 
     signal: Signal
     faulty: list[int] = field(default_factory=list)
@@ -31,7 +31,7 @@ class Calibration:
     planted: list[ReviewItem] = field(default_factory=list)  # reviewed after the sample
     left_out: dict[str, str] = field(default_factory=dict)  # a fault or label: why
 
-    def admit(self, signal: Signal, checks: frozenset[str]) -> CalibrationSet | None:
+    def add_set(self, signal: Signal, checks: frozenset[str]) -> CalibrationSet | None:
         if not signal.checks <= checks:
             self.left_out[signal.name] = "--checks leaves out a check that it needs."
             return None
@@ -47,7 +47,7 @@ def with_planted_faults(
         donors_for(item, pool, random.Random(f"{seed} {item.question.stem}")) for item in sample
     ]
     for fault in FAULTS:
-        trial = calibration.admit(fault.signal, checks)
+        trial = calibration.add_set(fault.signal, checks)
         if trial is None or fault.signal.stage is None:
             continue
         # The whole stage, so that the judge gets the request of a real review.
@@ -69,7 +69,7 @@ def with_labels(
     for name in names:
         if name not in SIGNALS:
             calibration.left_out[name] = "No check of the review covers this label."
-        elif trial := calibration.admit(SIGNALS[name], checks):
+        elif trial := calibration.add_set(SIGNALS[name], checks):
             trial.faulty = [at for at, given in enumerate(labels) if given.get(name) is True]
             trial.sound = [at for at, given in enumerate(labels) if given.get(name) is False]
     return calibration

@@ -75,7 +75,7 @@ class Scorecard:
 
     @property
     def score(self) -> float | None:
-        """None after an error, or `length_balance` alone would earn a full score."""
+        """None after an error: `length_balance` needs no judge, and alone would score 1."""
         decided = self.count("pass", "fail")
         return self.count("pass") / decided if decided and not self.count("error") else None
 
@@ -114,7 +114,7 @@ def items_of(material: Material, checks: frozenset[str], results: Results) -> li
 
 
 def _of_files(library: Library, checks: frozenset[str], results: Results) -> list[ReviewItem]:
-    """Also takes back the findings that call a matching item unsupported."""
+    """A review can read matching items, so their `record_unsupported` findings are removed."""
     items, matching_refs = [], set()
     for entry in library.entries:
         if isinstance(entry, Question):

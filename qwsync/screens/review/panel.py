@@ -43,7 +43,7 @@ class ReviewOptions:
         require_within("--max-cost", self.max_cost, 0)
 
     def make_out_folder(self) -> None:
-        """Before anything is paid for."""
+        """Made at the start, so that a bad path is refused before any call is paid for."""
         if self.out and not self.dry_run:
             try:
                 self.out.mkdir(parents=True, exist_ok=True)

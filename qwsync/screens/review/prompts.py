@@ -64,7 +64,7 @@ def rekey_prompt(stem: str, passage: str | None, choices: Sequence[str], attempt
         "Answer a quiz question. Reason briefly in English, then give the label of the right "
         'choice; or "none" if no choice is right, or "several" if more than one is.'
     )
-    # An order can come round again, and the cache must not answer for the judge then.
+    # With two choices the first order returns. The number keeps its reply apart in the cache.
     return _prompt("blind_answer", [task, f"This is reading {attempt + 1}."], data, schema, 1)
 
 

@@ -1,10 +1,9 @@
 """A review from start to end."""
 
 import random
-import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from queue import SimpleQueue
 
 from qwsync.core.report import NotEvaluated, Results, utc_now
 from qwsync.core.words import counted
@@ -23,7 +22,6 @@ from qwsync.screens.review.calibration import (
 from qwsync.screens.review.checks import Benchmark
 from qwsync.screens.review.faults import label_names
 from qwsync.screens.review.outcomes import Review, ReviewItem
-from qwsync.screens.review.output import write_files
 from qwsync.screens.review.panel import Panel, ReviewOptions
 from qwsync.screens.review.report import MOST_ERRORS, ReviewReport
 from qwsync.screens.review.reviewer import Reviewer
@@ -38,86 +36,37 @@ def review_all(
     progress: Progress | None = None,
 ) -> list[Review | None]:
     """A review for each item, or None where the run stopped before all its stages were done."""
-    return _Workers(items, reviewer).run(concurrency, progress)
+    budget, steps = reviewer.calls.budget, reviewer.steps
+    reviews = [Review(item) for item in items]
+    done: list[list[object]] = [[] for _ in items]  # the steps that each review has been through
 
-
-class _Workers:
-    def __init__(self, items: Sequence[ReviewItem], reviewer: Reviewer) -> None:
-        self._budget = reviewer.calls.budget
-        self._reviews = [Review(item) for item in items]
-        self._steps_left = [len(reviewer.steps)] * len(items)
-        # In the questions' order, so that a run that stops leaves few of them half done.
-        self._jobs = ((at, step) for at in range(len(items)) for step in reviewer.steps)
-        self._lock = threading.Lock()
-        self._news: SimpleQueue[None] = SimpleQueue()
-        self._running = 0
-        self._done = 0
-        self._crash: BaseException | None = None
-
-    def run(self, concurrency: int, progress: Progress | None) -> list[Review | None]:
+    def run(at: int, step: Callable[[Review], None]) -> None:
         try:
-            self._start(concurrency)
-            self._wait(progress)
-        except KeyboardInterrupt:
-            # Replies on their way are paid for, so wait for them. A second interrupt does not.
-            self._abandon("The run was interrupted.")
-            self._wait(progress)
-        finally:
-            if self._running:
-                self._abandon("The run failed.")
-        if self._crash:
-            raise self._crash
-        steps_left = zip(self._reviews, self._steps_left, strict=True)
-        return [None if left else review for review, left in steps_left]
-
-    def _start(self, concurrency: int) -> None:
-        for _ in range(concurrency):
-            with self._lock:
-                threading.Thread(target=self._work, daemon=True).start()
-                self._running += 1
-
-    def _wait(self, progress: Progress | None) -> None:
-        while True:
-            is_over = not self._running
-            if progress:
-                progress(self._done, len(self._reviews))
-            if is_over:
-                return
-            self._news.get()
-
-    def _abandon(self, why: str) -> None:
-        self._budget.stop(StopError(why))
-        with self._lock:
-            self._jobs.close()
-
-    def _work(self) -> None:
-        try:
-            while job := self._next_job():
-                self._do(*job)
-        except BaseException as error:
-            self._crash = error
-            self._abandon("The run failed.")
-        finally:
-            with self._lock:
-                self._running -= 1
-            self._news.put(None)
-
-    def _next_job(self) -> tuple[int, Callable[[Review], None]] | None:
-        with self._lock:
-            return next(self._jobs, None)
-
-    def _do(self, at: int, step: Callable[[Review], None]) -> None:
-        try:
-            step(self._reviews[at])
+            step(reviews[at])
         except StopError as error:
-            # Nothing more is sent, but later questions may be in the cache.
-            self._budget.stop(error)
-            return
-        with self._lock:
-            self._steps_left[at] -= 1
-            if not self._steps_left[at]:
-                self._done += 1
-                self._news.put(None)
+            budget.stop(error)  # nothing more is sent, but later questions may be in the cache
+        else:
+            done[at].append(step)
+
+    pool = ThreadPoolExecutor(concurrency)
+    try:
+        # In the questions' order, so that a run that stops leaves few of them half done.
+        jobs = [[pool.submit(run, at, step) for step in steps] for at in range(len(items))]
+        for count, own_jobs in enumerate(jobs, start=1):
+            for job in own_jobs:
+                job.result()
+            if progress and not budget.stopped_by:
+                progress(count, len(items))
+    except KeyboardInterrupt:
+        budget.stop(StopError("The run was interrupted."))
+        # Replies on their way are paid for, so wait for them. A second interrupt ends the wait.
+        pool.shutdown(cancel_futures=True)
+    except BaseException:
+        budget.stop(StopError("The run failed."))
+        raise
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    return [review if len(done[at]) == len(steps) else None for at, review in enumerate(reviews)]
 
 
 @dataclass(frozen=True)
@@ -152,7 +101,9 @@ class ReviewRun:
         # Ahead even of unreadable records: these are what a review is run for.
         report.findings[:0] = output.disputes(reviews)
         if options.out:
-            report.written.extend(write_files(options.out, reviews, report, options.pass_score))
+            report.written.extend(
+                output.write_files(options.out, reviews, report, options.pass_score)
+            )
         return report
 
     def _estimate(self, items: Sequence[ReviewItem], sample_size: int) -> ReviewReport:

@@ -151,7 +151,7 @@ _Scores = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Candidate:
     trees: int
     depth: int
     features_per_split: int
@@ -179,8 +179,8 @@ def train(
 ) -> tuple[Forest, list[float]]:
     """The forest, and for each text the score of a forest that never saw its prompt."""
     rows, high = as_rows(features), np.array([bool(text.is_high) for text in texts])
-    trials = list(_trials(rows, high, _folds(texts), min_precision))
-    precise = [t for t in trials if t.quality.hits and t.quality.precision >= min_precision]
+    candidates = list(_candidates(rows, high, _folds(texts), min_precision))
+    precise = [t for t in candidates if t.quality.hits and t.quality.precision >= min_precision]
     if not precise:
         raise QwsyncError(
             f"No threshold of {LEAST_THRESHOLD} or more gives an out-of-fold precision of "
@@ -199,11 +199,13 @@ def train(
     return forest, best.scores.tolist()
 
 
-def _first_of_the_best(trials: Sequence[_Trial]) -> _Trial:
+def _first_of_the_best(candidates: Sequence[_Candidate]) -> _Candidate:
     """A lead in recall of less than one standard error is luck."""
-    top = max((trial.quality for trial in trials), key=lambda quality: quality.recall)
+    top = max((candidate.quality for candidate in candidates), key=lambda quality: quality.recall)
     error = math.sqrt(top.recall * (1 - top.recall) / (top.hits + top.misses))
-    return next(trial for trial in trials if trial.quality.recall >= top.recall - error)
+    return next(
+        candidate for candidate in candidates if candidate.quality.recall >= top.recall - error
+    )
 
 
 def raised_threshold(scores: _Scores, high: _Labels, min_precision: float) -> float:
@@ -223,12 +225,12 @@ def _folds(texts: Sequence[Text]) -> list[tuple[NDArray[np.intp], NDArray[np.int
     return list(selection.GroupKFold(FOLDS).split(groups, groups=groups))
 
 
-def _trials(
+def _candidates(
     rows: _Rows,
     high: _Labels,
     folds: Sequence[tuple[NDArray[np.intp], NDArray[np.intp]]],
     min_precision: float,
-) -> Iterator[_Trial]:
+) -> Iterator[_Candidate]:
     for depth, per_split in product(_DEPTHS, _FEATURES_PER_SPLIT):
         by_size = {size: np.zeros(len(rows)) for size in _TREES}
         for seen, held_out in folds:
@@ -239,7 +241,7 @@ def _trials(
         for size, scores in by_size.items():
             threshold = raised_threshold(scores, high, min_precision)
             quality = Quality.of((scores >= threshold).tolist(), high.tolist())
-            yield _Trial(size, depth, per_split, scores, threshold, quality)
+            yield _Candidate(size, depth, per_split, scores, threshold, quality)
 
 
 def _fit(rows: _Rows, high: _Labels, depth: int, per_split: int) -> list[Tree]:

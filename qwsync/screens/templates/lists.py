@@ -1,4 +1,4 @@
-"""Template lists: the built-in one, the operator's, and the one that mining suggests."""
+"""Where templates come from (a built-in list, the operator's, and mining), and stored files."""
 
 import hashlib
 import json
@@ -46,6 +46,8 @@ def read_bytes(path: Path) -> bytes:
 
 
 class Stored(Value):
+    """A JSON file that names its kind, so that a forest is never taken for a history."""
+
     KIND: ClassVar[str]
     IF_DAMAGED: ClassVar[str]
 

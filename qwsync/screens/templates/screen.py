@@ -50,7 +50,7 @@ class TemplateOptions:
 class Setup:
     options: TemplateOptions
     templates: TemplateList
-    mine: bool  # whether mined phrases count: a stored forest has a say
+    mine: bool  # whether mined phrases count; a stored forest is applied as it was trained
     forest: Forest | None  # a stored one
     training: list[Text]
     evaluation: list[Text]
@@ -138,7 +138,7 @@ class _Sampler:
         self._samples: list[_Sample] = []
 
     def sample(self, given: Sequence[Text]) -> _Sample:
-        """The same texts give the same sample, so none is scored by a forest that learnt it."""
+        """Training texts that are also screened reuse their sample and its out-of-fold scores."""
         texts = [text for text in given if not text.why_not_judged]
         for known in self._samples:
             if _content(known.given) == _content(given):

@@ -10,18 +10,19 @@ from rapidfuzz.process import cdist, cpdist
 
 from qwsync.screens.templates.texts import SubTemplate, Tokens, runs_of
 
-# Rule out nearly all pairs of windows without an edit distance, and never a matching pair.
-#
-# With a space at each end, a window of n characters has n + 1 bigrams, and an edit spoils at most
-# two. So windows at most n / 4 edits apart share at least n / 2 + 1. A window's bigrams are those
-# of its tokens, so each token is scored once against all known windows, and a window sums them.
-
 _BUCKETS = 1024  # bigrams that share a bucket only let more pairs through
 _CACHE_BYTES = 64_000_000
 _BLOCK_BYTES = 250_000
 
 
 class BigramFilter:
+    """Rules out most pairs of windows cheaply, and never a pair that matches.
+
+    With a space at each end, a window of n characters has n + 1 bigrams, and an edit spoils at most
+    two. So windows at most n / 4 edits apart share at least n / 2 + 1. A window's bigrams are those
+    of its tokens, so each token is scored once against all known windows, and a window sums them.
+    """
+
     def __init__(self, windows: Sequence[str], width: int) -> None:
         self._width = width
         self._ceiling = 255 // width  # of a token's score, so that a window's fits a byte

@@ -8,7 +8,7 @@ UV ?= uv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.lock
 
-.PHONY: demo test lint bench lock
+.PHONY: demo test lint bench rules lock
 
 demo: $(VENV)/installed
 	$(BIN)/qwsync demo
@@ -26,6 +26,11 @@ lint: $(VENV)/installed-$(EXTRAS)
 BENCHMARKS ?= audit_speed
 bench: $(VENV)/installed-$(EXTRAS)
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit 1; done
+
+# Writes docs/rules.md from the rules' definitions.
+RULES_PAGE := from qwsync.pages.render import render_template as r; print(r("rules.md.j2"), end="")
+rules: $(VENV)/installed
+	$(BIN)/python -X utf8 -c '$(RULES_PAGE)' > docs/rules.md
 
 # Keeps the versions already locked. To move one: make lock UPGRADE="--upgrade-package NAME"
 lock:

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from qwsync import api
 from qwsync.config import BenchSettings, Config, JudgeSettings, Pinned
 from qwsync.core.rules import all_rules
+from qwsync.pages.render import render_template
 from tests.support.cli import commands
 from tests.support.needs import PROJECT
 
@@ -29,10 +30,9 @@ def test_a_command_and_its_flags_are_on_its_page(command):
     assert COMMANDS[command] - set(FLAG.findall(text)) == set()
 
 
-def test_every_rule_is_listed_as_it_is_defined():
-    rows = re.findall(r"^\| `(\w+)` \| (\w+) \| (.*) \|$", DOCS["rules.md"], re.MULTILINE)
-    listed = {name: (severity, re.sub(r"\\([|<])", r"\1", what)) for name, severity, what in rows}
-    assert listed == {rule.id: (rule.severity, rule.what) for rule in all_rules().values()}
+def test_the_rules_page_is_current():
+    assert DOCS["rules.md"] == render_template("rules.md.j2"), "Run `make rules`."
+    assert set(re.findall(r"^\| `(\w+)`", DOCS["rules.md"], re.MULTILINE)) == set(all_rules())
 
 
 def documented_keys():

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from qwsync.audit.baseline import file_of
 from qwsync.audit.sufficiency import nearest_to_playable, shortfall_in_words
 from qwsync.core.report import Finding, Report, all_refs
-from qwsync.core.rules import all_rules, rules_by_area
+from qwsync.core.rules import all_rules, area_title, rules_by_area
 from qwsync.core.words import counted, excerpt, listed
 from qwsync.pages import escape
 
@@ -73,6 +73,7 @@ FILTERS: dict[str, Callable[..., object]] = {
     )
 }
 GLOBALS: dict[str, object] = {
+    "area_title": area_title,
     "nearest_to_playable": nearest_to_playable,
     "rules": all_rules(),
     "rules_by_area": rules_by_area(),

@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import re
 from functools import cache
 
 from qwsync.core.report import Rule
@@ -15,6 +16,12 @@ def rules_by_area() -> dict[str, dict[str, Rule]]:
         values = vars(importlib.import_module(f"{__name__}.{found.name}")).values()
         areas[found.name] = {value.id: value for value in values if isinstance(value, Rule)}
     return areas
+
+
+def area_title(area: str) -> str:
+    """The first sentence of the module's docstring, which heads its part of docs/rules.md."""
+    docstring = importlib.import_module(f"{__name__}.{area}").__doc__ or area
+    return re.split(r"\.(?:\s|$)", docstring)[0]
 
 
 @cache

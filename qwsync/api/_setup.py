@@ -34,6 +34,8 @@ def _without_secrets(bench: BenchSettings) -> BenchSettings:
 
         parse_address(bench)  # refuses a malformed URL, where a password could be anywhere
         return bench.model_copy(update={"url": without_password(bench.url)})
+    if ":" in (bench.ssh or "").removeprefix("ssh://").rpartition("@")[0]:
+        raise QwsyncError("--ssh takes no password. Give user@host, and log in with a key.")
     literal_words = re.sub(r"\S*\$\S+", "", bench.wp or "")
     if redact(literal_words) != literal_words:
         raise QwsyncError(

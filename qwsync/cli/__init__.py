@@ -4,6 +4,7 @@ import gc
 import io
 import sys
 import traceback
+from contextlib import redirect_stderr
 from pathlib import Path
 
 from qwsync.cli.app import app
@@ -18,10 +19,22 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
-        app(prog_name="qwsync")
+        sys.exit(app(prog_name="qwsync", standalone_mode=False))
     except Exception as error:  # Python's own exit status would be 1, which means findings
-        say(f"qwsync: {_in_words(error)}")
+        say(_usage_error(error) or f"qwsync: {_in_words(error)}")
         sys.exit(2)
+
+
+def _usage_error(error: Exception) -> str | None:
+    """What typer would print. It quotes arguments, so it must go through `say`."""
+    if not hasattr(error, "show"):
+        return None
+    with redirect_stderr(io.StringIO()) as printed:
+        error.show()
+    message = printed.getvalue().rstrip()
+    if "extra argument" in message and "://" in message:
+        return f"{message}\nPut --bench before a database's URL."
+    return message
 
 
 def _in_words(error: Exception) -> str:

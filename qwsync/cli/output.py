@@ -36,9 +36,11 @@ def show(text: str) -> None:
 
 
 def say(message: str) -> None:
+    """Print to stderr."""
+    from qwsync.cli.secrets import without_typed_secrets
     from qwsync.pages.escape import terminal
 
-    for line in message.split("\n"):
+    for line in without_typed_secrets(message).split("\n"):
         print(terminal(line), file=sys.stderr)
 
 

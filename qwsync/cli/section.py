@@ -36,6 +36,9 @@ class Section:
 
 def _with_groups(function: Function, groups: Groups, report_groups: Groups) -> Callable[..., None]:
     def command(**values: Any) -> None:
+        from qwsync.cli.secrets import refuse_stray_logins
+
+        refuse_stray_logins(values)
         shared, output = _take(groups, values), _take(report_groups, values)
         report = function(**values, **shared)
         if report is not None:

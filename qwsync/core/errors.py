@@ -1,11 +1,18 @@
 """The one error that qwsync raises on purpose, also for an optional package that is missing."""
 
 import importlib
+import re
 from types import ModuleType
+
+_URL_PASSWORD = re.compile(r"(\w:/{1,2}[^\s:/]*:)\S{1,500}@")  # a Path keeps only one slash
 
 
 class QwsyncError(Exception):
     """The job could not be done. The message names the cause and the fix, and holds no secret."""
+
+    def __init__(self, message: str) -> None:
+        # A URL that was given in place of a file name would be quoted with its password.
+        super().__init__(_URL_PASSWORD.sub(r"\1***@", message))
 
 
 def import_extra(module: str, extra: str, needed_by: str) -> ModuleType:

@@ -17,6 +17,7 @@ from qwsync.core.marks import ROLLED_BACK_META, WRITTEN_META, WrittenMark
 from qwsync.wordpress.phpserial import (
     SERVER_LATIN1,
     Unreadable,
+    is_readable,
     looks_serialized,
     plain_list,
     unserialize,
@@ -164,9 +165,9 @@ def _holds_raw_utf8(rows: SiteRows, stored_choices: Iterable[str]) -> bool:
     if all(charset not in (None, "latin1") for charset in known):
         return False
     non_ascii = [text for text in stored_choices if not text.isascii() and looks_serialized(text)]
-    readable_as_is = sum(map(_is_readable, non_ascii))
+    readable_as_is = sum(map(is_readable, non_ascii))
     readable_undone = sum(
-        _undo_latin1(text) != text and _is_readable(_undo_latin1(text)) for text in non_ascii
+        _undo_latin1(text) != text and is_readable(_undo_latin1(text)) for text in non_ascii
     )
     if readable_as_is or readable_undone:
         return readable_undone > readable_as_is
@@ -179,14 +180,6 @@ def _holds_raw_utf8(rows: SiteRows, stored_choices: Iterable[str]) -> bool:
         and bool(accented)
         and all(_undo_latin1(text) != text for text in accented)
     )
-
-
-def _is_readable(serialized: str) -> bool:
-    try:
-        unserialize(serialized)
-    except Unreadable:
-        return False
-    return True
 
 
 def _as_wordpress_sees_them(rows: SiteRows, meta: MetaValues) -> tuple[SiteRows, MetaValues]:

@@ -1,16 +1,19 @@
 """Choose the source for a bench, by its address or by a file's content, and read it."""
 
+import os
 import re
+from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
 
 from qwsync.bench.assemble import assemble
+from qwsync.bench.dump.reader import read_dump
 from qwsync.bench.rows import SiteRows
 from qwsync.config import BenchSettings, Config
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
-from qwsync.files import read_chunks
+from qwsync.files import CHUNK_BYTES, read_chunks
 
 _SQLITE = b"SQLite format 3\0"
 _XML = re.compile(rb"\s*<|.{0,4096}?<\?xml\b.{0,4096}?<rss\b", re.DOTALL)
@@ -21,7 +24,13 @@ _SQL = re.compile(
 )
 _OPENS_AS_SQL = re.compile(rb"\s*(?:--|/\*|#|SET\b|CREATE\b|DROP\b|LOCK\b|INSERT\b|REPLACE\b)")
 _ARCHIVE = re.compile(rb"PK\x03\x04|BZh[1-9]|\xfd7zXZ|\x28\xb5\x2f\xfd|\x1f\x8b|.{257}ustar", re.S)
-_KINDS = "a SQL dump (.sql, .sql.gz), a WXR export (.xml) or a qwsync snapshot"
+# All-in-One WP Migration puts this header before each file: its name, size, time and folder.
+_WPRESS_HEADER = re.compile(
+    rb"(?=(?P<name>[^\0]+)\0).{255}(?=(?P<size>[0-9]{1,13})\0).{14}[0-9\0]{12}(?P<folder>[^\0]*)\0",
+    re.DOTALL,
+)
+_WPRESS_HEADER_BYTES = 4377
+_KINDS = "a SQL dump (.sql, .sql.gz, .wpress), a WXR export (.xml) or a qwsync snapshot"
 
 
 def read_file(path: Path, prefix: str | None) -> SiteRows:
@@ -36,6 +45,8 @@ def read_file(path: Path, prefix: str | None) -> SiteRows:
         from qwsync.bench.snapshot import read_snapshot
 
         return read_snapshot(path)
+    if _WPRESS_HEADER.match(start[:_WPRESS_HEADER_BYTES]):
+        return read_dump(path, prefix, _dump_in_wpress)
     if _ARCHIVE.match(start):
         raise QwsyncError(
             f"{path} is an archive or a workbook. A bench is {_KINDS}: unpack it first. "
@@ -44,11 +55,29 @@ def read_file(path: Path, prefix: str | None) -> SiteRows:
     if _XML.match(start) and not _OPENS_AS_SQL.match(start):
         return _read_wxr(path)
     if _SQL.search(start):
-        from qwsync.bench.dump.reader import read_dump
-
         return read_dump(path, prefix)
     what = "is not a bench" if start.strip() else "is empty"
     raise QwsyncError(f"{path} {what}. Give {_KINDS}.")
+
+
+def _dump_in_wpress(path: Path) -> Generator[bytes, None, None]:
+    left = 0
+    with path.open("rb") as file:
+        while header := _WPRESS_HEADER.match(file.read(_WPRESS_HEADER_BYTES)):
+            if header["name"] == b"database.sql" and header["folder"] in (b".", b""):
+                left = int(header["size"])
+                break
+            file.seek(int(header["size"]), os.SEEK_CUR)
+        is_whole = 0 < left <= path.stat().st_size - file.tell()
+        if not is_whole or not _OPENS_AS_SQL.match(file.peek()):
+            raise QwsyncError(
+                f"{path} is a .wpress archive of All-in-One WP Migration that is cut short, "
+                "encrypted, compressed or without a database. Export it again with the database "
+                "and with no password or compression, or give a SQL dump."
+            )
+        while chunk := file.read(min(left, CHUNK_BYTES)):
+            left -= len(chunk)
+            yield chunk
 
 
 def _read_wxr(path: Path) -> SiteRows:

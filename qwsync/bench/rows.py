@@ -90,6 +90,9 @@ class Meta:
         rows = zip(column.meta_ids, column.post_ids, column.values, strict=True)
         return {post_id: value for _, post_id, value in sorted(rows, reverse=True)}
 
+    def has_repeated_ids(self) -> bool:
+        return any(len(set(one.meta_ids)) < len(one.meta_ids) for one in self._columns.values())
+
     def __iter__(self) -> Iterator[MetaRow]:
         for key, column in self._columns.items():
             rows = zip(column.meta_ids, column.post_ids, column.values, strict=True)

@@ -27,11 +27,15 @@ _PART_NAME = re.compile(r"(?P<export>.+)\.(?P<number>[0-9]{3})\.xml(?:\.gz)?")
 
 
 def read_wxr(path: Path) -> SiteRows:
-    files = _exports_in(path) if path.is_dir() else [path]
+    files = _exports_in(path) if path.is_dir() else _parts_with(path)
     if not files:
         raise QwsyncError(
             f"The folder {path} holds no .xml file. As a bench, a folder is a WXR export; "
             "name a dump or a snapshot by its file."
+        )
+    if missing := _missing_parts(files):
+        raise QwsyncError(
+            f"The export {path} lacks {listed(missing)}. Put all its numbered files in one folder."
         )
     export = _Export(path.resolve().name)
     for file in files:
@@ -41,9 +45,6 @@ def read_wxr(path: Path) -> SiteRows:
         raise QwsyncError(
             f"{path} holds no questions and is limited to other content. Export all content."
         )
-    if missing := _missing_parts(files):
-        message = f"The export has numbered files that were not read: {listed(missing)}."
-        rows.origin.findings.append(rules.WXR_PART_MISSING.finding(message))
     return rows
 
 
@@ -55,19 +56,25 @@ def _exports_in(folder: Path) -> list[Path]:
     return [file for file in files if _EXPORT_NAME.fullmatch(file.name) and file.is_file()]
 
 
+def _parts_with(file: Path) -> list[Path]:
+    """The file or, if it is one of an export's numbered files, all of them."""
+    if not (own := _PART_NAME.fullmatch(file.name)):
+        return [file]
+    parts = {other: _PART_NAME.fullmatch(other.name) for other in _exports_in(file.parent)}
+    return [other for other, part in parts.items() if part and part["export"] == own["export"]]
+
+
 def _missing_parts(files: list[Path]) -> list[str]:
-    """Gaps in the numbers, and a next file that lies beside the last one."""
     numbers: dict[str, set[int]] = {}
     for file in files:
         if part := _PART_NAME.fullmatch(file.name):
             numbers.setdefault(part["export"], set()).add(int(part["number"]))
-    missing = []
-    for export, read in numbers.items():
-        missing += [f"{export}.{n:03}.xml" for n in range(max(read)) if n not in read]
-        following = f"{export}.{max(read) + 1:03}.xml"
-        if any(files[0].with_name(following + suffix).exists() for suffix in ("", ".gz")):
-            missing.append(following)
-    return missing
+    return [
+        f"{export}.{number:03}.xml"
+        for export, present in numbers.items()
+        for number in range(max(present))
+        if number not in present
+    ]
 
 
 class _Export:
@@ -76,7 +83,7 @@ class _Export:
         self._lists_terms = False
         self._listed: dict[tuple[str, str], Term] = {}  # by taxonomy and slug
         self._used: dict[tuple[str, str], tuple[int, Term]] = {}  # with the number links use
-        self._post_ids: set[int] = set()
+        self._files: dict[int, Path] = {}  # by post ID
         self._meta_rows = 0
         self._dropped: list[str] = []
 
@@ -122,10 +129,15 @@ class _Export:
     def _add_post(self, item: Item, file: Path) -> None:
         if item.id is None or not item.status:
             self._dropped.append(f"item {item.position} has no post ID or status ({file.name})")
-        elif item.id in self._post_ids:
+        elif self._files.get(item.id, file) != file:
+            raise QwsyncError(
+                f"Post {item.id} is in both {self._files[item.id]} and {file}, so they are two "
+                "exports. Keep each export in a folder of its own."
+            )
+        elif item.id in self._files:
             self._dropped.append(f"post {item.id} comes a second time ({file.name})")
         else:
-            self._post_ids.add(item.id)
+            self._files[item.id] = file
             if item.type == QUIZ_TYPE:
                 self._rows.quizzes[item.id] = item.status
             else:

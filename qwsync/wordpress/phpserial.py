@@ -93,6 +93,14 @@ def unserialize(text: str) -> object:
     return _Unserializer(_utf8(text.strip(_PHP_SPACE))).value(0)
 
 
+def is_readable(serialized: str) -> bool:
+    try:
+        unserialize(serialized)
+    except Unreadable:
+        return False
+    return True
+
+
 def _utf8(text: str) -> bytes:
     return text.encode("utf-8", "replace")
 

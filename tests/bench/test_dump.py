@@ -48,7 +48,8 @@ def test_phpmyadmin(tmp_path, want):
     dump += b"ALTER TABLE `wp_posts`\n  ADD PRIMARY KEY (`ID`);\n"
     whole = read(saved(tmp_path, dump + b"COMMIT;\n"))
     assert (content(whole), doubts(whole)) == (want, [])
-    assert doubts(read(saved(tmp_path, dump))) == ["dump_unfinished"]
+    with pytest.raises(QwsyncError, match="cut short"):
+        read(saved(tmp_path, dump))
 
 
 @pytest.mark.parametrize(
@@ -75,13 +76,6 @@ def test_several_sites_need_a_prefix(tmp_path):
     assert read(path, "wp_2_").posts[0].stem == "What's 2?"
 
 
-def test_joined_dumps_are_refused_and_edits_reported(tmp_path):
-    with pytest.raises(QwsyncError, match="two dumps are joined"):
-        read(saved(tmp_path, DUMP + DUMP))
-    edited = read(saved(tmp_path, DUMP + b"DELETE FROM wp_posts;" + CLOSING))
-    assert doubts(edited) == ["dump_edits_ignored"]
-
-
 @given(TEXT)
 def test_a_literal_round_trips(text):
     doubled = text.replace("\\", "\\\\").replace("'", "''")
@@ -104,7 +98,7 @@ def test_a_chunk_may_end_anywhere(tmp_path, want):
         assert content(read(saved(tmp_path, padding + DUMP))) == want
 
 
-def test_no_cut_passes_for_a_whole_dump(tmp_path):
+def test_no_cut_passes_for_a_whole_dump(tmp_path, want):
     between = {end for m in re.finditer(rb";\n", DUMP) for end in (m.end() - 1, m.end())}
     for length in range(DUMP.index(b"CREATE") + 1, len(DUMP), 3):
         try:
@@ -112,7 +106,7 @@ def test_no_cut_passes_for_a_whole_dump(tmp_path):
         except QwsyncError as error:
             assert "cut short" in str(error), length
         else:
-            assert length in between and doubts(bench) == ["dump_unfinished"]
+            assert length in between and content(bench) == want
 
 
 def test_mutated_dumps_give_a_report_or_an_error(tmp_path):
@@ -142,13 +136,13 @@ def test_a_dump_past_a_limit_is_refused(tmp_path, words):
 @pytest.mark.parametrize(
     ("limit", "statement"),
     [
-        ("scanner._MAX_COMPILED_COLUMNS", b"INSERT wp_terms VALUES -- %d\n(1,1,1,1);"),
+        ("scanner._MAX_COMPILED_COLUMNS", b"INSERT wp_options VALUES -- %d\n(1,1);"),
         ("reader._MAX_PREFIXES", b"LOCK TABLES t%d_posts;"),
     ],
 )
 def test_costly_statements_are_rationed(tmp_path, monkeypatch, limit, statement):
     monkeypatch.setattr(f"qwsync.bench.dump.{limit}", 100)
-    assert read(saved(tmp_path, DUMP + numbered(statement, 5))).posts
+    assert read(saved(tmp_path, DUMP + numbered(statement, 5) + CLOSING)).posts
     with pytest.raises(QwsyncError, match="limit of 100"):
         read(saved(tmp_path, DUMP + numbered(statement, 100)))
 

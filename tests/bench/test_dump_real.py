@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from qwsync.core.errors import QwsyncError
-from tests.support.bench_files import content, doubts, read, saved
+from tests.support.bench_files import assert_no_cut_misleads, content, doubts, read, saved
 from tests.support.cli import assert_refused, qwsync
 
 STEM = "Is it 'é😀', \"x\"),(1); -- \\frac /* or\r\n]]> \x01?"
@@ -54,6 +54,8 @@ def test_text_comes_back_exactly(awkward, plain):
         "--no-create-info",
         "--hex-blob",
         "--skip-opt",
+        "--compact",
+        "--skip-comments",
         "--single-transaction --no-autocommit --order-by-primary --routines",
         "--databases --add-drop-database",
         "--default-character-set=binary",
@@ -70,23 +72,23 @@ def test_one_line_for_each_insert_as_mysqldump_writes(plain, tmp_path):
     assert content(read(saved(tmp_path, joined))) == content(read(plain))
 
 
-def test_a_compact_dump_is_read_with_a_warning(awkward, plain, tmp_path):
-    bench = read(awkward.dump(tmp_path / "site.sql", "--compact"))
-    assert (content(bench), doubts(bench)) == (content(read(plain)), ["dump_unfinished"])
-
-
-def test_a_narrow_character_set_is_named_as_the_cause(awkward, tmp_path):
-    bench = read(awkward.dump(tmp_path / "site.sql", "--default-character-set=utf8"))
-    assert (bench.posts[0].choices, doubts(bench)) == (None, ["dump_charset"])
-
-
 @pytest.mark.parametrize(
     ("option", "words"),
-    [("--no-data", "no rows"), ("--ignore-table={}.x7_postmeta", "lacks x7_postmeta")],
+    [
+        ("--no-data", "no rows"),
+        ("--default-character-set=utf8", r"utf8, but the tables are utf8mb4.*became \?"),
+        ("--ignore-table={}.x7_postmeta", "lacks x7_postmeta"),
+    ],
 )
 def test_a_partial_dump_is_refused(awkward, tmp_path, option, words):
     with pytest.raises(QwsyncError, match=words):
         read(awkward.dump(tmp_path / "site.sql", option.format(awkward.database)))
+
+
+@pytest.mark.parametrize("options", ["", "--skip-comments", "--compact"])
+def test_a_dump_cut_between_statements(awkward, tmp_path, options):
+    whole = awkward.dump(tmp_path / "site.sql", "--skip-extended-insert", *options.split())
+    assert_no_cut_misleads(whole.read_bytes(), tmp_path)
 
 
 def test_a_dump_cut_inside_a_statement(plain, tmp_path):

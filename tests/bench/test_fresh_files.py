@@ -78,7 +78,10 @@ def test_a_split_export(loaded, export, tmp_path):
     assert len(parts) > 1
     assert figures(folder) == figures(export)
     assert doubts(read(folder)) == []
-    assert doubts(read(parts[0])) == doubts(read(parts[1])) == ["wxr_part_missing"]
+    assert content(read(parts[1])) == content(read(folder))
+    parts[0].unlink()
+    with pytest.raises(api.QwsyncError, match=f"lacks {parts[0].name}"):
+        read(folder)
 
 
 def test_an_export_of_one_post_type(loaded, export, tmp_path):

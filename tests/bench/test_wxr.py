@@ -32,16 +32,22 @@ def test_other_forms_of_the_same_export(tmp_path, resave):
     assert content(read(saved(tmp_path, resave(WXR)))) == want
 
 
-def test_a_post_in_two_files_counts_once_and_is_reported(tmp_path):
+def test_two_exports_in_a_folder_are_refused(tmp_path):
     saved(tmp_path, WXR, "a.xml")
     saved(tmp_path, WXR, "b.xml")
-    bench = read(tmp_path)
+    with pytest.raises(QwsyncError, match=r"Post 7 is in both .*a\.xml and .*b\.xml"):
+        read(tmp_path)
+
+
+def test_a_post_twice_in_a_file_counts_once_and_is_reported(tmp_path):
+    item = WXR[WXR.index(b"<item>") : WXR.index(b"</channel>")]
+    bench = read(saved(tmp_path, WXR.replace(item, item * 2)))
     assert (len(bench.posts), doubts(bench)) == (1, ["wxr_dropped"])
 
 
 def test_exports_of_two_sites_are_refused(tmp_path):
     saved(tmp_path, WXR, "a.xml")
-    saved(tmp_path, WXR.replace(b"quiz.example", b"other.example"), "b.xml")
+    saved(tmp_path, WXR.replace(b"quiz.example", b"other.example").replace(b">7<", b">8<"), "b.xml")
     with pytest.raises(QwsyncError, match="two sites"):
         read(tmp_path)
 

@@ -16,7 +16,7 @@ from qwsync.pages.html.bars import stacked
 from qwsync.pages.html.pairs import comparisons
 from qwsync.pages.html.site import linkable_site
 from qwsync.pages.render import render
-from tests.support.bench_files import DUMP, WXR, saved
+from tests.support.bench_files import CLOSING, DUMP, WXR, saved
 from tests.support.benches import audit, bench, post
 from tests.support.cli import qwsync
 from tests.support.html_reports import (
@@ -126,7 +126,8 @@ def test_a_baseline_shows_the_change_and_marks_a_finding_that_grew(tmp_path):
     def dump(*post_ids):
         rows = ",".join(f"({n},'qw_question','publish','','Why {n}?','')" for n in post_ids)
         columns = "`ID`,`post_type`,`post_status`,`post_title`,`post_content`,`guid`"
-        return saved(tmp_path, DUMP + f"INSERT INTO `wp_posts` ({columns}) VALUES {rows};".encode())
+        more = f"INSERT INTO `wp_posts` ({columns}) VALUES {rows};"
+        return saved(tmp_path, DUMP + more.encode() + CLOSING)
 
     baseline = tmp_path / "then.json"
     baseline.write_text(render(api.audit(bench=dump(20)), "json"), encoding="utf-8")

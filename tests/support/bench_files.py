@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import re
 import subprocess
 import sys
 
@@ -76,6 +77,22 @@ def content(bench):
 
 def doubts(bench):
     return [finding.rule for finding in bench.origin.findings]
+
+
+def assert_no_cut_misleads(dump, folder):
+    """Cut after each statement, a dump is refused or gives what the whole dump gives."""
+    want = content(read(saved(folder, dump)))
+    ends = [end.end() for end in re.finditer(rb";\n", dump)]
+    # The many options at the start take time, and any cut among them loses whole tables.
+    first = dump.index(b"postmeta")
+    refused = 0
+    for end in (end for end in ends if end > first):
+        try:
+            assert content(read(saved(folder, dump[:end]))) == want, dump[end - 200 : end]
+        except QwsyncError as error:
+            assert "cut short" in str(error)
+            refused += 1
+    assert refused > 5
 
 
 def mutations(data, count):

@@ -1,19 +1,17 @@
-"""Go through a dump's statements, choose one site, and check that its rows can be trusted."""
+"""Go through a dump's statements, and hand each site's rows to its collector."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Generator
 from contextlib import closing
 from pathlib import Path
 
-from qwsync.bench.dump.scanner import BadRowError, Scanner
+from qwsync.bench.dump import soundness
+from qwsync.bench.dump.scanner import LINE_START, BadRowError, Scanner
 from qwsync.bench.dump.schema import NAME, default_columns, name_of, names_in, parse_schema
-from qwsync.bench.dump.site import NEEDED_COLUMNS, SiteCollector, Table
+from qwsync.bench.dump.site import NEEDED_COLUMNS, REPEATED, SiteCollector, Table
 from qwsync.bench.rows import CORE_TABLES, INDEX_TABLE, SUBJECTS_TABLE, SiteRows, choose_prefix
 from qwsync.core.errors import QwsyncError
-from qwsync.core.report import Finding
-from qwsync.core.rules import files as rules
-from qwsync.core.words import listed
 from qwsync.files import read_chunks
 
 _KINDS = (*CORE_TABLES, INDEX_TABLE, SUBJECTS_TABLE)
@@ -21,17 +19,8 @@ _MAX_COLUMNS = 256
 _MAX_PREFIXES = 50_000
 _MAX_DELIMITERS = 16
 _LONG_RUN = 100  # after this many like INSERTs, compiling a pattern to skip them saves time
-# The character sets that can be read, each with the ones that hold more than it does.
-_WIDER_CHARSETS = {
-    None: (),
-    "binary": (),
-    "utf8mb4": (),
-    "utf8": ("utf8mb4",),
-    "utf8mb3": ("utf8mb4",),
-    "latin1": ("utf8", "utf8mb3", "utf8mb4"),
-}
-_DUMP_AGAIN = "Dump again with --default-character-set=utf8mb4."
-_PHPMYADMIN_END = re.compile(rb"(?:COMMIT|@OLD_COLLATION_CONNECTION \*/);\s*\Z")
+
+_SiteKey = tuple[str, str]  # database and prefix
 
 
 def _head(pattern: bytes) -> re.Pattern[bytes]:
@@ -45,44 +34,60 @@ _INSERT = _head(
     rb"(?:\((?P<columns>[^()]*+)\)\s*+)?(?:VALUES?\s*+(?:--\s[^\n]*+\s*+)*)?"
 )
 _CREATE = _head(rb"CREATE (?:OR REPLACE )?TABLE(?: IF NOT EXISTS)?<table>(?=\()")
-_LOCK = _head(rb"(?:LOCK TABLES|/\*![0-9]+ ALTER TABLE)<table>")
+_LOCK = _head(rb"(?:LOCK TABLES|/\*![0-9]+ ALTER TABLE(?=[^;]{0,200}?ABLE KEYS))<table>")
 _EDIT = _head(
-    rb"(?:UPDATE(?: IGNORE)?|DELETE FROM|TRUNCATE(?: TABLE)?|DROP TABLE(?: IF EXISTS)?)<table>"
+    rb"(?:/\*M?![0-9]*+\s*+)?"
+    rb"(UPDATE|DELETE|TRUNCATE|WITH|LOAD|RENAME|ALTER|ROLLBACK|CALL"
+    rb"|DROP (?:TABLES?|DATABASE|SCHEMA))\b"
 )
+_UNLOCK = _head(rb"UNLOCK TABLES")
 _USE = _head(rb"USE\b\s*+(%s)" % NAME)
 _DELIMITER = _head(rb"DELIMITER[\t\x20]++(\S{1,16})")
 _SET_NAMES = _head(rb"""(?:/\*![0-9]*+\s*+)?SET NAMES ['"]?(\w+)""")
-_REST = re.compile(rb".*", re.DOTALL)
 
 
-def read_dump(path: Path, prefix: str | None) -> SiteRows:
-    return _read(path, prefix, keep_all_links=False)
-
-
-def _read(path: Path, given: str | None, keep_all_links: bool) -> SiteRows:
-    with closing(read_chunks(path)) as chunks:
-        scanner = Scanner(chunks, str(path))
-        statements = _Statements(scanner, path.name, given, keep_all_links)
+def read_dump(
+    path: Path,
+    prefix: str | None,
+    open_dump: Callable[[Path], Generator[bytes, None, None]] = read_chunks,
+    keep_all_links: bool = False,
+) -> SiteRows:
+    where, program = str(path), soundness.Program()
+    with closing(open_dump(path)) as chunks:
+        scanner = Scanner(chunks, where, program.see)
+        statements = _Statements(scanner, program, path.name, prefix, keep_all_links)
         statements.read()
-    complete = _has_closing_line(scanner)
+    if program.is_cut_short:
+        raise soundness.cut_short(where)
     try:
-        database, prefix = _choose_site(statements.sites, given, str(path))
+        key = _choose_site(statements.sites, prefix, where)
     except QwsyncError as error:
-        hint = "" if complete else " The dump has no closing line, so it may be cut short."
+        hint = "" if program.has_closed else " It has no closing line, so it may be cut short."
         raise QwsyncError(f"{error}{hint}") from None
-    site = statements.sites[database, prefix]
-    _require_readable(site, path)
+    site = statements.sites[key]
+    _require_readable(site, key[1], where)
     if site.dropped_links_early:
         del statements, site
-        return _read(path, given, keep_all_links=True)
-    rows = site.finish(prefix)
-    rows.origin.findings += _doubts(site, complete)
+        return read_dump(path, prefix, open_dump, keep_all_links=True)
+    rows = site.finish(key[1])
+    if not program.has_closed:
+        last_site, last_table = statements.last_table or (None, None)
+        soundness.check_ending(site, last_table if last_site == key else None, where)
+    soundness.check_charset(site, program, where)
     return rows
 
 
-def _choose_site(
-    sites: dict[tuple[str, str], SiteCollector], given: str | None, where: str
-) -> tuple[str, str]:
+def _require_readable(site: SiteCollector, prefix: str, where: str) -> None:
+    problem = site.problem
+    if not problem and (kind := site.table_with_repeats()):
+        problem = f"in {prefix}{kind}, {REPEATED}"
+    if problem:
+        raise QwsyncError(f"Cannot read {where}: {problem}. Make a fresh dump of the site.")
+    if not any(table.has_rows for table in site.tables.values()):
+        raise QwsyncError(f"{where} has the site's tables but no rows. Dump without --no-data.")
+
+
+def _choose_site(sites: dict[_SiteKey, SiteCollector], given: str | None, where: str) -> _SiteKey:
     """If several databases use one prefix, the user names a site as `database.prefix`."""
     likely = [key for key, site in sites.items() if len(site.tables) > 1]
     uses = Counter(prefix for _, prefix in likely)
@@ -95,57 +100,22 @@ def _choose_site(
     return names[choose_prefix(tables, given, where)]
 
 
-def _require_readable(site: SiteCollector, path: Path) -> None:
-    if site.problem:
-        raise QwsyncError(f"Cannot read {path}: {site.problem}. Make a fresh dump of the site.")
-    if not any(table.has_rows for table in site.tables.values()):
-        raise QwsyncError(f"{path} has the site's tables but no rows. Dump without --no-data.")
-    if site.client_charset not in _WIDER_CHARSETS:
-        raise QwsyncError(
-            f"{path} is in the character set {site.client_charset}, which qwsync does not read. "
-            + _DUMP_AGAIN
-        )
-
-
-def _has_closing_line(scanner: Scanner) -> bool:
-    if b"phpMyAdmin" in scanner.opening:
-        return _PHPMYADMIN_END.search(scanner.ending) is not None
-    return any(line.startswith(b"-- Dump completed") for line in scanner.ending.splitlines())
-
-
-def _doubts(site: SiteCollector, complete: bool) -> Iterator[Finding]:
-    if not complete:
-        yield rules.DUMP_UNFINISHED.finding(
-            "The dump has no closing line. Unless it was made with --compact or "
-            "--skip-comments, it is cut short and rows may be missing."
-        )
-    if site.edited_tables:
-        yield rules.DUMP_EDITS_IGNORED.finding(
-            f"The dump changes or deletes rows of {listed(sorted(site.edited_tables))} after "
-            "inserting them. The figures are those of the rows as inserted."
-        )
-    charset = site.client_charset
-    stored = {site.rows.charsets.get(kind) for kind in ("posts", "postmeta")}
-    if wider := [name for name in _WIDER_CHARSETS[charset] if name in stored]:
-        yield rules.DUMP_CHARSET.finding(
-            f"The dump was made in the character set {charset}, but the tables are {wider[-1]}. "
-            "Each character that did not fit, such as an emoji, became ?, which makes its "
-            f"question's choices unreadable here though not on the site. {_DUMP_AGAIN}"
-        )
-    if site.text.met_latin1 and charset not in (None, "latin1", "binary"):
-        yield rules.FILE_NOT_UTF8.finding(
-            f"The dump says that it is {charset}, but some of its text is not, and was read as "
-            "latin1."
-        )
-
-
 class _Statements:
     def __init__(
-        self, scanner: Scanner, label: str, prefix: str | None, keep_all_links: bool
+        self,
+        scanner: Scanner,
+        program: soundness.Program,
+        label: str,
+        prefix: str | None,
+        keep_all_links: bool,
     ) -> None:
         """With a `prefix`, the rows of other sites are skipped."""
-        self.sites: dict[tuple[str, str], SiteCollector] = {}  # by database and prefix
+        self.sites: dict[_SiteKey, SiteCollector] = {}
+        # The table that is being written, if it is of a kind that is read.
+        self.last_table: tuple[_SiteKey, str] | None = None
+        self._filled: dict[str, set[tuple[_SiteKey, str]]] = defaultdict(set)  # by database
         self._scanner = scanner
+        self._program = program
         self._label = label
         self._only_prefix = prefix
         self._keep_all_links = keep_all_links
@@ -175,31 +145,33 @@ class _Statements:
 
     def _note_statement(self) -> None:
         peek = self._scanner.peek
+        self._program.see(self._scanner.ahead(LINE_START))
         if head := peek(_CREATE):
             self._create(head)
         elif head := peek(_LOCK):
             self._locate(head)  # the only trace of an empty table, where CREATE is left out
         elif head := peek(_EDIT):
-            self._edit(head)
+            self._edit(" ".join(head[1].decode().upper().split()))
+        elif peek(_UNLOCK):
+            self.last_table = None
         elif head := peek(_USE):
             self._database = name_of(head[1])
         elif head := peek(_SET_NAMES):
             self._charset = head[1].decode().lower()
 
-    def _split(self, head: re.Match[bytes]) -> tuple[tuple[str, str], str] | None:
+    def _split(self, name: str, database: str | None) -> tuple[_SiteKey, str] | None:
         """The site and the kind of a table, if it is of a kind that is read."""
-        name = name_of(head["table"])
-        database = name_of(head["database"]) if head["database"] else self._database
         for kind in _KINDS:
             if name.endswith(kind):
-                return (database, name.removesuffix(kind)), kind
+                return (database or self._database, name.removesuffix(kind)), kind
         return None
 
     def _locate(self, head: re.Match[bytes]) -> tuple[SiteCollector, str] | None:
         """Record that a table exists, and say where its rows go, if they are wanted."""
-        if (found := self._split(head)) is None:
+        self.last_table = self._split(name_of(head["table"]), name_of(head["database"] or b""))
+        if self.last_table is None:
             return None
-        (database, prefix), kind = found
+        (database, prefix), kind = self.last_table
         if (database, prefix) not in self.sites:
             if len(self.sites) == _MAX_PREFIXES:
                 raise self._scanner.over_limit(f"{_MAX_PREFIXES:,} table prefixes")
@@ -217,17 +189,34 @@ class _Statements:
             name = name_of(head["table"])
             site.problem = f"{name} is created again after its rows, as when two dumps are joined"
         self._scanner.move_past(head)
-        definition = self._scanner.peek(_REST)
-        schema = parse_schema(definition[0] if definition else b"")
+        schema = parse_schema(self._scanner.ahead())
+        site.tables[kind].primary_key = schema.primary_key
         site.tables[kind].columns = schema.columns
         if schema.charset:
             site.rows.charsets[kind] = schema.charset
 
-    def _edit(self, head: re.Match[bytes]) -> None:
-        if (found := self._split(head)) and (site := self.sites.get(found[0])):
-            kind = found[1]
-            if site.tables.get(kind, Table()).has_rows:
-                site.edited_tables.add(name_of(head["table"]))
+    def _edit(self, verb: str) -> None:
+        """qwsync executes nothing, so it can't know the rows of a site that a statement edits."""
+        names = list(soundness.edited_names(verb, self._scanner.ahead()))
+        if verb in ("ROLLBACK", "CALL"):
+            tables = self._take_filled([self._database])
+        elif verb in ("DROP DATABASE", "DROP SCHEMA"):
+            tables = self._take_filled(["", *(name for _, name in names)])
+        else:
+            tables = list(filter(None, (self._split(name, database) for database, name in names)))
+        for key, kind in tables:
+            site = self.sites.get(key)
+            if site is None or site.problem:
+                continue
+            # Dumps may empty a table before they fill it, but these two bring rows from elsewhere.
+            if verb in ("LOAD", "RENAME") or site.tables.get(kind, Table()).has_rows:
+                site.problem = (
+                    f"the {verb} near line {self._scanner.line:,} changes the rows of "
+                    f"{key[1]}{kind}, and qwsync executes no SQL"
+                )
+
+    def _take_filled(self, databases: list[str]) -> list[tuple[_SiteKey, str]]:
+        return sorted(table for name in databases for table in self._filled.pop(name, ()))
 
     def _insert(self, head: re.Match[bytes]) -> None:
         found = self._locate(head)
@@ -246,6 +235,9 @@ class _Statements:
 
     def _read_rows(self, head: re.Match[bytes], site: SiteCollector, kind: str) -> None:
         table = site.tables[kind]
+        assert self.last_table
+        (database, _), _ = self.last_table
+        self._filled[database].add(self.last_table)
         if head["columns"]:
             columns = names_in(head["columns"])
             table.columns = table.columns or columns

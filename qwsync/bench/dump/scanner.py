@@ -1,7 +1,7 @@
 """Cut a dump into statements, rows and values, holding only a part of it at a time."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from qwsync.core.errors import QwsyncError
@@ -10,6 +10,7 @@ from qwsync.core.errors import QwsyncError
 _FREE_STEPS = 100_000
 _BYTES_PER_STEP = 16
 _LOOKAHEAD = 64 * 1024  # the head of any statement fits in this
+LINE_START = 100  # bytes that tell what a comment or a setting is
 MAX_ROW_BYTES = 64 * 1024 * 1024
 _MAX_COMPILED_COLUMNS = 5_000  # over all forms of INSERT; one site needs about 60
 
@@ -58,7 +59,10 @@ class BadRowError(Exception):
 
 
 class Scanner:
-    def __init__(self, chunks: Iterator[bytes], label: str) -> None:
+    def __init__(
+        self, chunks: Iterator[bytes], label: str, on_comment: Callable[[bytes], None]
+    ) -> None:
+        self._on_comment = on_comment
         self._chunks = chunks
         self._label = label
         self._data = b""
@@ -68,17 +72,13 @@ class Scanner:
         self._row_patterns: dict[tuple[object, ...], re.Pattern[bytes]] = {}
         self._compiled_columns = 0
         self.delimiter = b";"
-        self._fill(_LOOKAHEAD)
-        self.opening = self._data[:1024]
 
     @property
     def line(self) -> int:
         return self._lines_before + self._data.count(b"\n", 0, self._at) + 1
 
-    @property
-    def ending(self) -> bytes:
-        """The last bytes of the file, once it has been read."""
-        return self._data[-1024:]
+    def ahead(self, size: int = _LOOKAHEAD) -> bytes:
+        return self._data[self._at : self._at + size]
 
     def peek(self, pattern: re.Pattern[bytes]) -> re.Match[bytes] | None:
         return pattern.match(self._data, self._at, self._at + _LOOKAHEAD)
@@ -196,6 +196,7 @@ class Scanner:
         if opening is None:
             return False
         self._step()
+        self._on_comment(self.ahead(LINE_START))
         self.move_past(opening)
         closing = b"*/" if opening[0] == b"/*" else b"\n"
         while (end := self._data.find(closing, self._at)) < 0:
@@ -231,10 +232,9 @@ class Scanner:
             held += len(chunk)
             self._steps_left += len(chunk) // _BYTES_PER_STEP
         if more:
-            dropped = max(0, self._at - 1024)  # `ending` may need the rest
-            self._lines_before += self._data.count(b"\n", 0, dropped)
-            self._data = b"".join([self._data[dropped:], *more])
-            self._at -= dropped
+            self._lines_before += self._data.count(b"\n", 0, self._at)
+            self._data = b"".join([self._data[self._at :], *more])
+            self._at = 0
         return held >= size
 
     def _cut(self) -> QwsyncError:

@@ -23,6 +23,7 @@ _TEXT_COLUMNS = ("post_content", "meta_value", "name")
 class Schema:
     columns: list[str]
     charset: str | None
+    primary_key: list[str]
 
 
 def name_of(token: bytes) -> str:
@@ -47,7 +48,9 @@ def parse_schema(definition: bytes) -> Schema:
     own = [token for name in _TEXT_COLUMNS for token in columns.get(name, [])]
     words = [token for token in own + options if not token.startswith(b"'")]
     charset = _CHARSET.search(b" ".join(words))
-    return Schema(list(columns), charset[1].decode().lower() if charset else None)
+    key = next((entry for entry in entries if b"PRIMARY" in map(bytes.upper, entry)), [])
+    primary_key = [name for name in map(name_of, key) if name in columns]
+    return Schema(list(columns), charset[1].decode().lower() if charset else None, primary_key)
 
 
 def _entries(definition: bytes) -> list[list[bytes]]:

@@ -1,8 +1,9 @@
 """The rows of one table prefix. All that is not question data is dropped as it goes by."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
+from typing import TypeVar
 
 from qwsync.bench.dump.scanner import BadRowError, unquote
 from qwsync.bench.dump.schema import name_index_columns, name_subject_columns
@@ -22,8 +23,10 @@ from qwsync.bench.rows import (
 from qwsync.core.bench import Origin
 from qwsync.wordpress.phpserial import StoredText
 
+REPEATED = "a row is given twice, as when two dumps are joined"
 _LARGEST_ID = 2**63 - 1
 
+_Value = TypeVar("_Value")
 Literals = Mapping[str, Sequence[bytes]]  # by column name
 
 # What is read of each core table. The plugin's tables are read whole.
@@ -42,8 +45,18 @@ class Table:
     """What the dump has said of one table so far."""
 
     columns: list[str] | None = None
+    primary_key: list[str] = field(default_factory=list)
     has_rows: bool = False
     values: dict[str, list[str]] = field(default_factory=dict)  # of a plugin table
+
+    def has_repeats(self) -> bool:
+        """A table without a key can hold a row twice, so there all rows must be repeated."""
+        key = [self.values[name] for name in self.primary_key if name in self.values]
+        columns = key or list(self.values.values())
+        if not columns:
+            return False
+        distinct = len(set(zip(*columns, strict=True)))
+        return distinct < len(columns[0]) if key else 2 * distinct <= len(columns[0])
 
 
 class SiteCollector:
@@ -53,7 +66,6 @@ class SiteCollector:
         self.text = StoredText()
         self.client_charset: str | None = None
         self.problem: str | None = None
-        self.edited_tables: set[str] = set()
         # Links of other posts are dropped once the posts have gone by. If a question turns up
         # after that, the dump has to be read again.
         self.dropped_links_early = False
@@ -92,6 +104,18 @@ class SiteCollector:
         rows.index = self._plugin_table(prefix, INDEX_TABLE)
         rows.subject_rows = self._plugin_table(prefix, SUBJECTS_TABLE)
         return rows
+
+    @property
+    def has_unnamed_terms(self) -> bool:
+        return any(term_id not in self._terms for term_id, _, _ in self._taxonomies.values())
+
+    def table_with_repeats(self) -> str | None:
+        """Of the tables whose rows are kept as lists. The others are checked as they are read."""
+        if self.rows.meta.has_repeated_ids():
+            return "postmeta"
+        if len(set(self.rows.links)) < len(self.rows.links):
+            return "term_relationships"
+        return next((kind for kind, table in self.tables.items() if table.has_repeats()), None)
 
     def _plugin_table(self, prefix: str, kind: str) -> RawTable | None:
         table = self.tables.get(kind)
@@ -141,13 +165,13 @@ class SiteCollector:
         )
         self._question_ids.update(post_ids)
         if len(self._question_ids) < len(self.rows.questions):
-            raise BadRowError("a post ID occurs twice, as when two dumps are joined")
+            raise BadRowError(REPEATED)
         if post_ids and self._dropped_links:
             self.dropped_links_early = True
 
     def _add_quizzes(self, literals: Literals) -> None:
         statuses = _texts(literals["post_status"], self.text)
-        self.rows.quizzes.update(zip(_ids(literals["id"]), statuses, strict=True))
+        _add_new(self.rows.quizzes, _ids(literals["id"]), statuses)
 
     def _add_links(self, literals: Literals) -> None:
         post_ids = _ids(literals["object_id"])
@@ -161,18 +185,25 @@ class SiteCollector:
         ours = self._where(literals, "taxonomy", DIFFICULTY_TAXONOMY, SUBJECT_TAXONOMY)
         taxonomies = _texts(ours["taxonomy"], self.text)
         entries = zip(_ids(ours["term_id"]), taxonomies, _ids(ours["parent"]), strict=True)
-        self._taxonomies.update(zip(_ids(ours["term_taxonomy_id"]), entries, strict=True))
+        _add_new(self._taxonomies, _ids(ours["term_taxonomy_id"]), entries)
 
     def _add_terms(self, literals: Literals) -> None:
         names, slugs = self._texts(literals, "name", "slug")
         entries = zip(names, slugs, strict=True)
-        self._terms.update(zip(_ids(literals["term_id"]), entries, strict=True))
+        _add_new(self._terms, _ids(literals["term_id"]), entries)
 
     def _add_plugin_rows(self, table: Table, literals: Literals) -> None:
         if table.values and table.values.keys() != literals.keys():
             raise BadRowError("its INSERT statements differ in their columns")
         for name, column in literals.items():
             table.values.setdefault(name, []).extend(_texts(column, self.text))
+
+
+def _add_new(by_id: dict[int, _Value], ids: list[int], values: Iterable[_Value]) -> None:
+    expected = len(by_id) + len(ids)
+    by_id.update(zip(ids, values, strict=True))
+    if len(by_id) < expected:
+        raise BadRowError(REPEATED)
 
 
 def _texts(literals: Sequence[bytes], text: StoredText) -> list[str]:

@@ -6,17 +6,19 @@ DUMP_UNFINISHED = Rule(
     "dump_unfinished",
     "warning",
     what="A SQL dump ends without the closing line that its program writes last.",
-    why="A dump that stopped between two statements looks whole but lacks rows.",
-    fix="Dump again without --compact or --skip-comments, and check the program's exit status.",
+    why="A dump that stopped between two statements looks whole. What rests on the plugin's "
+    "tables is not evaluated if the dump ends in one of them.",
+    fix="Dump again without --compact, and check the program's exit status.",
 )
 DUMP_CHARSET = Rule(
     "dump_charset",
     "warning",
     what="A SQL dump was made in a character set that holds less than the site's tables do.",
-    why="The server wrote ? for each character that did not fit, such as an emoji. That breaks "
-    "the lengths in serialized choices, so sound questions are reported as broken.",
+    why="The server wrote ? for each character that did not fit, such as an emoji, so a "
+    "stem or an explanation may differ from the site's.",
     fix="Dump again with --default-character-set=utf8mb4. Don't restore a site from this dump.",
 )
+# Such a dump is refused, but a snapshot that was taken from one still holds this finding.
 DUMP_EDITS_IGNORED = Rule(
     "dump_edits_ignored",
     "warning",
@@ -39,6 +41,7 @@ WXR_DROPPED = Rule(
     why="They are left out, so the figures can differ from the site's.",
     fix="Export again into an empty folder, or audit a SQL dump.",
 )
+# Such an export is refused, but a snapshot that was taken from one still holds this finding.
 WXR_PART_MISSING = Rule(
     "wxr_part_missing",
     "warning",

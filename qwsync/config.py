@@ -23,7 +23,7 @@ from pydantic import (
 )
 
 from qwsync.core.assumptions import Plugin, Settings
-from qwsync.core.capacity import Request
+from qwsync.core.capacity import Request, one_language
 from qwsync.core.errors import QwsyncError
 from qwsync.core.fingerprint import Variant
 from qwsync.core.rules.flaws import FLAW_RULES
@@ -280,7 +280,8 @@ class Config(Settings):
 
     def request(self, lang: str | None, count: int | None, difficulty: str, type_: str) -> Request:
         count = self.plugin.default_count if count is None else count
-        return Request(lang or self.plugin.default_lang, count, difficulty, type_)
+        lang = one_language(lang) if lang else self.plugin.default_lang
+        return Request(lang, count, difficulty, type_)
 
     def bench(self, target: Target) -> BenchSettings:
         bench = self.optional_bench(target)

@@ -17,5 +17,10 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _away_from_the_users_config(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("QWSYNC_CONFIG", "QWSYNC_DB_PASSWORD", "QWSYNC_NOTIFY_URL"):
+    for name in (
+        "QWSYNC_CONFIG",
+        "QWSYNC_DB_PASSWORD",
+        "QWSYNC_NOTIFY_URL",
+        "QWSYNC_NOTIFY_SERVICE",
+    ):
         monkeypatch.delenv(name, raising=False)

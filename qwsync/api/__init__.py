@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from qwsync.core.errors import QwsyncError as QwsyncError
 
 if TYPE_CHECKING:
+    from qwsync.api._audit import *
     from qwsync.api._change import *
     from qwsync.api._demo import *
     from qwsync.api._model_screens import *
@@ -15,7 +16,16 @@ if TYPE_CHECKING:
     from qwsync.api._status import *
 else:
     # To keep start-up quick, these load on first use, in this order, until one has the name.
-    _MODULES = ("_setup", "_read", "_status", "_screens", "_change", "_model_screens", "_demo")
+    _MODULES = (
+        "_setup",
+        "_read",
+        "_audit",
+        "_status",
+        "_screens",
+        "_change",
+        "_model_screens",
+        "_demo",
+    )
 
     def __getattr__(name):
         modules = (importlib.import_module(f"{__name__}.{module}") for module in _MODULES)

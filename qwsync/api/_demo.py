@@ -4,9 +4,10 @@ from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
+from qwsync.api._audit import audit
 from qwsync.api._change import export, fix, plan
 from qwsync.api._inputs import PathArg
-from qwsync.api._read import audit, dupes
+from qwsync.api._read import dupes
 from qwsync.api._screens import screen_flaws, screen_leaks, screen_templates
 from qwsync.api._status import run_status
 from qwsync.audit.report import AuditReport
@@ -60,6 +61,6 @@ def _write_pages(audited: AuditReport) -> dict[str, str]:
     export(output="bank.xlsx", config=FILE_NAME)
     written["bank.xlsx"] = "the bench as a workbook, to edit and plan back"
     # Not through `status`, which would tell the operator's real webhook about the sample.
-    run_status(Path("status"), lambda: audited, {}, None)
+    run_status(Path("status"), lambda _: audited, {}, None)
     written["status/now.md"] = "the status page that cron would keep"
     return written

@@ -1,6 +1,5 @@
 """Reading a bench and question files, and reporting on them."""
 
-import shlex
 from pathlib import Path
 
 from pydantic import Field
@@ -12,75 +11,20 @@ from qwsync.api._inputs import (
     as_paths,
     as_target,
     read_library,
-    without_password,
 )
-from qwsync.audit.baseline import load_baseline, record_keys, require_same_site, with_deltas
 from qwsync.audit.dupes import DupesReport, run_dupes
 from qwsync.audit.inventory import InventoryReport
-from qwsync.audit.report import AuditReport
-from qwsync.audit.sections import Scope, run_audit, run_inventory
+from qwsync.audit.sections import run_inventory
 from qwsync.bench.load import load_bench, read_rows
 from qwsync.bench.snapshot import is_snapshot, write_snapshot
-from qwsync.config import Config, Target, load_config
-from qwsync.core.capacity import Request
+from qwsync.config import load_config
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Finding, Report, Results, Value
 from qwsync.corpus.model import Assume, Library, Skipped
 from qwsync.decisions import FILE_NAME, load_decisions
 from qwsync.files import require_replaceable
-from qwsync.wordpress.process import redact
 
-__all__ = ["audit", "dupes", "inventory", "read", "snapshot"]
-
-
-def audit(
-    paths: PathsArg = (),
-    *,
-    bench: BenchArg = None,
-    lang: str | None = None,
-    count: int | None = None,
-    difficulty: str = "prog",
-    type: str = "mixed",
-    near: bool = True,
-    plugin_checks: bool = True,
-    screens: bool = False,
-    baseline: PathArg | None = None,
-    assume_lang: str | None = None,
-    assume_difficulty: str | None = None,
-    config: PathArg | None = None,
-) -> AuditReport:
-    """Audit a bench, and compare the corpora under `paths` with it. Nothing is written.
-
-    With `baseline`, an earlier JSON report, the result has `deltas` and fails only on new findings.
-    """
-    earlier = None if baseline is None else load_baseline(Path(baseline))
-    settings = load_config(config)
-    request = settings.request(lang, count, difficulty, type)
-    target, files, assume = (
-        as_target(bench),
-        as_paths(paths),
-        Assume(assume_lang, assume_difficulty),
-    )
-    source = settings.bench(target)
-    decisions = load_decisions(settings.folder)
-    library = read_library(files, settings, assume) if files else None
-    site = load_bench(source, settings, ask_plugin=request if plugin_checks else None)
-    switches = {
-        "--no-near": not near,
-        "--no-plugin-checks": not plugin_checks,
-        "--screens": screens,
-    }
-    command_line = _audit_command_line(files, target, request, assume, settings, switches, baseline)
-    report = run_audit(
-        site, library, request, settings, Scope(near, screens), decisions, command_line
-    )
-    if library is not None:
-        report = report.model_copy(update={"record_keys": record_keys(library, report.findings)})
-    if earlier is None:
-        return report
-    advice = "Make a baseline from this bench, with --format json."
-    require_same_site(earlier.method.home_url, report.method.home_url, str(baseline), advice)
-    return with_deltas(report, earlier)
+__all__ = ["dupes", "inventory", "read", "snapshot"]
 
 
 def inventory(
@@ -96,35 +40,6 @@ def inventory(
     source = settings.optional_bench(as_target(bench))
     library = read_library(paths, settings, Assume(assume_lang, assume_difficulty))
     return run_inventory(library, load_bench(source, settings) if source else None, settings)
-
-
-def _audit_command_line(
-    paths: list[Path],
-    target: Target,
-    request: Request,
-    assume: Assume,
-    config: Config,
-    switches: dict[str, bool],
-    baseline: Path | str | None = None,
-) -> str:
-    """The command that repeats an audit, for its page. It holds no secret."""
-    bench = target.bench or (None if target.wp else config.default_bench)
-    flags: dict[str, object] = {
-        "--bench": bench and without_password(str(bench)),
-        "--wp": target.wp and redact(target.wp),
-        "--ssh": target.ssh and redact(target.ssh),
-        "--prefix": target.prefix,
-        "--assume-lang": assume.lang,
-        "--assume-difficulty": assume.difficulty,
-        "--baseline": baseline,
-    }
-    usual = Request(config.plugin.default_lang, config.plugin.default_count)
-    for name, value in vars(request).items():
-        if value != getattr(usual, name):
-            flags[f"--{name}"] = value
-    words = [word for flag, value in flags.items() if value for word in (flag, str(value))]
-    words += [switch for switch, is_on in switches.items() if is_on]
-    return shlex.join(["qwsync", "audit", *map(str, paths), *words, "--format", "md"])
 
 
 def snapshot(bench: BenchArg, output: PathArg, *, config: PathArg | None = None) -> list[Finding]:

@@ -1,28 +1,29 @@
 """`status`: audit a bench, and bring its folder of pages up to date."""
 
-import os
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
+from qwsync.api._audit import AuditJob
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target
-from qwsync.api._read import audit
 from qwsync.audit import status_folder
-from qwsync.audit.baseline import require_same_site
+from qwsync.audit.baseline import Baseline, require_same_site
 from qwsync.audit.history import (
     NextStatus,
-    Notes,
     StatusHistory,
     StatusReport,
     advance,
     load_history,
 )
 from qwsync.audit.report import AuditReport
-from qwsync.audit.status_folder import Folder, FolderUpdate, numbered
-from qwsync.audit.webhook import URL_VARIABLE, notify
-from qwsync.config import Config, load_config
+from qwsync.audit.sections import Scope
+from qwsync.audit.status_folder import Folder, FolderUpdate, make_findable, numbered
+from qwsync.audit.tracking import Notes
+from qwsync.audit.webhook import URL_VARIABLE, Webhook, configured_webhook, message
+from qwsync.config import config_path, load_config
 from qwsync.core.errors import QwsyncError
+from qwsync.corpus.model import Assume
 from qwsync.decisions import load_decisions
 from qwsync.pages.render import render, render_template
 
@@ -32,14 +33,18 @@ _NOW = "now.md"
 
 
 def run_status(
-    path: Path, audit: Callable[[], AuditReport], notes: Notes, webhook: str | None
+    path: Path,
+    audit: Callable[[Baseline | None], AuditReport],
+    notes: Notes,
+    webhook: Webhook | None,
 ) -> StatusReport:
     folder = Folder(path)
     # The audit is inside the lock, or a slow run could record an older state after a newer one.
     with folder.locked():
         history = load_history(folder.history_path)
         was_cut_short = history is not None and folder.is_unreported(history.runs[-1].page)
-        step = _next_step(folder, history, audit(), notes, was_cut_short)
+        report = audit(history.baseline if history else None)
+        step = _next_step(folder, history, report, notes, was_cut_short)
 
         now_name = _now_name(folder)
         warnings = _first_time_warnings(folder, history, now_name)
@@ -48,11 +53,25 @@ def run_status(
         warnings += _renew_now_page(step, folder, now_name, changes)
         folder.commit(changes)
 
-        has_news = step.report.page or was_cut_short
-        if webhook and has_news and (warning := notify(webhook, step.history)):
-            warnings.append(warning)
+        if webhook:
+            if history and was_cut_short:
+                folder.queue_message(history.runs[-1].page, message(history))
+            if step.report.page:
+                folder.queue_message(step.report.page, message(step.history))
+            warnings += _send_queued(folder, webhook)
         folder.mark_all_reported()
     return step.report.model_copy(update={"now_page": str(path / now_name), "warnings": warnings})
+
+
+def _send_queued(folder: Folder, webhook: Webhook) -> list[str]:
+    for unsent in folder.unsent_messages():
+        if problem := webhook.send(unsent.read_text("utf-8")):
+            return [
+                f"The webhook in {URL_VARIABLE} {problem}. The pages are written, "
+                "and the next run sends the message again."
+            ]
+        unsent.unlink()
+    return []
 
 
 def _next_step(
@@ -146,42 +165,21 @@ def status(
     config: PathArg | None = None,
 ) -> StatusReport:
     """Audit a bench, and bring the pages in `dir` up to date. The report fails on new findings."""
-    settings, files, folder = load_config(config), as_paths(paths), Path(dir)
-    # Mistakes in the command are refused before the folder is made.
-    settings.bench(as_target(bench))
-    settings.request(lang, count, difficulty, type)
-    _require_outside_corpora(folder, files, settings)
-    run_audit = partial(
-        audit,
-        files,
-        bench=bench,
-        lang=lang,
-        count=count,
-        difficulty=difficulty,
-        type=type,
-        near=near,
-        plugin_checks=plugin_checks,
-        screens=screens,
-        assume_lang=assume_lang,
-        assume_difficulty=assume_difficulty,
-        config=config,
+    settings, folder = load_config(config), Path(dir)
+    job = AuditJob(
+        as_paths(paths),
+        as_target(bench),
+        settings.request(lang, count, difficulty, type),
+        Scope(near, screens),
+        plugin_checks,
+        Assume(assume_lang, assume_difficulty),
+        settings,
+        load_decisions(settings.folder),
     )
-    notes = load_decisions(settings.folder).recommendations
-    return run_status(folder, run_audit, notes, os.environ.get(URL_VARIABLE))
-
-
-def _require_outside_corpora(folder: Path, paths: list[Path], settings: Config) -> None:
-    """Else each run would read the pages of the one before as question files."""
-    for path in paths:
-        if not folder.resolve().is_relative_to(path.resolve()):
-            continue
-        inside = folder.resolve().relative_to(path.resolve())
-        steps = [inside, *inside.parents][:-1]
-        if not any(
-            s.name.startswith(".") or settings.corpora.excludes(s.as_posix()) for s in steps
-        ):
-            exclude = f', or add "{inside.as_posix()}" to corpora.exclude' if steps else ""
-            raise QwsyncError(
-                f"--dir {folder} is in {path}, which is read for questions. "
-                f"Keep the pages elsewhere{exclude}."
-            )
+    settings.bench(job.target)  # a missing bench is refused before the folder is made
+    report = run_status(folder, job.run, job.decisions.recommendations, configured_webhook())
+    if config_path(config).exists() or job.decisions.recommendations:
+        # The pages are written. Beside a read-only config, `audit` says that it lacks the ids.
+        with suppress(QwsyncError):
+            make_findable(folder, settings.folder)
+    return report

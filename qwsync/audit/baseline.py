@@ -12,12 +12,14 @@ from pathlib import Path
 from pydantic import Field, ValidationError
 
 from qwsync.audit.report import AuditReport, CapacityChange, Deltas, MetricChange
+from qwsync.audit.sections import one_sentence
+from qwsync.audit.sufficiency import PLAYABLE_IN
 from qwsync.config import describe_problems
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
-from qwsync.core.report import Finding, Metric, Value
+from qwsync.core.report import Finding, Metric, Results, Value
 from qwsync.core.rules import bench, live, matching, reading, rules_by_area
-from qwsync.core.rules.status import METRIC_LOST
+from qwsync.core.rules.status import METRIC_LOST, PLAYABLE_LOST
 from qwsync.core.versions import require_known_version
 from qwsync.core.words import counted, listed
 from qwsync.corpus.model import Library
@@ -34,6 +36,7 @@ class EarlierMethod(Value):
 
 
 class EarlierSubject(Value):
+    id: int | None = None  # reports and histories of release 0.1.0 have none
     slug: str
     capacity: int
 
@@ -63,8 +66,12 @@ def load_baseline(path: Path) -> Baseline:
 
 def require_same_site(then: str | None, now: str | None, what: str, advice: str) -> None:
     """Refuse two different home URLs, because each site numbers its posts in its own way."""
-    if then and now and _address(then) != _address(now):
+    if not is_same_site(then, now):
         raise QwsyncError(f"{what} is of the site {then}, but this bench is {now}. {advice}")
+
+
+def is_same_site(then: str | None, now: str | None) -> bool:
+    return not then or not now or _address(then) == _address(now)
 
 
 def _address(url: str) -> str:
@@ -286,20 +293,18 @@ _TALLIES = ("count.", "index.lang.", "index.difficulty.", "term.difficulty.", "c
 def with_deltas(report: AuditReport, then: Baseline) -> AuditReport:
     coverage = Coverage(report)
     same_request = then.method.request == report.method.request
+    about_runs = rules_by_area()["status"]
     earlier = [
         finding
         for finding in then.findings
-        if finding.rule != METRIC_LOST.id
+        if finding.rule not in about_runs
         and (same_request or finding.rule not in ABOUT_THE_REQUEST)
     ]
-    checked = [
-        finding
-        for finding in earlier
-        if coverage.looked_for(finding.rule, finding.refs)
-        and finding.rule not in rules_by_area()["status"]
-    ]
-    now = Findings(report.findings, report.record_keys)
-    lost = list(_lost_metrics(then, coverage))
+    checked = [finding for finding in earlier if coverage.looked_for(finding.rule, finding.refs)]
+    now = Findings(
+        [one for one in report.findings if one.rule not in about_runs], report.record_keys
+    )
+    lost = [*_lost_subjects(then, report), *_lost_metrics(then, coverage)]
     first_measured = _first_measured(then, report)
     deltas = Deltas(
         since=then.generated_at.astimezone(UTC),
@@ -315,7 +320,40 @@ def with_deltas(report: AuditReport, then: Baseline) -> AuditReport:
         unmeasured=frozenset(filter(coverage.why_unmeasured, then.metrics)),
         first_measured=first_measured,
     )
-    return report.model_copy(update={"deltas": deltas, "findings": lost + report.findings})
+    findings = lost + report.findings
+    summary = one_sentence(Results(report.metrics, findings=findings), report.method.request)
+    return report.model_copy(update={"deltas": deltas, "findings": findings, "summary": summary})
+
+
+def _lost_subjects(then: Baseline, report: AuditReport) -> Iterator[Finding]:
+    """Subjects that could fill the earlier run's quiz, in any language, and now can't."""
+    quiz, asked = then.method.request, report.method.request
+    if (quiz.difficulty, quiz.type) != (asked.difficulty, asked.type):
+        return
+    by_id = {subject.id: subject for subject in report.subjects}
+    renamed = {one.slug: by_id[one.id] for one in then.subjects if one.id in by_id}
+    by_slug = renamed | {subject.slug: subject for subject in report.subjects}
+    for lang, slug in _playable(then):
+        subject = by_slug.get(slug)
+        capacity = report.capacities.get(lang.lower(), {}).get(subject.id, 0) if subject else 0
+        if capacity < quiz.count and not (subject and subject.disabled):
+            why = f"its capacity is now {capacity}" if subject else "it is gone"
+            yield PLAYABLE_LOST.finding(
+                f"The subject {slug} can no longer fill a quiz of {quiz.count} in {lang}: {why}."
+            )
+    was_possible = then.metrics.get("suff.any_can_satisfy") and asked.matches(quiz.lang, quiz.type)
+    if was_possible and Results(report.metrics).count("suff.any_capacity") < quiz.count:
+        yield PLAYABLE_LOST.finding(
+            f"The subject “any” can no longer fill a quiz of {quiz.count} in {quiz.lang}."
+        )
+
+
+def _playable(run: Baseline) -> Iterator[tuple[str, str]]:
+    """Each playable subject, as a language and a slug."""
+    own_key = PLAYABLE_IN + run.method.request.lang
+    for key, slugs in ({own_key: run.metrics.get("suff.can_satisfy_slugs")} | run.metrics).items():
+        if key.startswith(PLAYABLE_IN) and isinstance(slugs, list):
+            yield from ((key.removeprefix(PLAYABLE_IN), str(slug)) for slug in slugs)
 
 
 def _lost_metrics(then: Baseline, coverage: Coverage) -> Iterator[Finding]:

@@ -61,6 +61,7 @@ class PairRow(Value):
     reason: str
     key: str  # under which decisions.toml holds a verdict on it
     sides: tuple[Question, Question] = Field(exclude=True)  # for showing them side by side
+    is_exact: bool = Field(default=False, exclude=True)  # a duplicate without any verdict
 
 
 def report_pairs(
@@ -71,20 +72,18 @@ def report_pairs(
     results: Results,
 ) -> list[PairRow]:
     """Add the `match.*` metrics and the findings. `published` holds refs."""
-    rows = list(_open_rows(pairs, decisions))
+    drafts = {one.ref for pair in pairs for one in (pair.a, pair.b) if one.ref.isdecimal()}
+    undecided = list(_open_rows(pairs, decisions))
+    rows = _without_drafted(undecided, published, drafts - published)
     counts = Counter(row.relation for row in rows)
     for relation in get_args(Relation):
         results.measure(f"match.{relation}", counts[relation])
     if not near:
         results.measure("match.near", _NOT_SEARCHED)
-    results.measure("match.kept_both", len(pairs) - len(rows))
-
-    # A group's first member stands for it in other pairs, and may be a draft of a published one.
-    copied = {
-        pair.a.ref for pair in pairs if pair.relation == "duplicate" and pair.b.ref in published
-    }
+    results.measure("match.kept_both", len(pairs) - len(undecided))
+    results.measure("match.drafted", len(undecided) - len(rows))
     results.findings += _duplicate_findings(rows, published)
-    results.findings += _pair_findings(rows, published | copied)
+    results.findings += _pair_findings(rows, published)
     return rows
 
 
@@ -110,17 +109,59 @@ def _open_rows(pairs: Sequence[Pair], decisions: Decisions) -> Iterator[PairRow]
             reason=reason,
             key=key,
             sides=(pair.a, pair.b),
+            is_exact=pair.relation == "duplicate",
         )
 
 
-def _duplicate_findings(rows: list[PairRow], published: AbstractSet[str]) -> Iterator[Finding]:
-    groups: dict[str, list[PairRow]] = {}
-    group_of: dict[str, str] = {}
+def _without_drafted(
+    rows: list[PairRow], published: AbstractSet[str], drafts: AbstractSet[str]
+) -> list[PairRow]:
+    """Leave out the pairs that were settled as advised, by moving one question to draft."""
+    # The matcher pairs only a group's first member. If that is a draft, a published copy stands in.
+    stand_ins: dict[str, Question] = {}
     for row in rows:
-        if row.relation == "duplicate":
-            first = group_of.get(row.a) or group_of.get(row.b) or row.a
-            group_of[row.a] = group_of[row.b] = first
-            groups.setdefault(first, []).append(row)
+        if row.is_exact and row.a in drafts and row.b in published:
+            stand_ins.setdefault(row.a, row.sides[1])
+    moved = [_with_stand_ins(row, stand_ins) for row in rows]
+    drafted = {
+        ref
+        for row in moved
+        if row.relation in ("duplicate", "near")
+        for ref, other in ((row.a, row.b), (row.b, row.a))
+        if ref in drafts and other in published
+    }
+
+    def is_settled(row: PairRow) -> bool:
+        on_the_bench = row.a.isdecimal() and row.b.isdecimal()
+        is_about_drafted = on_the_bench and not drafted.isdisjoint((row.a, row.b))
+        return row.a == row.b or (is_about_drafted and row.relation != "conflict")
+
+    return [row for row in moved if not is_settled(row)]
+
+
+def _with_stand_ins(row: PairRow, stand_ins: dict[str, Question]) -> PairRow:
+    if row.a not in stand_ins and row.b not in stand_ins:
+        return row
+    a, b = (stand_ins.get(one.ref, one) for one in row.sides)
+    return row.model_copy(update={"a": a.ref, "b": b.ref, "sides": (a, b)})
+
+
+def _duplicate_findings(rows: list[PairRow], published: AbstractSet[str]) -> Iterator[Finding]:
+    """One finding for each group. A verdict `same` can join two groups into one."""
+    duplicates = [row for row in rows if row.relation == "duplicate"]
+    joined_to: dict[str, str] = {}
+
+    def first_of(ref: str) -> str:
+        while ref in joined_to:
+            ref = joined_to[ref]
+        return ref
+
+    for row in duplicates:
+        if (first := first_of(row.a)) != (other := first_of(row.b)):
+            joined_to[other] = first
+    groups: dict[str, list[PairRow]] = defaultdict(list)
+    for row in duplicates:
+        groups[first_of(row.a)].append(row)
     for group in groups.values():
         refs = list(dict.fromkeys(ref for row in group for ref in (row.a, row.b)))
         message = f"{_named(refs)} are the same question: “{excerpt(group[0].sides[0].stem)}”"
@@ -167,16 +208,15 @@ def _unexplained(
         one.ref for pair in pairs if pair.relation != "same_stem" for one in (pair.a, pair.b)
     }
     for first, *others in by_fingerprint.values():
-        open_posts = (
-            post
+        keys = (
+            pair_key(bench.question(first), bench.question(post))
             for post in others
             if not covered.issuperset((str(first.id), str(post.id)))
-            and not decisions.verdict(pair_key(bench.question(first), bench.question(post)))
         )
-        if others and any(open_posts):
+        if open_keys := [key for key in dict.fromkeys(keys) if not decisions.verdict(key)]:
             refs = [post.id for post in (first, *others)]
             message = (
                 f"Posts {listed(refs)} share a fingerprint, but differ in a symbol, the answer "
-                f"or the language: “{excerpt(first.stem)}”"
+                f"or the language: “{excerpt(first.stem)}” (verdict key {listed(open_keys, 3)})"
             )
             yield SAME_FINGERPRINT.finding(message, refs)

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from datetime import date
 
 from qwsync.audit.inventory import Inventory
-from qwsync.audit.sufficiency import SubjectStanding, nearest_to_playable, shortfall_in_words
+from qwsync.audit.sufficiency import SubjectStanding, first_steps, nearest_to_playable
 from qwsync.core.capacity import PROGRESSIVE, Request
 from qwsync.core.report import Finding, Value, all_refs
 from qwsync.core.rules import all_rules, rules_by_area
@@ -27,6 +28,8 @@ _PAIR_ADVICE = {
 _PAIRS_UP_FRONT = 3
 # The first two are advised subject by subject, and the last calls for no action.
 _NO_ADVICE = ("thin_pool", "no_quiz_possible", "same_fingerprint")
+# The key of any other advice starts with a rule's id.
+OWN_KINDS = ("probe_subject", "same_questions", "identical_copies", "not_corpora")
 
 
 class Recommendation(Value):
@@ -35,6 +38,13 @@ class Recommendation(Value):
     status: str = "open"
     text: str
     refs: tuple[str, ...] = ()
+    cited: bool = False  # this run did not look for its finding
+    still_found: bool = False  # marked done, though its finding is there
+    verified_on: date | None = None
+
+    @property
+    def is_settled(self) -> bool:
+        return self.status in ("verified", "retracted", "done") and not self.still_found
 
 
 def recommend(
@@ -108,16 +118,12 @@ def _about_pools(
     nearest = nearest_to_playable(subjects)
     playable = sum(subject.playable for subject in subjects)
     if nearest:
-        steps = [
-            f"{subject.slug} ({shortfall_in_words(subject.shortfall, request)})"
-            for subject in nearest[:3]
-        ]
         level = "progressive" if request.difficulty == PROGRESSIVE else request.difficulty
         lead = f"The {level} pool in {request.lang} is the bottleneck: only "
         text = (
             f"{lead if playable < len(nearest) else ''}{playable:,} of "
             f"{counted(len(subjects), 'subject')} can fill a quiz of {request.count}. "
-            f"Add questions first to {listed(steps)}."
+            f"Add questions first to {first_steps(nearest, request)}."
         )
         yield Recommendation(key="thin_pool", text=text)
         return

@@ -96,6 +96,12 @@ class AuditReport(Report):
     deltas: Deltas | None = None  # with a baseline
     contrasts: list[Contrast] = Field(exclude=True)  # with the screens
     record_keys: dict[str, str] = Field(default_factory=dict)  # by ref: see baseline.record_keys
+    # By language in lower case, then by term ID. A baseline's quiz may differ from this run's.
+    capacities: dict[str, dict[int, int]] = Field(default_factory=dict, exclude=True)
+
+    @property
+    def to_do(self) -> list[Recommendation]:
+        return [one for one in self.recommendations if not one.is_settled]
 
     def fails(self, fail_on: str = "error") -> bool:
         """With a baseline, only new findings count."""

@@ -13,8 +13,8 @@ from qwsync.audit.index import measure_index
 from qwsync.audit.inventory import Inventory, InventoryReport, measure_inventory
 from qwsync.audit.recommendations import recommend
 from qwsync.audit.report import AuditReport, Method
-from qwsync.audit.state import find_pools, measure_state, measure_taxonomy
-from qwsync.audit.sufficiency import SubjectStanding, measure_sufficiency
+from qwsync.audit.state import Pools, find_pools, measure_state, measure_taxonomy
+from qwsync.audit.sufficiency import PLAYABLE_IN, SubjectStanding, measure_sufficiency
 from qwsync.config import Config
 from qwsync.core.assumptions import Plugin, assumptions
 from qwsync.core.bench import Bench
@@ -33,6 +33,7 @@ _DRIFT = {rule.id for rule in rules.DRIFT_RULES}
 _PER_FINDING = {
     "duplicate": ("duplicated question", "duplicated questions"),
     "conflict": ("pair with conflicting keys", "pairs with conflicting keys"),
+    "playable_lost": ("subject that is no longer playable", "subjects that are no longer playable"),
 }
 
 
@@ -45,11 +46,17 @@ def one_sentence(results: Results, request: Request) -> str:
         if isinstance(subjects, int)
         else counted(playable, "subject")
     )
+    elsewhere = [
+        f"{len(slugs):,} in {key.removeprefix(PLAYABLE_IN)}"
+        for key, slugs in results.metrics.items()
+        if key.startswith(PLAYABLE_IN) and isinstance(slugs, list)
+    ]
+    others = f" ({listed(elsewhere, 5)})" if elsewhere else ""
     defects = _defects([finding for finding in results.findings if finding.severity == "error"])
     verdict = f"to fix: {listed(defects)}" if defects else "nothing that was checked is broken"
     return (
         f"The bench has {published}, and {able} can fill a quiz of {request.count} "
-        f"in {request.lang}; {verdict}."
+        f"in {request.lang}{others}; {verdict}."
     )
 
 
@@ -92,7 +99,8 @@ def run_audit(
     command_line: str,
 ) -> AuditReport:
     results = Results(findings=list(bench.origin.findings))
-    subjects = measure_stock(bench, request, config.plugin, results)
+    pools = find_pools(bench, request, config.plugin)
+    subjects = _measure_stock(bench, pools, request, config.plugin, results)
     measure_conformance(bench, config.plugin, results)
     groups = group_by_fingerprint(bench, config.fingerprint)
     measure_fingerprints(groups, config.fingerprint, results)
@@ -108,6 +116,10 @@ def run_audit(
         summary=one_sentence(results, request),
         method=_method(bench, request, config, command_line),
         subjects=subjects,
+        capacities={
+            lang: {term_id: pool.capacity(request) for term_id, pool in of_language.items()}
+            for lang, of_language in pools.by_language.items()
+        },
         pairs=pairs,
         contrasts=contrasts,
         recommendations=recommend(results.findings, subjects, request, inventory),
@@ -119,7 +131,12 @@ def measure_stock(
     bench: Bench, request: Request, plugin: Plugin, results: Results
 ) -> list[SubjectStanding]:
     """The sections that count what the bench holds and what quizzes it can fill."""
-    pools = find_pools(bench, request, plugin)
+    return _measure_stock(bench, find_pools(bench, request, plugin), request, plugin, results)
+
+
+def _measure_stock(
+    bench: Bench, pools: Pools, request: Request, plugin: Plugin, results: Results
+) -> list[SubjectStanding]:
     measure_state(bench, results)
     measure_index(bench, results)
     measure_taxonomy(bench, pools, results)

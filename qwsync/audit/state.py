@@ -51,35 +51,30 @@ def _count_statuses(post_type: str, statuses: Iterable[str], results: Results) -
 
 @dataclass(frozen=True)
 class Pools:
-    """Both dicts have an entry for every subject, by term ID."""
+    """Subjects are given by term ID, and languages in lower case."""
 
     published: dict[int, int]  # indexed, published questions: valid or not, in all languages
-    matching: dict[int, Pool]  # valid index rows that match the request
-    any: Pool  # the same, whatever their subject
+    by_language: dict[str, dict[int, Pool]]  # valid index rows of the request's type
+    any: Pool  # the same in the request's language, whatever their subject
 
 
 def find_pools(bench: Bench, request: Request, plugin: Plugin) -> Pools:
     tables = bench.tables or _tables_implied_by_terms(bench, plugin)
     live = {row.question_id for row in tables.index} & {post.id for post in bench.published}
     # The site trusts its index, so a row counts here even if its post is gone.
-    difficulty_of = {
-        row.question_id: row.difficulty
-        for row in tables.index
-        if row.valid and request.matches(row.lang, row.type)
-    }
+    row_of = {row.question_id: row for row in tables.index if row.valid and request.takes(row.type)}
     members = _members(bench, tables, plugin)
 
-    def pool_of(question_ids: set[int]) -> Pool:
-        pool = Pool()
-        for question_id in difficulty_of.keys() & question_ids:
-            pool.add(difficulty_of[question_id])
-        return pool
-
-    return Pools(
-        published={subject.id: len(members[subject.id] & live) for subject in bench.subjects},
-        matching={subject.id: pool_of(members[subject.id]) for subject in bench.subjects},
-        any=pool_of(set(difficulty_of)),
-    )
+    by_language: dict[str, dict[int, Pool]] = defaultdict(dict)
+    for subject in bench.subjects:
+        for row in filter(None, map(row_of.get, members[subject.id])):
+            by_language[row.lang.lower()].setdefault(subject.id, Pool()).add(row.difficulty)
+    any_subject = Pool()
+    for row in row_of.values():
+        if request.matches(row.lang, row.type):
+            any_subject.add(row.difficulty)
+    published = {subject.id: len(members[subject.id] & live) for subject in bench.subjects}
+    return Pools(published, dict(by_language), any_subject)
 
 
 def _members(bench: Bench, tables: PluginTables, plugin: Plugin) -> dict[int, set[int]]:

@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 
 from qwsync.audit.baseline import digest
 from qwsync.core.errors import QwsyncError
+from qwsync.files import write_text
 
 _SIGNATURE = re.compile(r"^\ufeff?(<!-- qwsync status(?:, checksum (\w+))? -->)", re.MULTILINE)
 _BEGIN, _END = "<!-- notes:begin -->", "<!-- notes:end -->"
@@ -67,6 +68,8 @@ def _checksum(page: str) -> str:
 
 LOCK_WAIT_SECONDS = 300
 _HISTORY = "history.json"
+# Beside the config: the status folders that are not, so that `audit` finds their ids too.
+_FOLDERS_ELSEWHERE = ".qwsync-status-folders"
 
 
 @dataclass
@@ -171,6 +174,28 @@ class Folder:
     def mark_all_reported(self) -> None:
         for mark in self._local.glob("*.unreported"):
             mark.unlink()
+
+    def queue_message(self, page: str, text: str) -> None:
+        write_text(self._local / f"{page}.unsent", text)
+
+    def unsent_messages(self) -> list[Path]:
+        """Oldest first. Delete each once the webhook has taken it."""
+        unsent = self._local.glob("*.unsent")
+        return sorted(unsent, key=lambda path: [int(n) for n in re.findall(r"\d+", path.name)])
+
+
+def status_folders(config_folder: Path) -> list[Folder]:
+    nearby = (path.parent for depth in ("", "*/") for path in config_folder.glob(f"{depth}.qwsync"))
+    elsewhere = (_read(config_folder / _FOLDERS_ELSEWHERE) or "").splitlines()
+    return [Folder(path) for path in (*nearby, *(config_folder / line for line in elsewhere))]
+
+
+def make_findable(folder: Path, config_folder: Path) -> None:
+    """List the folder beside the config, unless `status_folders` finds it already."""
+    if folder.resolve() not in (one.path.resolve() for one in status_folders(config_folder)):
+        line = os.path.relpath(folder.resolve(), config_folder.resolve())
+        listing = config_folder / _FOLDERS_ELSEWHERE
+        write_text(listing, f"{_read(listing) or ''}{line}\n")
 
 
 def numbered(stem: str) -> Iterator[str]:

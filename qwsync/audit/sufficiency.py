@@ -1,17 +1,23 @@
 """Sufficiency: which subjects can fill the quiz, and what the others lack."""
 
+from collections import Counter
+
 from qwsync.audit.state import ONE_POST_TYPE, Pools
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench, Capacities, Subject
-from qwsync.core.capacity import PROGRESSIVE, Request, Shortfall
+from qwsync.core.capacity import PROGRESSIVE, Pool, Request, Shortfall
+from qwsync.core.errors import QwsyncError
 from qwsync.core.report import NotEvaluated, Results, Value
 from qwsync.core.rules import bench as rules
-from qwsync.core.words import counted, listed
+from qwsync.core.words import counted, excerpt, listed
+
+PLAYABLE_IN = "suff.playable_in."  # and a language other than the request's
 
 
 class SubjectStanding(Value):
     """`easy` and `harder` count the matching pool; `pool` counts all languages."""
 
+    id: int  # of its term, which outlasts a change of slug
     slug: str
     name: str
     pool: int
@@ -19,6 +25,7 @@ class SubjectStanding(Value):
     harder: int
     capacity: int
     playable: bool
+    disabled: bool
     needs_easy: int
     needs_harder: int
 
@@ -28,8 +35,9 @@ class SubjectStanding(Value):
 
 
 def nearest_to_playable(standings: list[SubjectStanding]) -> list[SubjectStanding]:
-    """Subjects with a matching question that still fall short, smallest shortfall first."""
-    short = [one for one in standings if one.shortfall.total and one.easy + one.harder]
+    """Enabled subjects with a matching question that fall short, smallest shortfall first."""
+    enabled = (one for one in standings if not one.disabled)
+    short = [one for one in enabled if one.shortfall.total and one.easy + one.harder]
     return sorted(short, key=lambda one: (one.shortfall.total, -one.capacity))
 
 
@@ -39,13 +47,39 @@ def shortfall_in_words(shortfall: Shortfall, request: Request) -> str:
     return ", ".join(f"{number:,} {kind}" for number, kind in parts if number)
 
 
+def first_steps(nearest: list[SubjectStanding], request: Request) -> str:
+    """Such as `history (2 easy) and art (3 easy, 1 normal or hard)`."""
+    steps = [f"{one.slug} ({shortfall_in_words(one.shortfall, request)})" for one in nearest[:3]]
+    return listed(steps)
+
+
+def require_language(bench: Bench, request: Request, plugin: Plugin) -> None:
+    """Refuse a `--lang` that the bench lacks, since "0 playable" would hide the typing mistake.
+
+    The site's default language passes: if that has no questions, players really get no quiz.
+    """
+    others = _languages_instead(bench, request)
+    if others and request.lang.lower() != plugin.default_lang.lower():
+        raise QwsyncError(f"No question is in {request.lang!r}. Give --lang one of: {others}.")
+
+
+def _languages_instead(bench: Bench, request: Request) -> str:
+    """The bench's languages, commonest first, unless the request's is among them."""
+    index = bench.tables.index if bench.tables else []
+    langs = Counter(post.lang for post in bench.posts if post.lang)
+    known = {lang.lower() for lang in (*langs, *{row.lang for row in index})}
+    if request.lang.lower() in known:
+        return ""
+    return listed([f"{excerpt(lang, 20)} ({count:,})" for lang, count in langs.most_common()])
+
+
 def measure_sufficiency(
     bench: Bench, pools: Pools, request: Request, plugin: Plugin, results: Results
 ) -> list[SubjectStanding]:
     """Return every subject's standing, in name order."""
     standings = [_standing(subject, pools, request, plugin) for subject in bench.subjects]
     playable = [one.slug for one in standings if one.playable]
-    thin = [one for one in standings if 0 < one.capacity < request.count]
+    too_small = sum(0 < one.capacity < request.count for one in standings)
     any_capacity = pools.any.capacity(request)
     ranked = sorted(standings, key=lambda one: (-one.capacity, -(one.easy + one.harder)))
 
@@ -55,45 +89,60 @@ def measure_sufficiency(
     results.measure("suff.subjects_advertised", len(standings))
     results.measure("suff.subjects_can_satisfy", len(playable))
     results.measure("suff.can_satisfy_slugs", playable)
-    results.measure("suff.nonempty_but_insufficient", len(thin))
+    results.measure("suff.nonempty_but_insufficient", too_small)
     results.measure("suff.zero_capacity", sum(one.capacity == 0 for one in standings))
     results.measure("suff.any_can_satisfy", any_capacity >= request.count)
     results.measure("suff.any_capacity", any_capacity)
     results.measure("suff.top12_prog_capacity", [[one.slug, one.capacity] for one in ranked[:12]])
     if not bench.origin.has_all_types:
         results.skip(("suff.subjects_advertised", "suff.zero_capacity"), ONE_POST_TYPE)
+    for lang, slugs in _playable_in_other_languages(bench, pools, request, plugin).items():
+        results.measure(PLAYABLE_IN + lang, slugs)
 
     quiz = f"a quiz of {request.count} in {request.lang}"
-    if thin:
-        nearest = [
-            f"{one.slug} ({shortfall_in_words(one.shortfall, request)})"
-            for one in nearest_to_playable(thin)[:3]
-        ]
+    if thin := nearest_to_playable(standings):
         message = (
             f"{counted(len(thin), 'subject has', 'subjects have')} questions but can't fill "
-            f"{quiz}. Nearest, with what each lacks: {listed(nearest)}."
+            f"{quiz}. Nearest, with what each lacks: {first_steps(thin, request)}."
         )
         results.findings.append(rules.THIN_POOL.finding(message))
     if any_capacity < request.count:
         lacking = shortfall_in_words(pools.any.shortfall(request), request)
         message = f"All subjects together can't fill {quiz}; they lack {lacking}."
+        if others := _languages_instead(bench, request):
+            message += f" No question is in {request.lang}; the bench has {others}."
         results.findings.append(rules.NO_QUIZ_POSSIBLE.finding(message))
     ours = Capacities(any_capacity, {one.slug: one.capacity for one in standings})
     _compare_with_plugin(bench.plugin.capacities, ours, results)
     return standings
 
 
+def _playable_in_other_languages(
+    bench: Bench, pools: Pools, request: Request, plugin: Plugin
+) -> dict[str, list[str]]:
+    playable: dict[str, list[str]] = {}
+    for lang in sorted(pools.by_language.keys() - {request.lang.lower()}):
+        for term_id, pool in pools.by_language[lang].items():
+            slug = bench.slug_by_id[term_id]
+            if pool.capacity(request) >= request.count and slug not in plugin.disabled_subjects:
+                playable.setdefault(lang, []).append(slug)
+    return playable
+
+
 def _standing(subject: Subject, pools: Pools, request: Request, plugin: Plugin) -> SubjectStanding:
-    pool = pools.matching[subject.id]
+    pool = pools.by_language.get(request.lang.lower(), {}).get(subject.id, Pool())
+    disabled = subject.slug in plugin.disabled_subjects
     shortfall = pool.shortfall(request)
     return SubjectStanding(
+        id=subject.id,
         slug=subject.slug,
         name=subject.name,
         pool=pools.published[subject.id],
         easy=pool.easy,
         harder=pool.harder,
         capacity=pool.capacity(request),
-        playable=shortfall.total == 0 and subject.slug not in plugin.disabled_subjects,
+        playable=shortfall.total == 0 and not disabled,
+        disabled=disabled,
         needs_easy=shortfall.easy,
         needs_harder=shortfall.harder,
     )

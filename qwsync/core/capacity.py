@@ -1,5 +1,6 @@
 """How long a quiz a pool of questions can fill, and what it lacks."""
 
+import re
 from dataclasses import dataclass
 
 from qwsync.core.errors import QwsyncError
@@ -7,6 +8,18 @@ from qwsync.core.question import DIFFICULTIES, TYPES
 
 PROGRESSIVE = "prog"
 ANY_TYPE = "mixed"
+
+
+def one_language(typed: str) -> str:
+    """The value of `--lang` as a site spells it: `DE` is `de`."""
+    primary, dash, rest = typed.strip().partition("-")
+    lang = primary.lower() + dash + rest
+    if lang in ("all", "any", "mixed") or not re.fullmatch(r"[\w-]+", lang):
+        raise QwsyncError(
+            f"A quiz is in one language, so --lang takes one code such as en, not {typed!r}. "
+            "Run once for each language. An audit also lists what is playable in the others."
+        )
+    return lang
 
 
 @dataclass(frozen=True)
@@ -30,7 +43,10 @@ class Request:
 
     def matches(self, lang: str | None, type_: str | None) -> bool:
         # The site selects in SQL, where a language compares without case.
-        return (lang or "").lower() == self.lang.lower() and self.type in (ANY_TYPE, type_)
+        return (lang or "").lower() == self.lang.lower() and self.takes(type_)
+
+    def takes(self, type_: str | None) -> bool:
+        return self.type in (ANY_TYPE, type_)
 
     def __str__(self) -> str:
         return (

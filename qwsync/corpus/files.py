@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -22,6 +23,7 @@ from qwsync.corpus.records import (
     past_expansion,
 )
 
+_STATUS_PAGE = re.compile(r"now(-[\w-]+)?\.md|\d{4}-\d\d-\d\d(_\d+)?\.(md|json)")
 _OWN_FILES = ("qwsync.toml", "decisions.toml")
 _GZIP, _OLD_OFFICE = b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 _WIDE_TEXT = (b"\xff\xfe", b"\xfe\xff", b"\x00\x00\xfe\xff")
@@ -67,6 +69,8 @@ def _shown(path: Path) -> str:
 def _walk(folder: Path, settings: CorporaSettings) -> list[Found]:
     def is_wanted(location: Path) -> bool:
         hidden = location.name.startswith((".", "~$")) or location.name == "__MACOSX"
+        if _STATUS_PAGE.fullmatch(location.name) and location.with_name(".qwsync").is_dir():
+            return False
         return not hidden and not settings.excludes(location.relative_to(folder).as_posix())
 
     def keep(error: OSError) -> None:

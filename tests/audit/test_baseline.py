@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qwsync.audit.baseline import Baseline, Findings, gone_from, new_in, with_deltas
+from qwsync.core.bench import Subject
 from qwsync.core.report import Finding
 from qwsync.pages.render import render
 from tests.support import needs
@@ -109,6 +110,42 @@ def test_another_request_is_said_and_capacities_are_not_compared():
     assert [one.key for one in report.deltas.changes] == ["suff.criteria"]
     assert report.deltas.gone_findings == []
     assert "capacities are not compared" in render(report, "text")
+
+
+def quizzes(*places, slugs=("art", "maths"), count=2, **config):
+    """An audit of a bench with a quiz of two for each (term ID, language)."""
+    posts = [
+        post(10 * at + n, subject_ids=(term_id,), lang=lang, difficulties=(level,))
+        for at, (term_id, lang) in enumerate(places)
+        for n, level in enumerate(("easy", "hard"))
+    ]
+    subjects = [Subject(term_id, slug, slug) for term_id, slug in enumerate(slugs, start=1)]
+    return audit(bench(posts, subjects), count=count, **config)
+
+
+ART, MATHS, GERMAN_ART = (1, "en"), (2, "en"), (1, "de")
+
+
+@pytest.mark.parametrize(
+    ("now", "lost"),
+    [
+        (lambda: quizzes(ART, GERMAN_ART), ["maths can no longer fill a quiz of 2 in en"]),
+        (lambda: quizzes(ART, GERMAN_ART, (2, "fr")), ["maths can no longer"]),
+        (lambda: quizzes(ART, MATHS), ["art can no longer fill a quiz of 2 in de"]),
+        (lambda: quizzes(ART, GERMAN_ART, slugs=["art"]), ["in en: it is gone"]),
+        (lambda: quizzes(ART, GERMAN_ART, count=1), ["maths can no longer fill a quiz of 2"]),
+        (lambda: quizzes(GERMAN_ART), ["art can", "maths can", "“any” can"]),
+        (lambda: quizzes(ART, MATHS, GERMAN_ART, count=50), []),
+        (lambda: quizzes(ART, MATHS, GERMAN_ART, slugs=["art", "sums"]), []),
+        (lambda: quizzes(ART, GERMAN_ART, plugin={"disabled_subjects": ["maths"]}), []),
+    ],
+)
+def test_losing_a_playable_subject_is_an_error(now, lost):
+    report = compared(quizzes(ART, MATHS, GERMAN_ART), now())
+    messages = [one.message for one in report.deltas.new_findings if one.rule == "playable_lost"]
+    assert all(words in message for words, message in zip(lost, messages, strict=True))
+    assert report.fails() == bool(lost) == ("no longer playable" in report.summary)
+    assert not compared(report, now()).fails()
 
 
 def test_a_baselines_time_is_shown_in_utc():

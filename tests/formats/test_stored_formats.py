@@ -12,6 +12,7 @@ import pytest
 
 from qwsync import api
 from qwsync.apply.journal import Journal
+from qwsync.audit.history import load_history
 from qwsync.config import load_config
 from qwsync.decisions import load_decisions
 from qwsync.plan.file import read_plan
@@ -85,6 +86,13 @@ def test_status_history_and_baseline():
         (one.id, one.key) for one in report.recommendations
     }
     assert not api.audit(baseline="status/2026-12-25.json").fails()
+
+
+def test_status_history_of_version_2():
+    path = Path(__file__).with_name("v2") / "status/.qwsync/history.json"
+    assert load_history(path).to_json() == path.read_text("utf-8")
+    shutil.copy(path, "status/.qwsync")
+    assert not api.status(dir="status").fails()
 
 
 def test_review_cache():

@@ -60,7 +60,7 @@ def pages_of(sites, folder, notes):
         report = run_audit(
             site, None, Request("en", 10), Config(), Scope(screens=True), Decisions(), "qwsync"
         )
-        run_status(folder, lambda report=report: report, notes, None)
+        run_status(folder, lambda _, report=report: report, notes, None)
     return [page.read_text(encoding="utf-8") for page in folder.glob("*.md")]
 
 

@@ -9,7 +9,8 @@ DUPLICATE = Rule(
     "error",
     what="Questions have the same stem and the same answer.",
     why="One quiz can ask it twice, and the pool looks larger than it is.",
-    fix="Keep one and move the others to draft. Don't delete them: saved quizzes may name them.",
+    fix="Publish one and move the others to draft, as `qwsync fix` plans. Don't delete them: "
+    "saved quizzes may name them. In a file, delete the repeated record.",
 )
 CONFLICT = Rule(
     "conflict",
@@ -23,12 +24,14 @@ NEAR = Rule(
     "warning",
     what="Two questions seem to ask the same fact in other words, and have the same answer.",
     why="In one quiz, the first gives the second away.",
-    fix=f"Keep the better one. If they ask different things, {_SETTLE}",
+    fix="Publish the better one, and move the other to draft or delete it from its file. "
+    f"If they ask different things, {_SETTLE}",
 )
 SAME_FINGERPRINT = Rule(
     "same_fingerprint",
     "warning",
     what="Stems share a fingerprint, but the questions are neither duplicates nor in conflict.",
     why="The dup.* figures count them, since a fingerprint ignores symbols, answers and language.",
-    fix="Nothing, if they ask different things. Otherwise correct the answer or the language.",
+    fix="Correct the answer or the language. If they ask different things, record the verdict "
+    "`keep both` in decisions.toml, under the key that the finding gives.",
 )

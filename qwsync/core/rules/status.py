@@ -2,6 +2,14 @@
 
 from qwsync.core.report import Rule
 
+PLAYABLE_LOST = Rule(
+    "playable_lost",
+    "error",
+    what="A subject that could fill the quiz in the earlier run no longer can.",
+    why="The quiz builder now hides it, so players have lost a quiz.",
+    fix="Publish its questions again, or add new ones. If the loss is meant, make a new baseline; "
+    "`status` reports it only once.",
+)
 METRIC_LOST = Rule(
     "metric_lost",
     "error",
@@ -24,4 +32,11 @@ RECOMMENDATION_UNKNOWN = Rule(
     why="A mistyped id would otherwise leave its status without effect, unnoticed.",
     fix="Take the id from now.md. A recommendation of your own needs a text, and an id that "
     "qwsync has not given out.",
+)
+RECOMMENDATION_UNSTABLE = Rule(
+    "recommendation_unstable",
+    "warning",
+    what="decisions.toml names a recommendation by its id, but no status folder remembers the ids.",
+    why="The id then only numbers this audit's list, and will pass to another recommendation.",
+    fix="Name it by its key, as the finding shows, or run `qwsync status`, which keeps the ids.",
 )

@@ -178,10 +178,11 @@ def test_a_history_that_is_newer_damaged_or_missing(run, folder):
     run(TWINS)
     path = folder / ".qwsync" / "history.json"
     stored = json.loads(path.read_text())
-    assert stored["format_version"] == 1
+    assert stored["format_version"] == 2
     for text, words in (
-        (json.dumps(stored | {"format_version": 2}), "newer qwsync"),
+        (json.dumps(stored | {"format_version": 3}), "newer qwsync"),
         (json.dumps(stored | {"runs": []}), "damaged"),
+        (json.dumps(stored | {"unknown": 1}), "damaged"),
         ("<<<<<<< HEAD", "not valid JSON"),
     ):
         path.write_text(text)
@@ -192,11 +193,9 @@ def test_a_history_that_is_newer_damaged_or_missing(run, folder):
     assert "numbered anew" in run(TWINS).warnings[0]
 
 
-def test_a_folder_among_the_corpora_needs_excluding(tmp_path):
+@pytest.mark.parametrize("pages", ["status", "."])
+def test_pages_among_the_corpora_are_not_read_as_question_files(pages):
     dump = needs.shared_data("damaged/bench.sql.gz")
-    with pytest.raises(QwsyncError, match=r"corpora\.exclude"):
-        api.status(".", bench=dump, dir="status")
-    assert not (tmp_path / "status").exists()
-    (tmp_path / "qwsync.toml").write_text('[corpora]\nexclude = ["status"]\n')
-    assert api.status(".", bench=dump, dir="status").page
-    assert api.status(".", bench=dump, dir="status").page is None
+    assert api.status(".", bench=dump, dir=pages).page
+    assert api.status(".", bench=dump, dir=pages).page is None
+    assert api.audit(".", bench=dump).skipped == []

@@ -1,36 +1,72 @@
-"""Keep the file that an export replaces: nothing tells whether an editor has worked in it."""
+"""Keep a copy of a file that is about to be replaced, unless it is just as qwsync wrote it."""
 
 import hashlib
+import json
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from qwsync.core.errors import QwsyncError
 from qwsync.core.rules.export import EARLIER_FILE_KEPT
 from qwsync.export.report import ExportReport
-from qwsync.files import replacing
+from qwsync.files import is_vacant, read_json_object, replacing, write_text
 
-_FOLDER = ".qwsync-replaced"  # hidden, so that planning a folder reads no old copy
+Result = TypeVar("Result")
+
+# Both are hidden, so that planning a folder reads neither.
+_FOLDER = ".qwsync-replaced"
+_RECORD = ".qwsync-written.json"  # the digest of each file that qwsync wrote in its folder
+_RECORD_VERSION = 1
 
 
 def keeping_earlier(path: Path, export: Callable[[], ExportReport]) -> ExportReport:
-    if not path.exists() or not path.stat().st_size:
-        return export()
-    before = _digest(path)
+    report, kept = keeping_changes(path, export)
+    if kept is None:
+        return report
+    finding = EARLIER_FILE_KEPT.finding(f"What {path} held is kept as {kept}.")
+    return report.model_copy(update={"findings": [*report.findings, finding]})
+
+
+def keeping_changes(path: Path, write: Callable[[], Result]) -> tuple[Result, Path | None]:
+    """Call `write`, which replaces `path`. Return its result, and the copy if one was needed."""
+    before = None if is_vacant(path) else _digest(path)
+    if before is None or before == _recorded(path.parent).get(path.name):
+        result = write()
+        _record(path)
+        return result, None
     kept = path.parent / _FOLDER / f"{path.stem}.{before}{path.suffix}"
     is_new = not kept.exists()
-    if is_new:
-        _copy(path, kept)
     try:
-        report = export()
+        if is_new:
+            _copy(path, kept)
+        result = write()
     finally:
         is_replaced = _digest(path) != before
         if is_new and not is_replaced:
             _discard(kept)
-    if not is_replaced:
-        return report
-    finding = EARLIER_FILE_KEPT.finding(f"What {path} held is kept as {kept}.")
-    return report.model_copy(update={"findings": [*report.findings, finding]})
+    _record(path)
+    return result, kept if is_replaced else None
+
+
+def _recorded(folder: Path) -> dict[str, object]:
+    """A record that is missing or can't be read costs only a needless copy."""
+    with suppress(QwsyncError):
+        record = read_json_object(folder / _RECORD, "")
+        digests = record.get("digests")
+        if record.get("format_version") == _RECORD_VERSION and isinstance(digests, dict):
+            return digests
+    return {}
+
+
+def _record(path: Path) -> None:
+    folder = path.parent
+    digests = {name: one for name, one in _recorded(folder).items() if (folder / name).exists()}
+    with suppress(QwsyncError):
+        digests[path.name] = _digest(path)
+        record = {"format_version": _RECORD_VERSION, "digests": digests}
+        write_text(folder / _RECORD, json.dumps(record, indent=1) + "\n")
 
 
 def _digest(path: Path) -> str:
@@ -51,6 +87,6 @@ def _copy(path: Path, kept: Path) -> None:
 
 
 def _discard(kept: Path) -> None:
-    kept.unlink()
-    if not any(kept.parent.iterdir()):
+    with suppress(OSError):  # the folder stays if it holds other copies
+        kept.unlink(missing_ok=True)
         kept.parent.rmdir()

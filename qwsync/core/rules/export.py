@@ -34,9 +34,9 @@ EXPORT_UNCHECKED = Rule(
 EARLIER_FILE_KEPT = Rule(
     "earlier_file_kept",
     "warning",
-    what="The output file held something else, so a copy of it was kept.",
+    what="The output file was not as qwsync had written it, so a copy of it was kept.",
     why="It may hold an editor's work, such as verdicts or changed rows, that is nowhere else.",
-    fix="Delete the copy if nobody needs it. To keep none, delete the file before you export.",
+    fix="Delete the copy if nobody needs it.",
 )
 VERDICT_UNUSED = Rule(
     "verdict_unused",

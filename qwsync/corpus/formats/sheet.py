@@ -1,8 +1,10 @@
 """Write a table as a workbook or as CSV, so that every cell is text and stays text."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -70,13 +72,28 @@ def write_csv(sheet: Sheet, path: Path) -> None:
 
 def write_xlsx(sheet: Sheet, path: Path) -> None:
     from openpyxl import Workbook
-    from openpyxl.styles import Font
-    from openpyxl.utils import get_column_letter
 
     if sheet.row_count > _MAX_XLSX_ROWS:
         raise QwsyncError(f"A workbook holds at most {_MAX_XLSX_ROWS:,} rows. Use --as csv.")
     book = Workbook(write_only=True)
-    page = book.create_sheet(sheet.title)
+    page: Any = book.create_sheet(sheet.title)
+    try:
+        _fill(page, sheet)
+    except BaseException:
+        # Left open, openpyxl's streams would fail again when collected, and print tracebacks.
+        for stream in (page._rows, page._writer):
+            with suppress(Exception):
+                stream.close()
+        raise
+    packed = io.BytesIO()  # openpyxl also leaves its archive open when a write to disk fails
+    book.save(packed)
+    path.write_bytes(packed.getbuffer())
+
+
+def _fill(page: Any, sheet: Sheet) -> None:
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
     _lay_out(page, sheet)
     header = _text_cells(page, len(sheet.columns))
     for cell in header:
@@ -87,7 +104,7 @@ def write_xlsx(sheet: Sheet, path: Path) -> None:
     for row in sheet.rows:
         page.append(_filled(cells, row))
     page.auto_filter.ref = f"A1:{get_column_letter(len(cells))}{sheet.row_count + 1}"
-    book.save(path)
+    page.close()
 
 
 def _lay_out(page: Any, sheet: Sheet) -> None:

@@ -98,17 +98,17 @@ class AuditFlags(Flags):
 Format = StrEnum("Format", "text md json")
 AuditFormat = StrEnum("AuditFormat", "text md json keys html")
 Threshold = StrEnum("Threshold", "error warning never")
-_FORMAT = Option("--format", help="The form of the result.")
+_FORMAT = Option("--format", help="The form of the result (default: text, or by -o's ending).")
 
 
 @dataclass
 class FormatFlags(Flags):
-    form: Annotated[Format, _FORMAT] = Format.text
+    form: Annotated[Format | None, _FORMAT] = None
 
 
 @dataclass
 class AuditFormatFlags(Flags):
-    form: Annotated[AuditFormat, _FORMAT] = AuditFormat.text
+    form: Annotated[AuditFormat | None, _FORMAT] = None
 
 
 @dataclass
@@ -116,6 +116,15 @@ class FailOnFlags(Flags):
     fail_on: Annotated[Threshold, Option(help="Exit 1 on a finding of this severity or worse.")] = (
         Threshold.error
     )
+
+
+@dataclass
+class ReportFileFlags(Flags):
+    """Every command that reports has this, unless its own -o names a plan or an export."""
+
+    report_file: Annotated[
+        Path | None, option("FILE", "Write the result to this file.", "-o", "--output")
+    ] = None
 
 
 # What a command that prints a report takes. Their values are the arguments of `output.finish`.

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from qwsync.cli.flags import REPORT_FLAGS, Flags
-from qwsync.cli.output import finish
+from qwsync.cli.flags import REPORT_FLAGS, Flags, ReportFileFlags
+from qwsync.cli.output import check_report_file, finish
 
 if TYPE_CHECKING:
     from qwsync.core.report import Report
@@ -35,11 +35,16 @@ class Section:
 
 
 def _with_groups(function: Function, groups: Groups, report_groups: Groups) -> Callable[..., None]:
+    if report_groups and "output" not in inspect.signature(function).parameters:
+        report_groups = (*report_groups, ReportFileFlags)
+
     def command(**values: Any) -> None:
         from qwsync.cli.secrets import refuse_stray_logins
 
         refuse_stray_logins(values)
         shared, output = _take(groups, values), _take(report_groups, values)
+        if report_file := output.get("report_file"):
+            check_report_file(report_file, function.__name__, output["form"])
         report = function(**values, **shared)
         if report is not None:
             finish(report, **output)

@@ -31,11 +31,11 @@ def keeping_earlier(path: Path, export: Callable[[], ExportReport]) -> ExportRep
 
 def keeping_changes(path: Path, write: Callable[[], Result]) -> tuple[Result, Path | None]:
     """Call `write`, which replaces `path`. Return its result, and the copy if one was needed."""
-    before = None if is_vacant(path) else _digest(path)
-    if before is None or before == _recorded(path.parent).get(path.name):
+    if is_vacant(path) or is_as_written(path):
         result = write()
         _record(path)
         return result, None
+    before = _digest(path)
     kept = path.parent / _FOLDER / f"{path.stem}.{before}{path.suffix}"
     is_new = not kept.exists()
     try:
@@ -48,6 +48,10 @@ def keeping_changes(path: Path, write: Callable[[], Result]) -> tuple[Result, Pa
             _discard(kept)
     _record(path)
     return result, kept if is_replaced else None
+
+
+def is_as_written(path: Path) -> bool:
+    return _recorded(path.parent).get(path.name) == _digest(path)
 
 
 def _recorded(folder: Path) -> dict[str, object]:

@@ -7,7 +7,7 @@ import traceback
 from contextlib import redirect_stderr
 from pathlib import Path
 
-from qwsync.cli.app import app
+from qwsync.cli.app import build_app
 from qwsync.cli.output import say
 from qwsync.core.errors import QwsyncError
 
@@ -19,6 +19,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
+        app = build_app(sys.argv[1:])
         sys.exit(app(prog_name="qwsync", standalone_mode=False))
     except Exception as error:  # Python's own exit status would be 1, which means findings
         say(_usage_error(error) or f"qwsync: {_in_words(error)}")

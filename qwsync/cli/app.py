@@ -1,5 +1,6 @@
 """The `qwsync` program: its sections of commands, and its own help."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import typer
@@ -36,16 +37,12 @@ def _new_group() -> typer.Typer:
     )
 
 
-app = _new_group()
-
-
 def _print_version(wanted: bool) -> None:
     if wanted:
         print(f"qwsync {RELEASE}")
         raise typer.Exit
 
 
-@app.callback()
 def _qwsync(
     version: Annotated[
         bool,
@@ -58,10 +55,19 @@ def _qwsync(
     """
 
 
-for section in SECTIONS:
-    group = app
-    if section.prefix:
-        group = _new_group()
-        app.add_typer(group, name=section.prefix, help=f"{section.heading}.")
-    for command in section.commands:
-        group.command()(command)
+def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
+    """Typer is slow to build a command, so those that `arguments` can't reach are left out."""
+    app = _new_group()
+    app.callback()(_qwsync)
+    names = {section.prefix or one.__name__ for section in SECTIONS for one in section.commands}
+    if arguments and arguments[0] in (*names, "--help", "--version"):
+        names = {arguments[0]}
+    for section in SECTIONS:
+        group = app
+        if section.prefix in names:
+            group = _new_group()
+            app.add_typer(group, name=section.prefix, help=f"{section.heading}.")
+        for command in section.commands:
+            if (section.prefix or command.__name__) in names:
+                group.command()(command)
+    return app

@@ -12,10 +12,10 @@ from tests.support.cli import assert_no_crash
 
 
 def test_a_bug_is_exit_2_and_one_line_without_its_message(monkeypatch, capsys):
-    def broken(**_):
+    def broken(_):
         raise ValueError("mysql://me:hunter2@db/site")
 
-    monkeypatch.setattr(cli, "app", broken)
+    monkeypatch.setattr(cli, "build_app", broken)
     monkeypatch.setattr(cli.gc, "set_threshold", lambda *_: None)
     with pytest.raises(SystemExit, match="2"):
         cli.main()

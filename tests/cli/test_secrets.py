@@ -1,7 +1,6 @@
 """Whatever the command and wherever a secret is typed, nothing repeats it."""
 
 import sys
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -12,13 +11,13 @@ from tests.support.cli import assert_no_crash, assert_refused, commands, qwsync
 
 URL = "mysql://ann:hunter2@127.0.0.1:9/quiz"
 COMMANDS = dict(commands())
-built_app = cache(lambda app=cli.app: typer.main.get_command(app))
+APP = typer.main.get_command(cli.build_app())
 
 
 @pytest.fixture
 def run(monkeypatch, capsys):
     """Runs the program in this process, and gives all that it printed."""
-    monkeypatch.setattr(cli, "app", built_app())
+    monkeypatch.setattr(cli, "build_app", lambda _: APP)
     monkeypatch.setattr(cli.gc, "set_threshold", lambda *_: None)
 
     def run(*words):
@@ -33,7 +32,7 @@ def run(monkeypatch, capsys):
 
 
 def required_words(command):
-    found = built_app()
+    found = APP
     for word in command.split():
         found = found.commands[word]
     for one in found.params:

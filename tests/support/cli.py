@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import typer
 
-from qwsync.cli.app import app
+from qwsync.cli.app import build_app
 
 
 @dataclass
@@ -51,7 +51,7 @@ def assert_refused(result, *words):
 
 def commands(group=None, words=()):
     """Each command's words, with its flags."""
-    for name, command in (group or typer.main.get_command(app)).commands.items():
+    for name, command in (group or typer.main.get_command(build_app())).commands.items():
         if hasattr(command, "commands"):
             yield from commands(command, (*words, name))
         else:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from qwsync.cli.app import app
+from qwsync.cli.app import build_app
 from tests.support.cli import assert_refused, qwsync
 from tests.support.completions import Counting, serving
 from tests.support.judge import ScriptedJudge
@@ -59,7 +59,7 @@ def test_the_base_install_asks_for_no_optional_package():
 
 
 def test_no_command_is_left_out():
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(build_app()).commands
     names = {*commands, *commands["screen"].commands} - {"screen"}
     assert names == TESTED_APART | {line.removeprefix("screen ").split()[0] for line in OFFLINE}
 

@@ -8,7 +8,10 @@ from qwsync.config import Config, Target
 from qwsync.core.question import Question
 from qwsync.core.report import Results
 from qwsync.corpus.model import Assume, Library
+from qwsync.pages.render import render
 from qwsync.screens.material import Material
+
+__all__ = ["Target", "render"]
 
 PathArg = str | Path
 PathsArg = PathArg | Iterable[PathArg]

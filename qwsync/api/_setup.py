@@ -1,4 +1,4 @@
-"""Setting up and looking up: `init`, `doctor`, `explain`, and the names that all commands share."""
+"""Setting up and looking up: `init`, `doctor` and `explain`."""
 
 import difflib
 import re
@@ -7,15 +7,14 @@ from pathlib import Path
 from qwsync.api._inputs import BenchArg, PathArg, as_target, without_password
 from qwsync.audit.doctor import DoctorReport, run_doctor
 from qwsync.bench.checkup import check_up
-from qwsync.config import BenchSettings, Config, Target, config_path, load_config, starter_config
+from qwsync.config import BenchSettings, Config, config_path, load_config, starter_config
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Rule
 from qwsync.core.rules import all_rules
 from qwsync.files import write_text
-from qwsync.pages.render import render
 from qwsync.wordpress.process import redact
 
-__all__ = ["Target", "doctor", "explain", "init", "render"]
+__all__ = ["doctor", "explain", "init"]
 
 
 def init(bench: BenchArg = None, *, config: PathArg | None = None) -> Path:

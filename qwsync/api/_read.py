@@ -12,7 +12,7 @@ from qwsync.api._inputs import (
     as_target,
     read_library,
 )
-from qwsync.audit.dupes import DupesReport, run_dupes
+from qwsync.audit.duplicates import DupesReport, run_dupes
 from qwsync.audit.inventory import InventoryReport
 from qwsync.audit.sections import run_inventory
 from qwsync.bench.load import load_bench, read_rows

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from qwsync.audit.dupes import run_dupes
+from qwsync.audit.duplicates import run_dupes
 from qwsync.audit.sections import Scope, run_audit
 from qwsync.config import Config
 from qwsync.core.capacity import Request

@@ -34,6 +34,13 @@ def test_a_whole_backup_raises_no_alarm(name):
     assert content(bench) == content(read(shared_data("backups/phpmyadmin.sql")))
 
 
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
+def test_the_closing_line_is_found_with_other_line_ends(tmp_path, line_end):
+    whole = shared_data("backups/adminer.sql")
+    resaved = saved(tmp_path, whole.read_bytes().replace(b"\n", line_end))
+    assert content(read(resaved)) == content(read(whole))
+
+
 @pytest.mark.parametrize("name", BACKUPS)
 def test_a_backup_cut_between_statements(name, tmp_path):
     data = shared_data(f"backups/{name}").read_bytes()

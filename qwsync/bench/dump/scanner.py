@@ -72,6 +72,8 @@ class Scanner:
         self._row_patterns: dict[tuple[object, ...], re.Pattern[bytes]] = {}
         self._compiled_columns = 0
         self.delimiter = b";"
+        self._fill(_LOOKAHEAD)
+        self._line_end = b"\n" if b"\n" in self._data or b"\r" not in self._data else b"\r"
 
     @property
     def line(self) -> int:
@@ -198,11 +200,11 @@ class Scanner:
         self._step()
         self._on_comment(self.ahead(LINE_START))
         self.move_past(opening)
-        closing = b"*/" if opening[0] == b"/*" else b"\n"
+        closing = b"*/" if opening[0] == b"/*" else self._line_end
         while (end := self._data.find(closing, self._at)) < 0:
             self._at = max(self._at, len(self._data) - len(closing) + 1)
             if not self._fill(len(closing)):
-                if closing == b"\n":
+                if closing == self._line_end:
                     return True
                 raise self._cut()
         self._at = end + len(closing)

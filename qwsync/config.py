@@ -119,6 +119,7 @@ class JudgeSettings(Settings):
     temperature: Amount | None = None
     max_tokens: PositiveInt | None = None
     max_tokens_field: Literal["max_tokens", "max_completion_tokens"] | None = None
+    send_schema: bool = True
     price_in: Amount | None = None  # per million tokens
     price_out: Amount | None = None
     timeout: float = Field(default=300, gt=0, le=86_400)  # seconds

@@ -54,6 +54,10 @@ class Request:
         return json.loads(self.body["messages"][-1]["content"])
 
     @property
+    def has_schema(self):
+        return "output_config" in self.body or "response_format" in self.body
+
+    @property
     def schema(self):
         if self.is_anthropic:
             return self.body["output_config"]["format"]["schema"]
@@ -113,6 +117,8 @@ class ScriptedJudge:
 
 def _is_well_formed(request):
     body = request.body
+    if not request.has_schema:
+        return "Reply with one JSON object of this shape" in request.instructions
     if request.path == "/v1/messages":
         is_right = (
             request.headers.get("anthropic-version") == "2026-10-21"

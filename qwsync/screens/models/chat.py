@@ -11,7 +11,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError, create_model
 
 from qwsync.config import JudgeSettings
-from qwsync.screens.models.http import Json, Rejection
+from qwsync.screens.models.http import Json, dig
 
 BYTES_EXPECTED_PER_TOKEN = 4
 Ending = Literal["complete", "cut_off", "refused", "malformed"]
@@ -44,6 +44,7 @@ class Provider(ABC):
 
     OWN_BASE_URL: ClassVar[str]
     KEY_VARIABLE: ClassVar[str]
+    SCHEMA_FIELD: ClassVar[str]  # of the body
 
     def __init__(self, settings: JudgeSettings) -> None:
         self.settings = settings
@@ -67,19 +68,6 @@ class Provider(ABC):
     @abstractmethod
     def read(self, response: Json) -> Reply: ...
 
-    @abstractmethod
-    def is_out_of_money(self, rejection: Rejection) -> bool: ...
-
-
-def dig(value: Any, *path: str | int) -> Any:
-    """What a server's JSON has at the path, or None."""
-    try:
-        for step in path:
-            value = value[step]
-    except (LookupError, TypeError):
-        return None
-    return value
-
 
 def usage_of(tokens_in: list[Any], tokens_out: Any) -> Usage | None:
     if all(isinstance(count, int) and count >= 0 for count in (*tokens_in, tokens_out)):
@@ -95,13 +83,12 @@ _ANTHROPIC_ENDINGS: dict[str, Ending] = {
     "refusal": "refused",
 }
 _CACHE_COUNTS = ("cache_read_input_tokens", "cache_creation_input_tokens")
-# Only its message tells a spend limit's 400 from a bad request's.
-_NO_MONEY = re.compile(r"(usage|spend|spending) (limit|cap)|credit balance", re.IGNORECASE)
 
 
 class Anthropic(Provider):
     OWN_BASE_URL = "https://api.anthropic.com"
     KEY_VARIABLE = "ANTHROPIC_API_KEY"
+    SCHEMA_FIELD = "output_config"
 
     def _url_under(self, base_url: str) -> str:
         return f"{base_url.removesuffix('/v1')}/v1/messages"
@@ -115,7 +102,7 @@ class Anthropic(Provider):
             "max_tokens": token_limit,
             "system": prompt.instructions,
             "messages": [{"role": "user", "content": prompt.data}],
-            "output_config": {"format": {"type": "json_schema", "schema": prompt.schema}},
+            self.SCHEMA_FIELD: {"format": {"type": "json_schema", "schema": prompt.schema}},
         }
 
     def read(self, response: Json) -> Reply:
@@ -129,11 +116,6 @@ class Anthropic(Provider):
             text, _ANTHROPIC_ENDINGS.get(str(response.get("stop_reason")), "complete"), usage
         )
 
-    def is_out_of_money(self, rejection: Rejection) -> bool:
-        if rejection.status == 400:
-            return _NO_MONEY.search(rejection.message) is not None
-        return rejection.status == 429 and rejection.wait is None
-
 
 _OPENAI_ENDINGS: dict[str, Ending] = {"length": "cut_off", "content_filter": "refused"}
 
@@ -141,6 +123,7 @@ _OPENAI_ENDINGS: dict[str, Ending] = {"length": "cut_off", "content_filter": "re
 class OpenAI(Provider):
     OWN_BASE_URL = "https://api.openai.com/v1"
     KEY_VARIABLE = "OPENAI_API_KEY"
+    SCHEMA_FIELD = "response_format"
 
     def _url_under(self, base_url: str) -> str:
         return f"{base_url}/chat/completions"
@@ -158,7 +141,7 @@ class OpenAI(Provider):
                 {"role": "system", "content": prompt.instructions},
                 {"role": "user", "content": prompt.data},
             ],
-            "response_format": {
+            self.SCHEMA_FIELD: {
                 "type": "json_schema",
                 "json_schema": {"name": prompt.name, "strict": True, "schema": prompt.schema},
             },
@@ -177,12 +160,11 @@ class OpenAI(Provider):
         usage = usage_of([dig(counts, "prompt_tokens")], dig(counts, "completion_tokens"))
         return Reply(text if isinstance(text, str) else "", ending, usage)
 
-    def is_out_of_money(self, rejection: Rejection) -> bool:
-        return rejection.status == 429 and rejection.kind == "insufficient_quota"
-
 
 TEXT: Json = {"type": "string"}
 _FENCE = "```"
+# Some chat templates supply the opening tag themselves, so only the closing one is looked for.
+_THOUGHTS_END = re.compile(r"</(?:think|thinking|thought)>")
 
 
 class MalformedError(ValueError):
@@ -211,7 +193,9 @@ def sketch(schema: Json) -> str:
 
 
 def parse(text: str, schema: Json) -> Json:
-    """The reply's object, with only the schema's properties. It may stand in a code fence."""
+    """The reply's object, with only the schema's properties. Thoughts or a fence may precede it."""
+    if not text.lstrip().startswith(("{", _FENCE)):
+        text = _THOUGHTS_END.split(text, maxsplit=1)[-1]
     if _FENCE in text and not text.lstrip().startswith("{"):
         text = text.partition(_FENCE)[2].rpartition(_FENCE)[0]
         text = text.removeprefix("json").removeprefix("JSON")

@@ -3,10 +3,10 @@
 import json
 import math
 import random
+import re
 import threading
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 
@@ -18,6 +18,7 @@ from qwsync.core.words import excerpt
 
 RETRIES = 5
 FIRST_WAIT = 0.5  # seconds; it doubles with each retry
+RATE_LIMIT_PATIENCE = 8  # times as long, so that the retries of a 429 span over a minute
 LONGEST_WAIT = 600  # that a server may ask for
 CONNECT_SECONDS = 10
 MAX_REPLY_BYTES = 32 * 1024 * 1024
@@ -29,6 +30,18 @@ _STOPPING = {
     403: _KEY_ADVICE,
     404: "Check the model's name and the base URL.",
 }
+# Not "quota" or "billing" alone: Gemini words its limit per minute that way.
+_NO_MONEY = re.compile(
+    r"insufficient[ _](quota|balance|credits?|funds)|credit balance"
+    r"|(usage|spend|spending)[ _](limit|cap)|billing[ _]hard[ _]limit",
+    re.IGNORECASE,
+)
+# A refusal for these reasons concerns one question's text, and says nothing of the others.
+_ABOUT_THE_TEXT = re.compile(
+    r"too long|context[ _](length|size|window)|content[ _](filter|management|policy)"
+    r"|moderation|flagged",
+    re.IGNORECASE,
+)
 
 Json = dict[str, Any]
 Result = TypeVar("Result")
@@ -54,14 +67,12 @@ class TransientError(CallError):
         self.wait = wait  # the seconds that the server asked for
 
 
-@dataclass(frozen=True)
-class Rejection:
-    """An answer whose status is not 200."""
+class RateLimitError(TransientError):
+    """A 429. Such limits are mostly counted by the minute."""
 
-    status: int
-    kind: str  # the body's `error.type`
-    message: str
-    wait: float | None
+
+class RejectedError(CallError):
+    """The server finds fault with the form of the request, which the next one will share."""
 
 
 class Endpoint:
@@ -73,14 +84,12 @@ class Endpoint:
         headers: Mapping[str, str] | None = None,
         secret: str | None = None,
         timeout: float = 300,
-        is_out_of_money: Callable[[Rejection], bool] = lambda _: False,
     ) -> None:
         self.url = url
         self.has_answered = False
         self._headers = {"User-Agent": f"qwsync/{RELEASE}", **(headers or {})}
         self._secret = secret or ""
         self._timeout = timeout
-        self._is_out_of_money = is_out_of_money
         self._of_thread = threading.local()
 
     def post(self, body: Json) -> Json:
@@ -104,8 +113,10 @@ class Endpoint:
             raise TransientError(f"The connection to {self.url} {cause}.", None, True) from None
         self.has_answered = True
         reply = _json_object(text)
-        if response.status_code != 200:
-            raise self._failure(_rejection(response, reply, text))
+        # OpenRouter sends its 200 before the model runs, so a later failure comes in the body.
+        failure = dig(reply, "error") or dig(reply, "choices", 0, "error")
+        if response.status_code != 200 or failure:
+            raise self._failure(response, failure, text)
         if reply is None:
             raise TransientError(f"{self.url} answered with no JSON object.", None, True)
         return reply
@@ -129,22 +140,32 @@ class Endpoint:
                 text = text.replace(spelling, "***")
         return response, text
 
-    def _failure(self, rejection: Rejection) -> QwsyncError:
-        status, wait = rejection.status, rejection.wait
+    def _failure(self, response: requests.Response, error: Any, text: str) -> QwsyncError:
+        status, wait, reason = (
+            response.status_code,
+            wait_asked(response.headers),
+            _reason(error, text),
+        )
+        said, has_run = f"{self.url} answered {status}", status == 200
+        if has_run:
+            code = str(dig(error, "code"))
+            status = int(code) if re.fullmatch("[45][0-9][0-9]", code) else 400
+            said += " with an error"
         # The message of a 401 can quote part of the key.
-        detail = f": {rejection.message}" if rejection.message and status != 401 else ""
-        said = f"{self.url} answered {status}{detail.rstrip('.')}."
-        if status == 402 or self._is_out_of_money(rejection):
+        said += f": {reason.rstrip('.')}." if reason and status != 401 else "."
+        if status == 402 or (status in (400, 429) and _NO_MONEY.search(text)):
             return StopError(f"{said} The account is out of money or at its spend limit.")
+        if status == 413 or (status in (400, 403, 422) and _ABOUT_THE_TEXT.search(text)):
+            return CallError(said, has_run)
         if status in _STOPPING:
             return StopError(f"{said} {_STOPPING[status]}")
         if 300 <= status < 400:
             return StopError(f"{said} qwsync follows no redirect: give the final base URL.")
         if status not in (408, 409, 429) and status < 500:
-            return CallError(said)
+            return RejectedError(said, has_run)
         if wait is not None and wait > LONGEST_WAIT:
             return StopError(f"{said} It asks for a wait of {wait / 60:,.0f} minutes.")
-        return TransientError(said, wait)
+        return (RateLimitError if status == 429 else TransientError)(said, wait, has_run)
 
 
 def with_retries(
@@ -155,6 +176,8 @@ def with_retries(
             return attempt()
         except TransientError as error:
             backoff = FIRST_WAIT * 2**retry * random.uniform(0.5, 1)
+            if isinstance(error, RateLimitError):
+                backoff *= RATE_LIMIT_PATIENCE
             pause(backoff if error.wait is None else error.wait)
     return attempt()
 
@@ -184,9 +207,22 @@ def _json_object(text: str) -> Json | None:
     return value if isinstance(value, dict) else None
 
 
-def _rejection(response: requests.Response, reply: Json | None, text: str) -> Rejection:
-    error = (reply or {}).get("error")
-    fields = error if isinstance(error, dict) else {"message": error}
-    message = excerpt(str(fields.get("message") or text), 300).encode(errors="replace").decode()
-    wait = wait_asked(response.headers)
-    return Rejection(response.status_code, str(fields.get("type")), message, wait)
+def _reason(error: Any, text: str) -> str:
+    """The server's own words. OpenRouter puts those of the model's provider under `metadata`."""
+    message = error if isinstance(error, str) else dig(error, "message")
+    parts = [message or text, dig(error, "metadata", "raw")]
+    return (
+        excerpt(": ".join(str(part) for part in parts if part), 300)
+        .encode(errors="replace")
+        .decode()
+    )
+
+
+def dig(value: Any, *path: str | int) -> Any:
+    """What a server's JSON has at the path, or None."""
+    try:
+        for step in path:
+            value = value[step]
+    except (LookupError, TypeError):
+        return None
+    return value

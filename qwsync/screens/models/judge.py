@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import threading
+from collections import Counter
 from dataclasses import dataclass
 
 from qwsync.config import JudgeSettings
@@ -24,6 +26,7 @@ from qwsync.screens.models.http import (
     CallError,
     Endpoint,
     Json,
+    RejectedError,
     StopError,
     TransientError,
     with_retries,
@@ -111,6 +114,10 @@ TOKENS_ALLOWED_PER_REASON = 128
 TOKENS_EXPECTED_PER_REASON = 45
 HIDDEN_PROMPT_TOKENS = 512  # that a provider may add: a chat template, words on the schema
 OUTAGE_CALLS = 20  # in a row that used up their retries
+REJECTED_CALLS = 3  # of one kind in a row
+_ABOUT_THE_SCHEMA = re.compile(
+    r"response[ _]format|output_config|schema|grammar|structured output", re.IGNORECASE
+)
 
 
 class Judge:
@@ -123,12 +130,10 @@ class Judge:
         self._key = os.environ.get(variable, "").strip() if variable else None
         self.url = self._provider.url
         self.endpoint = Endpoint(
-            self.url,
-            self._provider.headers(self._key),
-            self._key,
-            settings.timeout,
-            self._provider.is_out_of_money,
+            self.url, self._provider.headers(self._key), self._key, settings.timeout
         )
+        self._sends_schema = settings.send_schema
+        self._rejected_in_a_row: Counter[str] = Counter()  # by the kind of prompt
         self._unanswered_in_a_row = 0
 
     @property
@@ -146,6 +151,7 @@ class Judge:
         return self._provider.body(prompt, self._token_limit(prompt))
 
     def cache_key(self, prompt: Prompt) -> str:
+        """The same with and without a schema, since every reply is checked against it here."""
         return request_key(self.url, self.body(prompt))
 
     def expected_usage(self, prompt: Prompt) -> Usage:
@@ -180,18 +186,34 @@ class Judge:
         return self.settings.max_tokens or usual
 
     def _send(self, prompt: Prompt, token_limit: int, budget: Budget) -> Reply:
-        body = self._provider.body(prompt, token_limit)
+        body, has_schema = self._provider.body(prompt, token_limit), self._sends_schema
+        if not has_schema:
+            del body[self._provider.SCHEMA_FIELD]
         # No token is shorter than a byte.
         worst_cost = self.cost(Usage(_size(body) + HIDDEN_PROMPT_TOKENS, token_limit))
         try:
             reply = with_retries(lambda: self._send_once(body, worst_cost, budget), budget.pause)
+        except RejectedError as error:
+            if has_schema and _ABOUT_THE_SCHEMA.search(str(error)):
+                self._sends_schema = False  # the instructions state the shape too
+                return self._send(prompt, token_limit, budget)
+            self._rejected_in_a_row[prompt.name] += 1
+            if self._rejected_in_a_row[prompt.name] < REJECTED_CALLS:
+                raise
+            advice = ", and try send_schema = false" if has_schema else ""
+            raise StopError(
+                f"{error} It refused {REJECTED_CALLS} such requests in a row. "
+                f"Check the judge's settings in qwsync.toml{advice}."
+            ) from None
         except TransientError as error:
             self._unanswered_in_a_row += 1
             problem = f"{error} It was tried {RETRIES + 1} times."
             if not self.endpoint.has_answered or self._unanswered_in_a_row >= OUTAGE_CALLS:
-                raise StopError(f"{problem} Check that the server is up.") from None
+                raise StopError(
+                    f"{problem} Check that the server is up, and its rate limits."
+                ) from None
             raise CallError(problem) from None
-        self._unanswered_in_a_row = 0
+        self._unanswered_in_a_row = self._rejected_in_a_row[prompt.name] = 0
         return reply
 
     def _send_once(self, body: Json, worst_cost: float, budget: Budget) -> Reply:
@@ -234,15 +256,15 @@ class Calls:
             self._changed.wait_for(lambda: key not in self._under_way)
             self._under_way.add(key)
         try:
-            return self._stored(key, prompt) or self._fresh(judge, prompt, key)
+            return self.stored(judge, prompt) or self._fresh(judge, prompt, key)
         finally:
             with self._changed:
                 self._under_way.remove(key)
                 self._changed.notify_all()
 
-    def _stored(self, key: str, prompt: Prompt) -> Json | None:
+    def stored(self, judge: Judge, prompt: Prompt) -> Json | None:
         try:
-            reply = parse(self.cache.reply(key) or "", prompt.schema)
+            reply = parse(self.cache.reply(judge.cache_key(prompt)) or "", prompt.schema)
         except MalformedError:
             return None
         with self._changed:

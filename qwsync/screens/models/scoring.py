@@ -8,8 +8,8 @@ from typing import Protocol, Self
 
 from qwsync.config import JudgeSettings
 from qwsync.core.errors import QwsyncError
-from qwsync.screens.models.chat import BYTES_EXPECTED_PER_TOKEN, OpenAI, dig
-from qwsync.screens.models.http import CallError, Endpoint, Json, TransientError
+from qwsync.screens.models.chat import BYTES_EXPECTED_PER_TOKEN, OpenAI
+from qwsync.screens.models.http import CallError, Endpoint, Json, TransientError, dig
 
 Order = tuple[str, ...]  # examples, each ending in a newline
 
@@ -95,9 +95,7 @@ class CompletionsModel:
         provider = OpenAI(settings)
         key = _key_in(provider.key_variable)
         self.url = f"{settings.base_url}/completions"
-        self._endpoint = Endpoint(
-            self.url, provider.headers(key), key, settings.timeout, provider.is_out_of_money
-        )
+        self._endpoint = Endpoint(self.url, provider.headers(key), key, settings.timeout)
 
     def probe(self) -> None:
         """Refuse a server that scores a token otherwise in a prompt than when it generates it."""

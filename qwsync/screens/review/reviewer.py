@@ -128,14 +128,23 @@ class Reviewer:
             for at in checks
             if (open_checks := [check for check in checks[at] if check not in settled])
         }
-        reply: Json | NoReply = {}
-        if to_ask:
-            reply = self.calls.ask(self.judges["explanation"], explanation_prompt(item, to_ask))
-        sheets = {}
-        for at in checks:
-            part = reply if isinstance(reply, NoReply) else reply.get(label(at), {})
-            sheets[at] = _sheet(checks[at], settled, part)
-        review.explanations = sheets
+        replies = self._explanation_replies(item, to_ask) if to_ask else {}
+        review.explanations = {
+            at: _sheet(checks[at], settled, replies.get(at, {})) for at in checks
+        }
+
+    def _explanation_replies(
+        self, item: ReviewItem, to_ask: Mapping[int, list[Check]]
+    ) -> dict[int, Json | NoReply]:
+        """A call for each, because Anthropic has been seen to refuse a schema of only 3.6 KB."""
+        judge = self.judges["explanation"]
+        # Stored caches may hold one reply on all of a question's explanations.
+        together = self.calls.stored(judge, explanation_prompt(item, to_ask))
+        replies: dict[int, Json | NoReply] = {}
+        for at, checks in to_ask.items():
+            reply = together or self.calls.ask(judge, explanation_prompt(item, {at: checks}))
+            replies[at] = reply if isinstance(reply, NoReply) else reply[label(at)]
+        return replies
 
     def _settled_without_a_judge(
         self, item: ReviewItem, checks: Iterable[Check]

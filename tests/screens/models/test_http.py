@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qwsync.screens.models.http import TransientError, wait_asked, with_retries
+from qwsync.screens.models.http import RateLimitError, TransientError, wait_asked, with_retries
 
 
 def test_backoff_doubles_with_jitter():
@@ -16,6 +16,17 @@ def test_backoff_doubles_with_jitter():
         longest = [0.5, 1, 2, 4, 8]
         assert all(most / 2 <= wait <= most for wait, most in zip(waits, longest, strict=True))
     assert runs[0] != runs[1]
+
+
+def test_the_retries_of_a_429_outlast_a_minute(monkeypatch):
+    def limited():
+        raise RateLimitError("Slow down.")
+
+    monkeypatch.setattr("random.uniform", min)
+    waits = []
+    with pytest.raises(RateLimitError):
+        with_retries(limited, waits.append)
+    assert sum(waits) > 60
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ def test_a_full_question_gets_all_23_checks_in_three_calls(server):
         f"review_{name}" for name in CHECKS if name != "length_balance"
     }
     assert {all_rules()[finding.rule].severity for finding in report.findings} == {"warning"}
-    checks, _, explanations = server.requests
+    checks, _, explanations, *_ = server.requests
     assert [one["stem"] for one in checks.data["benchmark"]] == [record(1)["stem"]]
     assert list(checks.schema["properties"]["too_close"]["properties"]) == ["reason", "verdict"]
     assert all(f'"{name}"' in checks.instructions for name in checks.schema["properties"])

@@ -11,7 +11,7 @@ import pytest
 from qwsync import api
 from qwsync.api import QwsyncError
 from tests.support.judge import HANG_UP, TOKENS_IN, TOKENS_OUT, Http, Says, ScriptedJudge
-from tests.support.judge_minds import write_pack
+from tests.support.judge_minds import record, write_pack
 
 BOTH = pytest.mark.parametrize("provider", ["anthropic", "openai"])
 PASS = json.dumps({"clarity_precision": {"reason": "Plain.", "verdict": "pass"}})
@@ -169,6 +169,78 @@ def test_a_code_fence_is_allowed(server, provider):
     assert (outcome(one_check(server, provider)), len(server.requests)) == (["pass"], 1)
 
 
+@pytest.mark.parametrize("thoughts", ["<think>\n{Hm} ```x```\n</think>\n", "Hm.</think>"])
+@pytest.mark.parametrize("form", ["{}", "```json\n{}\n```"])
+def test_thoughts_before_the_reply_are_allowed(server, thoughts, form):
+    server.script = [Says(thoughts + form.format(PASS))]
+    assert (outcome(one_check(server)), len(server.requests)) == (["pass"], 1)
+
+
+@BOTH
+@pytest.mark.parametrize(
+    "message", ["Slow down.", "You exceeded your current quota, check your plan and billing."]
+)
+def test_a_rate_limit_is_not_a_lack_of_money(server, provider, message):
+    server.script = [Http(429, error("rate_limit_error", message))] * 2
+    assert outcome(one_check(server, provider)) == ["pass"]
+
+
+@pytest.mark.parametrize(
+    ("provider", "refusal"),
+    [
+        ("openai", Http(400, error(message="This response_format type is unavailable now"))),
+        ("openai", Http(422, "response_format.type `json_schema` is unavailable now")),
+        ("anthropic", Http(400, error(message="The compiled grammar is too large."))),
+    ],
+)
+def test_a_server_that_refuses_the_schema_is_asked_without_it(server, provider, refusal):
+    server.mind = lambda request: refusal if request.has_schema else Says(PASS)
+    report = one_check(server, provider, questions=20)
+    assert (outcome(report), len(server.requests)) == (["pass"], 21)
+    assert one_check(server, provider, questions=20).metrics["review.calls"] == 0
+
+
+def test_a_repeated_400_stops_the_run_and_names_the_way_out(server):
+    refusal = Http(400, error(message="Invalid request."))
+    server.mind = lambda request: refusal if request.has_schema else Says(PASS)
+    with pytest.raises(QwsyncError, match=r"Invalid request.*send_schema = false"):
+        api.screen_review(write_pack(200), **server.options(), concurrency=1)
+    assert len(server.requests) == 7
+    Path("qwsync.toml").write_text(
+        f'[judges.j]\nprovider = "openai"\nmodel = "m"\nbase_url = "{server.url}"\n'
+        "send_schema = false"
+    )
+    report = api.screen_review(write_pack(2), judge="j", checks="clarity_precision")
+    assert (outcome(report), len(server.requests)) == (["pass"], 9)
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [Http(400, error(message="prompt is too long")), Http(403, error(message="Input was flagged"))],
+)
+def test_questions_that_are_refused_for_their_text_do_not_block_the_rest(server, refusal):
+    server.script = [refusal] * 5
+    assert outcome(one_check(server, questions=6)) == ["pass", "error"]
+
+
+@pytest.mark.parametrize("wrap", [lambda one: one, lambda one: {"choices": [one]}])
+@pytest.mark.parametrize(("code", "requests"), [(502, 6), (400, 1), ("odd", 1)])
+def test_an_error_inside_a_200_is_shown(server, wrap, code, requests):
+    failure = {"code": code, "message": "Provider returned error", "metadata": {"raw": "No GPU"}}
+    server.script = [Http(200, wrap({"error": failure}))] * requests
+    (finding,) = one_check(server, questions=2).findings
+    assert "Provider returned error: No GPU" in finding.message
+    assert len(server.requests) == requests + 1
+
+
+def test_no_schema_nears_the_size_that_anthropic_refuses(server):
+    setting = {"passage": "It is so.", "grade": "3", "standard": "RL.3.1"}
+    full = record(choice_explanations=["Yes.", "Near.", "Far.", "Odd."], **setting)
+    report = api.screen_review(write_pack([full]), **server.options("anthropic"))
+    assert (report.metrics["review.explanations"], report.metrics["review.errors"]) == (4, 0)
+    assert max(len(json.dumps(request.schema)) for request in server.requests) < 3000
+
+
 SPEND_LIMIT = error("invalid_request_error", "You have reached your specified API usage limits.")
 NO_CREDIT = error("invalid_request_error", "Your credit balance is too low.")
 
@@ -179,7 +251,8 @@ NO_CREDIT = error("invalid_request_error", "Your credit balance is too low.")
         ("anthropic", Http(402, error("billing_error")), "out of money"),
         ("anthropic", Http(400, SPEND_LIMIT), "out of money"),
         ("anthropic", Http(400, NO_CREDIT), "out of money"),
-        ("anthropic", Http(429, error("rate_limit_error")), "out of money"),
+        ("anthropic", Http(429, SPEND_LIMIT), "out of money"),
+        ("openai", Http(200, {"error": {"code": 402, "message": "Add credits"}}), "Add credits"),
         ("openai", Http(429, error("insufficient_quota"), {"retry-after": 0}), "out of money"),
         ("anthropic", Http(401, error("authentication_error")), "API key"),
         ("openai", Http(401, error()), "API key"),

@@ -5,12 +5,15 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 
 from qwsync import api
 from qwsync.api import QwsyncError
+from qwsync.screens.models.cache import Cache
+from qwsync.screens.review.checks import CHECKS
 from tests.support.cli import qwsync
 from tests.support.judge import HANG_UP, TOKENS_IN, TOKENS_OUT, Says, ScriptedJudge
 from tests.support.judge_minds import agreeable, record, write_pack
@@ -27,6 +30,28 @@ def test_a_repeated_run_pays_only_for_what_changed(server):
     assert again.metrics["review.rekey.agreed"] == first.metrics["review.rekey.agreed"] == 3
     edited = write_pack([record(7), record(0), record(1, explanation="New."), record(2)])
     assert api.screen_review(edited, **server.options()).metrics["review.calls"] == 3 + 1
+
+
+def test_replies_that_the_first_release_stored_still_hit():
+    on_question = {name: {"reason": "Stored.", "verdict": "pass"} for name in CHECKS}
+    stored = {
+        "cf6f57be1dc5bb59637fde016206d3296ced19b04c21667219aaeef3cbf801c9": on_question,
+        "ef39fe028b3981deee2d0b9b3956ccbb06d729aa82c052689238267bf3d292b3": {
+            "reason": "Stored.",
+            "answer": "none",
+        },
+        "069e36cc7d1c1a075b39809d634a4b446d90f7f5396f805a3ba51bf1256f66f0": dict.fromkeys(
+            "ABCD", on_question
+        ),
+    }
+    with closing(Cache(Path("qwsync-review.sqlite"))) as cache:
+        for key, reply in stored.items():
+            cache.store_reply(key, json.dumps(reply))
+    pack = write_pack([record(choice_explanations=["Yes.", "Near.", "Far.", "Odd."])])
+    judge = {"provider": "openai", "model": "scripted", "base_url": "http://127.0.0.1:9/v1"}
+    metrics = api.screen_review(pack, **judge, dry_run=True).metrics
+    # The two calls left are the second and third blind readings.
+    assert (metrics["review.cached"], metrics["review.estimate.calls"]) == (3, 2)
 
 
 def test_the_cache_keeps_models_and_servers_apart(server):
@@ -76,6 +101,29 @@ def test_an_interrupted_run_resumes(server, interruption):
         assert json.loads(Path("qc/summary_report.json").read_text())["incomplete"]
     else:
         assert len(server.requests) <= 60 + 4  # those that were on their way
+
+
+def test_a_second_interrupt_does_not_wait_for_replies(server):
+    is_asked, is_over = threading.Event(), threading.Event()
+
+    def stalling(request):
+        is_asked.set()
+        is_over.wait(120)
+        return agreeable(request)
+
+    server.mind = stalling
+    with subprocess.Popen(
+        [sys.executable, "-m", "qwsync", "screen", "review", write_pack(3), *server.flags()],
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert is_asked.wait(60)
+        # Signals that come close together count as one, so keep pressing.
+        while process.poll() is None:
+            process.send_signal(signal.SIGINT)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.5)
+    is_over.set()
+    assert process.returncode == 130
 
 
 def test_concurrency_is_used_and_not_passed(server):

@@ -137,7 +137,7 @@ def screen_contamination(
     renderer = Renderer(render, max_examples)
     results, assume = Results(), Assume(assume_lang, assume_difficulty)
     packs = renderer.packs(read_for_screen(paths, bench, settings, assume, results), results)
-    run = ContaminationRun(*scorers.open(probe=not dry_run), options, results)
+    run = ContaminationRun(*scorers.open(probe=not dry_run), options.for_files(len(packs)), results)
     if dry_run:
         return run.estimate(packs)
     scipy_stats()  # better missed now than after hours of scoring

@@ -194,9 +194,14 @@ class ContaminationRun:
         outcomes = [self._outcome(trial, advance) for trial in trials]
         ps = {at: one.p for at, one in enumerate(outcomes) if isinstance(one.p, float)}
         adjusted = dict(zip(ps, holm(list(ps.values())), strict=True))
-        files = [self._file(outcome, adjusted.get(at)) for at, outcome in enumerate(outcomes)]
-        self._warn_of_few_shuffles(len(ps))
-        if adjusted:
+        is_futile = self._warn_of_few_shuffles(len(ps))
+        files = [
+            self._file(outcome, None if is_futile else adjusted.get(at))
+            for at, outcome in enumerate(outcomes)
+        ]
+        if is_futile:
+            self.results.skip(_VERDICT_KEYS, NotEvaluated("there are too few permutations"))
+        elif adjusted:
             flagged = sum(p < self.options.alpha for p in adjusted.values())
             self.results.measure("contamination.p_value", min(adjusted.values()))
             self.results.measure("contamination.p_combined", self._combined(files))
@@ -272,17 +277,19 @@ class ContaminationRun:
         ps = [file.p for file in files if file.p is not None]
         return fisher(ps) if ps else NotEvaluated("the control passes no file")
 
-    def _warn_of_few_shuffles(self, files: int) -> None:
+    def _warn_of_few_shuffles(self, files: int) -> bool:
+        """Whether no file can be flagged, whatever the model has seen."""
         shuffles, alpha = self.options.shuffles, self.options.alpha
         least = min(files / (shuffles + 1), 1)
         if self.options.is_sharded or least < alpha:
-            return
+            return False
         message = (
             f"With {counted(shuffles, 'shuffle')} and {counted(files, 'file')}, no adjusted p can "
             f"be less than {least:.2g}, and so none under --alpha {alpha:g}. "
             f"Give --permutations {math.ceil(files / alpha)} or more."
         )
         self.results.findings.append(rules.TOO_FEW_PERMUTATIONS.finding(message))
+        return True
 
     def _report(self, files: list[FileResult]) -> ContaminationReport:
         tokens = sum(scorer.tokens_scored for scorer in self._scorers)

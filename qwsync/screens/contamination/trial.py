@@ -4,10 +4,11 @@ import math
 import random
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import fmean
 from types import ModuleType
+from typing import Self
 
 from qwsync.core.errors import QwsyncError, import_extra
 from qwsync.core.report import NotEvaluated
@@ -47,6 +48,13 @@ class ContaminationOptions:
     @property
     def shuffles(self) -> int:
         return USUAL_PERMUTATIONS[self.test] if self.permutations is None else self.permutations
+
+    def for_files(self, files: int) -> Self:
+        """Unless --permutations is given, with enough shuffles for an adjusted p under alpha."""
+        if self.is_sharded or self.permutations is not None:
+            return self
+        needed = min(math.ceil(files / self.alpha), MAX_PERMUTATIONS)
+        return replace(self, permutations=max(self.shuffles, needed))
 
 
 ROUNDING = 1e-6  # log-probabilities that are closer than this are equal

@@ -42,6 +42,15 @@ class Batch(Value):
     def rate(self) -> float:
         return self.flagged / self.size
 
+    def __add__(self, other: "Batch") -> "Batch":
+        fingerprints = self.fingerprints + other.fingerprints
+        return Batch.model_construct(
+            fingerprints=fingerprints, flagged=self.flagged + other.flagged
+        )
+
+
+_NO_TEXTS = Batch(fingerprints=[], flagged=0)
+
 
 class DriftRun(Value):
     at: datetime
@@ -54,12 +63,14 @@ class DriftHistory(Stored):
 
     runs: list[DriftRun]
 
-    def earlier(self, kind: str) -> Batch:
-        batches = [run.kinds[kind] for run in self.runs if kind in run.kinds]
-        return Batch(
-            fingerprints=[one for batch in batches for one in batch.fingerprints],
-            flagged=sum(batch.flagged for batch in batches),
-        )
+    def sides(self, kind: str) -> tuple[Batch, Batch]:
+        """The earlier texts, and those of the last runs that are still too few to be tested."""
+        earlier, waiting = _NO_TEXTS, _NO_TEXTS
+        for run in self.runs:
+            waiting += run.kinds.get(kind, _NO_TEXTS)
+            if earlier.size < LEAST_TEXTS or waiting.size >= LEAST_TEXTS:
+                earlier, waiting = earlier + waiting, _NO_TEXTS
+        return earlier, waiting
 
 
 def check_drift(
@@ -69,10 +80,11 @@ def check_drift(
     news: dict[str, Batch] = {}
     p_values, too_few = [], {}
     for kind, flags in _flags_by_kind(texts, measures).items():
-        earlier = history.earlier(kind)
-        new = _unseen(flags, earlier)
-        if new.size:
-            news[kind] = new
+        earlier, waiting = history.sides(kind)
+        unseen = _unseen(flags, earlier + waiting)
+        if unseen.size:
+            news[kind] = unseen
+        new = waiting + unseen
         if min(earlier.size, new.size) < LEAST_TEXTS:
             too_few[kind] = f"{kind} has {earlier.size:,} earlier and {new.size:,} new"
             continue

@@ -76,7 +76,10 @@ def test_a_verdict_goes_by_the_adjusted_p(server):
     options = {"test": "permutation", "permutations": 29}
     assert screen(server, **options).files[0].verdict == "contamination_suspected"
     both = screen(server, pack(), pack("more.json", 61), **options)
-    assert [(one.p_adjusted, one.verdict) for one in both.files] == [(2 / 30, "no_evidence")] * 2
+    assert [(one.p, one.verdict) for one in both.files] == [(1 / 30, "not_evaluated")] * 2
+    assert "too few" in both.not_evaluated["contamination.flagged"]
+    enough = screen(server, pack(), pack("more.json", 61), test="permutation", permutations=49)
+    assert [one.p_adjusted for one in enough.files] == [2 / 50] * 2
     [warning] = both.findings
     assert "--permutations 40 or more" in warning.message
     assert "clean" not in api.render(both, "text")
@@ -86,6 +89,11 @@ def test_a_verdict_goes_by_the_adjusted_p(server):
 def test_too_few_permutations_are_warned_of(server, permutations, is_too_few):
     [finding] = screen(server, test="permutation", permutations=permutations).findings
     assert (finding.rule == "contamination_too_few_permutations") == is_too_few
+
+
+def test_by_default_there_are_enough_permutations_for_a_finding(server):
+    report = screen(server, test="permutation", permutations=None, alpha=0.009)
+    assert [finding.rule for finding in report.findings] == ["contamination_suspected"]
 
 
 def test_what_was_not_tested_has_no_figure(server):

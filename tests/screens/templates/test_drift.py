@@ -51,6 +51,15 @@ def test_texts_seen_before_or_too_few_are_not_evaluated():
     assert "49 new" in screen(rows(49, 0, start=100) * 2).not_evaluated["templates.drift_p"]
 
 
+def test_small_batches_wait_until_there_are_enough_to_test():
+    screen(rows(30, 30))
+    assert not alarms(screen(rows(0, 30, start=100)))
+    assert "0.0% of 60 new" in alarms(screen(rows(0, 30, start=200)))[0]
+    assert (
+        "120 earlier and 5 new" in screen(rows(0, 5, start=300)).not_evaluated["templates.drift_p"]
+    )
+
+
 def test_a_damaged_history_is_refused_and_kept():
     screen(rows(1, 1))
     stored = json.loads(HISTORY.read_text())

@@ -108,6 +108,7 @@ class Rule:
     what: str
     why: str
     fix: str
+    is_style: bool = False  # it makes a question harder to read, and changes nobody's score
 
     def finding(
         self, message: str, refs: Iterable[object] = (), severity: Severity | None = None

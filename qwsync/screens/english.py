@@ -26,7 +26,8 @@ STOPLIST = frozenset(f"{_FUNCTION_WORDS} {_EXAM_WORDS}".split())
 
 _ABSOLUTE = """
     absolutely all always certainly completely definitely entirely every everybody everyone
-    everything everywhere exclusively forever invariably never nobody none solely totally wholly
+    everything everywhere exclusively forever fully invariably never nobody none solely totally
+    wholly
 """
 _VAGUE = """
     commonly frequently generally infrequently largely mainly many maybe mostly normally

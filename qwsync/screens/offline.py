@@ -75,13 +75,13 @@ class FlawsReport(Report):
 def screen_offline(
     questions: Sequence[Question], flaws: FlawSettings, results: Results
 ) -> list[Contrast]:
-    """Add the `leak.*` and `flaw.*` metrics and their findings to `results`."""
+    """Add the `leak.*` and `flaw.*` metrics and findings to `results`. Style is only counted."""
     # Every audit imports this module, and only some need numpy and the patterns.
     from qwsync.screens.flaws.screen import screen_flaws
     from qwsync.screens.leaks.screen import screen_leaks
 
     contrasts = screen_leaks(questions, results)
-    screen_flaws(questions, flaws, results)
+    screen_flaws(questions, flaws, results, list_style=False)
     return contrasts
 
 

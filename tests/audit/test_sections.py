@@ -117,9 +117,9 @@ def test_an_empty_bench_gets_the_advice_of_a_thin_one():
     assert empty.key == thin.key
 
 
-def test_matters_of_style_come_after_the_pools():
-    report = audit(bench([post(choices=("2", "9", "4", "1"))]), screens=True)
-    assert [one.key for one in report.recommendations] == ["thin_pool", "unordered_numbers"]
+def test_flaws_come_after_the_pools_and_style_gets_no_advice():
+    report = audit(bench([post(choices=("2", "9", "4", "None"))]), screens=True)
+    assert [one.key for one in report.recommendations] == ["thin_pool", "none_of_the_above"]
 
 
 def test_a_long_list_of_unevaluated_keys_is_cut_with_a_count():

@@ -143,8 +143,8 @@ def test_the_screens_chart_the_key_and_only_real_flaws():
     row = page.select(".verdicts tr")[1]
     assert words(row) == f"{first.label} {first.key:.2f} {first.wrong:.2f} {first.verdict}"
     flagged = [int(text) for text in texts(page, ".flaws .gauge")]
-    assert flagged[0] == report.metrics["flaw.unordered_numbers"]
-    assert max(flagged) <= report.metrics["flaw.flagged"]
+    assert flagged[0] == report.metrics["flaw.stem_word_in_key"]
+    assert max(flagged) <= report.metrics["flaw.faulty"]
 
 
 def test_shared_stems_line_up():

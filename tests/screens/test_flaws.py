@@ -2,14 +2,18 @@ import random
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from qwsync.config import FlawSettings
-from qwsync.core.question import Question
+from qwsync.core.question import Context, Question
 from qwsync.core.report import Results
 from qwsync.core.rules.flaws import FLAW_RULES
-from qwsync.screens.flaws.screen import CHECKS, screen_flaws
+from qwsync.screens.flaws.numbers import with_sorted_numbers
+from qwsync.screens.flaws.screen import CHECKS, find_flags, screen_flaws
 
 FIND = {check.rule.id: check.find for check in CHECKS}
+CONTRADICTS = "key_contradicts_explanation"
 TREES = "oak|elm|ash"
 
 # Stem, choices with the key first, and the words that the rule quotes (None: it must keep quiet).
@@ -39,18 +43,24 @@ CASES = {
         ("?", "True, False|False, False", "True, False"),
         ("Which hold? 1. Oaks grow. 2. Elms fly.", "1|1 and 2", "1 and 2"),
         ("?", "Speed only|Wavelength only|Both speed and wavelength", "Both speed"),
+        ("Which order?", "cell, organ, body|organ, cell, body|body, organ, cell", None),
         ("?", "Both black and white|Red|Green", None),
         ("What are the roots?", "2 and 3|1 and 6", None),
         ("Which vitamins dissolve in fat?", "A and D|B and C", None),
     ],
     "longest_key": [
         ("?", f"{'k' * 30}|{'w' * 20}", "kkk"),
+        ("?", f"{'k' * 90}|{'w' * 80}|{'w' * 60}", "kkk"),
+        ("?", f"{'k' * 200}|{'w' * 180}|{'w' * 170}", None),
+        ("?", f"{'k' * 90}|{'w' * 91}|w", None),
         ("?", f"{'k' * 32}|{'w' * 22}", None),
         ("?", f"{'k' * 12}|www", None),
     ],
     "absolute_term": [
         ("?", "It floats|It never sinks", "never"),
         ("?", "It floats|It definitely sinks", "definitely"),
+        ("?", "It floats|It does not always sink", None),
+        ("?", "Always|Sometimes|Never", None),
         ("?", "It always floats|It always sinks", None),
         ("?", "every 4 years|every other week|yearly", None),
         ("?", "Never Let Me Go|an all-rounder|up all night|All of the above", None),
@@ -70,6 +80,7 @@ CASES = {
         ("Which is the least effective shade?", TREES, "least"),
         ("He planted all but which of these?", TREES, "all but which"),
         ("Select the one that is not a tree. Take your time.", TREES, "not"),
+        ("Oaks grow slowly. They do not need care.", "So plant one|So fell it", None),
         ("Who sang Don't Stop Me Now?", TREES, None),
         ("Who sang 'we are not alone'?", TREES, None),
         ("Which has AT LEAST three leaves?", TREES, None),
@@ -94,6 +105,7 @@ CASES = {
         ("?", "about 1/2|about 1/4|about 3/4", "1/4"),
         ("?", "Two feet|One foot|Twenty feet", "Two feet"),
         ("?", "About 10-20%|about 0-10%|About 20-30%", "10-20%"),
+        ("?", "Rs.200|Rs. 100|Rs 300", "Rs.200"),
         ("?", "$900|$1,000|$2 million", None),
         ("?", "3|0.5|−2|none", None),
         ("?", "500 m|2 km|30 cm", None),
@@ -172,11 +184,10 @@ def screen(*questions, off=()):
     return results
 
 
-def test_all_sixteen_rules_have_a_check_and_cases():
-    assert [rule.id for rule in FLAW_RULES] == list(FIND) == list(CASES)
-    assert len(FLAW_RULES) == 16
+def test_every_rule_has_a_check_and_cases():
+    assert {rule.id for rule in FLAW_RULES} == set(FIND) == {CONTRADICTS, *CASES}
     errors = [rule.id for rule in FLAW_RULES if rule.severity == "error"]
-    assert errors == ["equivalent_choices", "mojibake"]
+    assert errors == [CONTRADICTS, "equivalent_choices", "mojibake"]
 
 
 @pytest.mark.parametrize(
@@ -187,7 +198,7 @@ def test_rule(rule_id, stem, choices, quoted):
     results = screen(question(stem, choices))
     messages = [finding.message for finding in results.findings if finding.rule == rule_id]
     assert results.metrics[f"flaw.{rule_id}"] == len(messages) == (quoted is not None), messages
-    assert all(quoted in message for message in messages)
+    assert all(quoted in message.rpartition(": “")[2] for message in messages)
 
 
 @pytest.mark.parametrize(
@@ -244,6 +255,85 @@ def test_any_text_is_judged_and_quoted_briefly():
         Question(str(n), text(), tuple(text() for _ in range(rng.randint(2, 8))), 1, lang="en")
         for n in range(1500)
     ]
+    questions = [replace(one, explanation=f"The answer is {text()}") for one in questions]
     results = screen(*questions)
     assert results.metrics["flaw.flagged"] == len({one.refs for one in results.findings})
-    assert max(len(finding.message) for finding in results.findings) < 200
+    assert max(len(finding.message) for finding in results.findings) < 330
+
+
+def test_a_flag_shows_its_question():
+    (finding,) = screen(question("How many legs has a snake?", "None|Two")).findings
+    assert finding.message == "“How many legs has a snake?” A choice denies all the others: “None”."
+
+
+def test_faults_and_style_are_counted_apart():
+    both, style = question("Which is not a tree?", "None|elm"), question("?", "2|1|3")
+    results = screen(style, both, question("?", TREES))
+    assert [results.metrics[f"flaw.{key}"] for key in ("flagged", "faulty", "style")] == [2, 1, 2]
+    assert results.findings[0].rule == "none_of_the_above"
+    no_style = screen(style, off=[rule.id for rule in FLAW_RULES if rule.is_style])
+    assert "flaw.style" in no_style.not_evaluated
+
+
+BAND = "Richard Wright|Nick Mason|Roger Waters"
+
+
+@pytest.mark.parametrize(
+    ("choices", "explanation", "severity"),
+    [
+        (BAND, "The correct answer is Nick Mason.", "error"),
+        (BAND, "He drummed. So the answer is <b>nick&nbsp;mason</b>, not Richard Wright", "error"),
+        (BAND, "Answer: “Nick Mason” (born 1944)", "error"),
+        (BAND, "Nick Mason is the correct answer, as he never left.", "error"),
+        (BAND, "The correct answer is B.", "error"),
+        (BAND, "The correct answer is A) Nick Mason.", "error"),
+        (BAND, "Die richtige Antwort lautet: Nick Mason.", "error"),
+        (BAND, "La bonne réponse est : Nick Mason.", "error"),
+        (BAND, "La respuesta correcta es Nick Mason.", "error"),
+        ("Nile|The Congo", "The answer is Congo because it is deeper.", "error"),
+        ("1|1,000", "The answer is 1,000.", "error"),
+        ("True|False", "The statement is false.", "error"),
+        ("False|True", "True. Oaks are trees.", "error"),
+        ("Wahr|Falsch", "Die Aussage ist falsch.", "error"),
+        (BAND, "Nick Mason played on every album.", "warning"),
+        (BAND, "The book was written by Nick Mason in 2004.", "warning"),
+        (BAND, "The correct answer is Richard Wright.", None),
+        (BAND, "The correct answer is B) Richard Wright.", None),
+        (BAND, "Many think the answer is Nick Mason, but Wright wrote it.", None),
+        (BAND, "The answer is not Nick Mason.", None),
+        (BAND, "Nick Mason only drummed.", None),
+        (BAND, "Nick Mason met Wright at college.", None),
+        (BAND, "He studied with Nick Mason.", None),
+        (BAND, "The answer is a keyboard player.", None),
+        ("Paris, Texas|Paris", "The answer is Paris, Texas.", None),
+        ("20|10", "The answer is 10 times 2.", None),
+        ("Vitamin B|Vitamin A", "The answer is B.", None),
+        ("Aa|AA", "The answer is Aa.", None),
+        ("All of the above|oak|elm", "Oak is a tree, like the rest.", None),
+        ("False|True", "It is true that oaks grow, but slowly.", None),
+        ("Falsch|Richtig", "Richtig! Eichen sind keine Blumen.", None),
+    ],
+)
+def test_a_key_that_contradicts_its_explanation(choices, explanation, severity):
+    flags = find_flags([question("Who?", choices, explanation=explanation)], FlawSettings())
+    found = [flag.severity for flag in flags if flag.check.rule.id == CONTRADICTS]
+    assert found == ([severity] if severity else [])
+
+
+NUMBERS = st.builds("{}{}".format, st.integers(-50, 50), st.sampled_from(["", "%", " km", "/4"]))
+
+
+@given(st.lists(NUMBERS | st.just("None of the above"), min_size=2, unique=True), st.integers(0))
+def test_sorting_numbers_clears_the_flag_and_keeps_the_answer(choices, key):
+    context = Context(choice_explanations=tuple(choices))
+    before = Question("1", "?", tuple(choices), key % len(choices), lang="en", context=context)
+    after = with_sorted_numbers(before)
+    assert FIND["unordered_numbers"](after) is None
+    assert (after.answer, sorted(after.choices)) == (before.answer, sorted(before.choices))
+    assert after.context.choice_explanations == after.choices
+
+
+def test_sorting_moves_numbers_only_and_spares_choices_named_by_letter():
+    assert with_sorted_numbers(question("?", "10|2|None|1")).choices == ("1", "2", "None", "10")
+    lettered = question("?", "30|10|20|Both A and B")
+    assert with_sorted_numbers(lettered) == lettered

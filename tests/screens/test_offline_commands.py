@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 from markdown_it import MarkdownIt
 
-from benchmarks.flaw_quality import halves, scores, tally
+from benchmarks.flaw_quality import moved_keys, scores, split, tally
 from benchmarks.leak_power import PADDING
 from benchmarks.leak_speed import plain_gaps
 from qwsync import api
@@ -20,6 +20,8 @@ from qwsync.core.rules import rules_by_area
 from qwsync.screens.offline import screen_bench
 from tests.support.cli import assert_refused, qwsync
 from tests.support.needs import PROJECT, shared_data
+
+STYLE = {"unordered_numbers", "negative_stem", "fill_in_blank"}
 
 
 @pytest.fixture(scope="module")
@@ -79,9 +81,9 @@ def test_gaps_equal_those_of_a_plain_loop(padded, padded_rows):
 
 
 def test_flaw_rules_agree_with_human_labels():
-    tuning, held_out = halves(shared_data("flaws/writing-dev.jsonl"))
+    tuning, held_out = split(shared_data("flaws/writing-dev.jsonl"))
     _, _, f1 = scores(tally(tuning + held_out)["pooled"])
-    assert f1 >= 0.65
+    assert f1 >= 0.67
 
 
 def test_a_leak_fails_the_command_unless_the_edge_is_raised(padded):
@@ -103,21 +105,24 @@ def test_the_audit_shows_the_chart_and_counts_broken_questions():
     assert m["leak.items"] + m["leak.true_false"] + m["leak.left_out"] == m["conformance.scanned"]
     page = api.render(report, "md")
     assert "    Characters         key   ████" in page
-    assert "`flaw.unordered_numbers`" in page
-    assert "\nLeaks       ok" in api.render(report, "text")
+    assert "`flaw.equivalent_choices`" in page
+    # Its sums and years mostly have the key between the wrong choices.
+    assert "\nLeaks       leak" in api.render(report, "text")
 
 
-def test_a_guesser_who_beats_chance_is_pointed_out_when_no_leak_is(tmp_path, padded):
+def test_a_guesser_who_beats_chance_is_a_leak(tmp_path, padded):
     rng, records = random.Random(0), []
     for number in range(100, 220):
         choices = rng.sample([str(number + 199), str(number + 200), str(number + 201)], 3)
         key = choices.index(str(number + 200))
         records.append({"stem": f"{number} + 200?", "choices": choices, "correct_idx": key})
     report = api.screen_leaks(write_pack(tmp_path, records))
-    assert report.metrics["leak.verdict"] == "ok"
+    assert (report.metrics["leak.verdict"], report.fails()) == ("leak", True)
+    assert [finding.rule for finding in report.findings] == ["leak_guesser"]
     for form in ("text", "md"):
-        assert "never reads a stem scores 100%, where chance is 33%" in api.render(report, form)
-    assert "Yet a guesser" not in api.render(api.screen_leaks(padded), "text")
+        assert "never reads a stem scores 100%; chance is 33%" in api.render(report, form)
+    assert not api.screen_leaks(write_pack(tmp_path, records), min_edge=0.7).fails()
+    assert "leak_guesser" not in {finding.rule for finding in api.screen_leaks(padded).findings}
 
 
 @pytest.mark.parametrize(("status", "severity"), [("publish", "error"), ("draft", "warning")])
@@ -128,6 +133,28 @@ def test_on_a_bench_only_the_flaws_of_published_questions_are_errors(status, sev
     screen_bench(replace(bench, posts=posts), config.flaws, results)
     found = [one for one in results.findings if one.rule == "equivalent_choices"]
     assert {one.severity for one in found} == {severity}
+
+
+def test_style_is_counted_in_plans_and_audits_and_listed_by_the_screen(tmp_path):
+    bench, corpora = shared_data("reference/bench.sql.gz"), shared_data("reference/corpora")
+    assumed = {"assume_lang": "en", "assume_difficulty": "normal"}
+    plan = api.plan(corpora, bench=bench, output=tmp_path / "p", create_subjects=True, **assumed)
+    assert plan.metrics["flaw.items"] > 5000
+    assert 0 < plan.metrics["flaw.faulty"] < 0.05 * plan.metrics["flaw.items"]
+    audit = api.audit(bench=bench, screens=True, near=False)
+    for report in (plan, audit):
+        assert not STYLE & {finding.rule for finding in report.findings}
+        for form in ("text", "md"):
+            page = api.render(report, form)
+            assert page.count(f"{report.metrics['flaw.style']:,} with a matter of style") == 1
+    listed = {one.refs for one in api.screen_flaws(bench=bench).findings if one.rule in STYLE}
+    assert len(listed) == audit.metrics["flaw.style"] > 0
+
+
+def test_moved_keys_of_the_reference_bench_are_found():
+    found, moved, false_alarms = moved_keys(shared_data("reference/bench.sql.gz"))
+    assert found >= 0.99 * moved > 1500
+    assert false_alarms == 0
 
 
 def test_rules_are_turned_off_in_the_config(tmp_path):

@@ -1,7 +1,14 @@
-"""Faults in the writing of one question, in the order that pages list them."""
+"""Flaws in the writing of one question: faults, which can change who gets it right, and style."""
 
 from qwsync.core.report import Rule
 
+KEY_CONTRADICTS_EXPLANATION = Rule(
+    "key_contradicts_explanation",
+    "error",
+    what="The explanation gives another choice than the key as the answer.",
+    why="One of the two is wrong. If it is the key, players lose the point for the right answer.",
+    fix="Look the answer up, then move the key or rewrite the explanation.",
+)
 ALL_OF_THE_ABOVE = Rule(
     "all_of_the_above",
     "warning",
@@ -26,7 +33,7 @@ COMBINED_CHOICES = Rule(
 LONGEST_KEY = Rule(
     "longest_key",
     "warning",
-    what="The key is half as long again as any wrong choice, and 10 characters longer.",
+    what="The key is the longest choice, by enough to catch the eye.",
     why="Players who don't know the answer pick the long one.",
     fix="Give the wrong choices as much detail as the key.",
 )
@@ -50,13 +57,15 @@ NEGATIVE_STEM = Rule(
     what='The sentence that asks is negative: "not", "except", "false".',
     why="Players who know the subject miss the one word and answer the opposite question.",
     fix="Ask for what is so. If the negative must stay, write it in capitals.",
+    is_style=True,
 )
 FILL_IN_BLANK = Rule(
     "fill_in_blank",
     "warning",
     what="The stem has a blank to fill.",
-    why="The player must try every choice in the sentence, and grammar can betray the key.",
+    why="The player must try every choice in the sentence.",
     fix="Rewrite the stem as a whole question.",
+    is_style=True,
 )
 UNORDERED_NUMBERS = Rule(
     "unordered_numbers",
@@ -64,6 +73,7 @@ UNORDERED_NUMBERS = Rule(
     what="Numeric choices neither rise nor fall.",
     why="A player who has the answer must still hunt for it.",
     fix="Sort the choices by value, and move the key with them.",
+    is_style=True,
 )
 STEM_WORD_IN_KEY = Rule(
     "stem_word_in_key",

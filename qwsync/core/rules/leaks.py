@@ -58,3 +58,10 @@ LEAK_POSITION = Rule(
     why="Wherever choices are shown as stored, always picking one place beats chance.",
     fix=f"Shuffle the choices, once any that name others by place are reworded. {_AGAIN}",
 )
+LEAK_GUESSER = Rule(
+    "leak_guesser",
+    "error",
+    what="No single feature gives the key away, but a player who never reads a stem beats chance.",
+    why='Habits add up, such as keys that are a middle number or "all of the above".',
+    fix=f"Look for such a habit in the keys, and rewrite the wrong choices around it. {_AGAIN}",
+)

@@ -35,6 +35,6 @@ def _flaws(report: AuditReport) -> list[Count]:
     found = []
     for rule in rules_by_area()["flaws"].values():
         flagged = report.metrics.get(f"flaw.{rule.id}")
-        if isinstance(flagged, int) and flagged:
+        if isinstance(flagged, int) and flagged and not rule.is_style:
             found.append((rule.what, flagged))
     return counts(sorted(found, key=lambda flaw: -flaw[1]))

@@ -1,6 +1,7 @@
 """Flaws that point to the key."""
 
 import re
+from statistics import fmean
 
 from qwsync.core.question import Question
 from qwsync.screens.english import STOPLIST, content_words, fold, folded_words, says_all, says_none
@@ -14,12 +15,17 @@ _FINAL_ARTICLE = re.compile(r"(?:^|[\w,] )(?<!\ba or )(?<!\ban or )(an?|AN)$")
 _VOWEL_SOUND = re.compile(
     r"hour|honest|hono|heir|(?!eu|ewe|one$|once|uni(?![mn]|de)|u[^aeioun][aeiou]|ukr)[aeiou]"
 )
+LONG_KEY_MARGIN = 20  # characters, or about four words
 
 
-def longest_key(question: Question) -> str | None:
+def longest_key(question: Question, margin: int = LONG_KEY_MARGIN) -> str | None:
+    """Short choices are compared by ratio, and sentences by how much more there is to read."""
     key = (question.answer or "").strip()
-    longest_wrong = max(len(choice.strip()) for choice in question.wrong_choices)
-    return key if len(key) >= max(1.5 * longest_wrong, longest_wrong + 10) else None
+    wrong = [len(choice.strip()) for choice in question.wrong_choices]
+    longest, usual = max(wrong), fmean(wrong)
+    dwarfs_all = len(key) >= max(1.5 * longest, longest + 10)
+    stands_out = len(key) > longest and len(key) >= max(1.2 * usual, usual + margin)
+    return key if dwarfs_all or stands_out else None
 
 
 def stem_word_in_key(question: Question) -> str | None:

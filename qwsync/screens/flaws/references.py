@@ -4,7 +4,7 @@ import re
 from string import ascii_lowercase
 
 from qwsync.core.question import Question
-from qwsync.screens.english import STOPLIST, folded_words
+from qwsync.screens.english import STOPLIST, folded_words, says_all, says_none
 
 _LONGEST = 120
 _LABEL = r"\(?\b(?:[ivx]{2,4}|[a-iv1-9])\b\)?"
@@ -50,14 +50,20 @@ def combined_choices(question: Question) -> str | None:
 
 
 def order_dependent(question: Question) -> str | None:
-    for choice in question.choices:
-        by_letter = _BY_LETTER.search(choice)
-        if by_letter and by_letter[0].lower() not in question.stem.lower():
-            if not all(map(_BY_LETTER.search, question.choices)):
-                return choice
-        elif _BY_PLACE.search(choice) or _places_named(choice, question):
-            return choice
-    return None
+    return next((one for one in question.choices if _refers_to_places(one, question)), None)
+
+
+def names_places(question: Question) -> bool:
+    """Whether a choice names particular others, unlike "none of the above", which takes in all."""
+    particular = (one for one in question.choices if not (says_all(one) or says_none(one)))
+    return any(_refers_to_places(choice, question) for choice in particular)
+
+
+def _refers_to_places(choice: str, question: Question) -> bool:
+    by_letter = _BY_LETTER.search(choice)
+    if by_letter and by_letter[0].lower() not in question.stem.lower():
+        return not all(map(_BY_LETTER.search, question.choices))
+    return bool(_BY_PLACE.search(choice) or _places_named(choice, question))
 
 
 def names_all_others(question: Question) -> str | None:

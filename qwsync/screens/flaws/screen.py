@@ -1,18 +1,20 @@
 """Apply every flaw rule to every question that it can judge."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from qwsync.config import FlawSettings
 from qwsync.core.question import Question
-from qwsync.core.report import NotEvaluated, Results, Rule
+from qwsync.core.report import Finding, NotEvaluated, Results, Rule, Severity
 from qwsync.core.rules import flaws as rules
 from qwsync.core.words import excerpt
-from qwsync.screens import numbers
 from qwsync.screens.english import ENGLISH, language_of
-from qwsync.screens.flaws import cues, references, wording
+from qwsync.screens.flaws import cues, explanations, numbers, references, wording
 from qwsync.screens.material import is_screenable
+
+Find = Callable[[Question], str | None]  # gives the words at fault
 
 
 class Needs(Enum):
@@ -20,25 +22,36 @@ class Needs(Enum):
     ENGLISH = auto()
     ORDER = auto()
 
+    def is_met_by(self, question: Question) -> bool:
+        if self is Needs.ENGLISH:
+            return language_of(question.lang) == ENGLISH
+        return self is Needs.NOTHING or question.ordered
+
 
 @dataclass(frozen=True)
 class FlawCheck:
     rule: Rule
-    find: Callable[[Question], str | None]
+    find: Find
     lead: str  # what a finding says before it quotes the words
     needs: Needs = Needs.ENGLISH
+    suspect: Find | None = None  # a weaker sign of the same flaw, which is only ever a warning
 
 
+# Faults come first, so that pages list them first.
 CHECKS = (
+    FlawCheck(
+        rules.KEY_CONTRADICTS_EXPLANATION,
+        explanations.states_another_answer,
+        "The explanation points to another choice than the key",
+        Needs.NOTHING,
+        suspect=explanations.describes_another_answer,
+    ),
     FlawCheck(rules.ALL_OF_THE_ABOVE, wording.all_of_the_above, "A choice takes in all the others"),
     FlawCheck(rules.NONE_OF_THE_ABOVE, wording.none_of_the_above, "A choice denies all the others"),
     FlawCheck(rules.COMBINED_CHOICES, references.combined_choices, "A choice combines statements"),
     FlawCheck(rules.LONGEST_KEY, cues.longest_key, "The key is much the longest", Needs.NOTHING),
     FlawCheck(rules.ABSOLUTE_TERM, wording.absolute_term, "A choice has an absolute term"),
     FlawCheck(rules.VAGUE_TERM, wording.vague_term, "A choice has a vague term"),
-    FlawCheck(rules.NEGATIVE_STEM, wording.negative_stem, "The stem asks in the negative"),
-    FlawCheck(rules.FILL_IN_BLANK, wording.fill_in_blank, "The stem has a blank", Needs.NOTHING),
-    FlawCheck(rules.UNORDERED_NUMBERS, numbers.unordered_numbers, "Out of order", Needs.ORDER),
     FlawCheck(rules.STEM_WORD_IN_KEY, cues.stem_word_in_key, "Only the key repeats from the stem"),
     FlawCheck(rules.KEY_IN_STEM, cues.key_in_stem, "The stem holds the key", Needs.NOTHING),
     FlawCheck(rules.ARTICLE_CUE, cues.article_cue, "The stem's article rules out a wrong choice"),
@@ -48,6 +61,9 @@ CHECKS = (
     FlawCheck(rules.ORDER_DEPENDENT, references.order_dependent, "A shuffle breaks this choice"),
     FlawCheck(rules.TIME_BOUND, wording.time_bound, "The answer depends on when it is asked"),
     FlawCheck(rules.MOJIBAKE, wording.mojibake, "Garbled characters", Needs.NOTHING),
+    FlawCheck(rules.NEGATIVE_STEM, wording.negative_stem, "The stem asks in the negative"),
+    FlawCheck(rules.FILL_IN_BLANK, wording.fill_in_blank, "The stem has a blank", Needs.NOTHING),
+    FlawCheck(rules.UNORDERED_NUMBERS, numbers.unordered_numbers, "Out of order", Needs.ORDER),
 )
 _OFF = NotEvaluated("turned off by flaws.off in qwsync.toml")
 _NOTHING = NotEvaluated("there are no questions to judge")
@@ -58,46 +74,62 @@ _NO_LANGUAGE = NotEvaluated(
 )
 
 
-def screen_flaws(questions: Sequence[Question], settings: FlawSettings, results: Results) -> None:
-    """Add the `flaw.*` metrics, and a finding for each rule that a question breaks."""
+@dataclass(frozen=True, slots=True)
+class Flag:
+    """One rule that one question breaks."""
+
+    check: FlawCheck
+    question: Question
+    words: str  # those at fault
+    severity: Severity
+
+    @property
+    def finding(self) -> Finding:
+        stem, words = excerpt(self.question.stem, 160), excerpt(self.words, 100)
+        quote = "" if words == stem else f": “{words}”"
+        message = f"“{stem}” {self.check.lead}{quote}."
+        return self.check.rule.finding(message, [self.question.ref], self.severity)
+
+
+def find_flags(questions: Sequence[Question], settings: FlawSettings) -> Iterator[Flag]:
+    """Every flag, rule by rule. All flaw findings and counts are made from what this gives."""
     sound = list(filter(is_screenable, questions))
-    judged = {
-        Needs.NOTHING: sound,
-        Needs.ENGLISH: [one for one in sound if language_of(one.lang) == ENGLISH],
-        Needs.ORDER: [one for one in sound if one.ordered],
-    }
-    results.measure("flaw.items", len(sound))
-    results.measure("flaw.english", len(judged[Needs.ENGLISH]))
-    results.measure("flaw.left_out", len(questions) - len(sound))
-    flagged: set[int] = set()
-    any_ran = False
+    judged = {needs: list(filter(needs.is_met_by, sound)) for needs in Needs}
     for check in CHECKS:
-        key = f"flaw.{check.rule.id}"
-        if check.rule.id in settings.off:
-            results.measure(key, _OFF)
-        elif not judged[check.needs]:
-            results.measure(key, _why_none(check.needs, sound))
-        else:
-            broken = _apply(check, judged[check.needs], results)
-            results.measure(key, len(broken))
-            flagged.update(map(id, broken))
-            any_ran = True
+        for question in () if check.rule.id in settings.off else judged[check.needs]:
+            if (words := check.find(question)) is not None:
+                yield Flag(check, question, words, check.rule.severity)
+            elif check.suspect and (words := check.suspect(question)) is not None:
+                yield Flag(check, question, words, "warning")
+
+
+def screen_flaws(
+    questions: Sequence[Question], settings: FlawSettings, results: Results, list_style: bool = True
+) -> None:
+    """Add the `flaw.*` metrics and a finding for each flag. Style is counted even if not listed."""
+    sound = list(filter(is_screenable, questions))
+    flags = list(find_flags(sound, settings))
+    results.findings += [one.finding for one in flags if list_style or not one.check.rule.is_style]
+    results.measure("flaw.items", len(sound))
+    results.measure("flaw.english", sum(map(Needs.ENGLISH.is_met_by, sound)))
+    results.measure("flaw.left_out", len(questions) - len(sound))
+    counts = Counter(flag.check.rule for flag in flags)
+    applied = set()
+    for check in CHECKS:
+        why_not = _OFF if check.rule.id in settings.off else _why_none(check.needs, sound)
+        results.measure(f"flaw.{check.rule.id}", why_not or counts[check.rule])
+        if not why_not:
+            applied.add(check.rule)
     no_rule = NotEvaluated("no rule could be applied") if sound else _NOTHING
-    results.measure("flaw.flagged", len(flagged) if any_ran else no_rule)
+    style = {rule for rule in applied if rule.is_style}
+    for name, counted in (("flagged", applied), ("faulty", applied - style), ("style", style)):
+        flagged = {id(flag.question) for flag in flags if flag.check.rule in counted}
+        results.measure(f"flaw.{name}", len(flagged) if counted else no_rule)
 
 
-def _apply(check: FlawCheck, questions: list[Question], results: Results) -> list[Question]:
-    broken = []
-    for question in questions:
-        words = check.find(question)
-        if words is not None:
-            message = f"{check.lead}: “{excerpt(words, 100)}”."
-            results.findings.append(check.rule.finding(message, [question.ref]))
-            broken.append(question)
-    return broken
-
-
-def _why_none(needs: Needs, sound: list[Question]) -> NotEvaluated:
+def _why_none(needs: Needs, sound: list[Question]) -> NotEvaluated | None:
+    if any(map(needs.is_met_by, sound)):
+        return None
     if not sound:
         return _NOTHING
     if needs is Needs.ORDER:

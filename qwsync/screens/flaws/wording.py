@@ -5,6 +5,7 @@ import re
 from qwsync.core.question import Question
 from qwsync.screens.english import ABSOLUTE_TERMS, VAGUE_TERMS, says_all, says_none, words_of
 from qwsync.screens.flaws.references import names_all_others
+from qwsync.screens.material import is_true_false
 
 _REACH = 30
 
@@ -22,8 +23,10 @@ def around(match: re.Match[str] | None) -> str | None:
     return before + match[0] + after
 
 
-# "Of all" and "how many" claim nothing; nor do "all night" and "more often".
-_HARMLESS_BEFORE = re.compile(r"\b(?:how|as|so|too|more|less|most|at|after|above|first of) $", re.I)
+# "Of all" and "how many" claim nothing; nor do "not always", "all night" and "more often".
+_HARMLESS_BEFORE = re.compile(
+    r"(?:\b(?:how|as|so|too|more|less|most|at|after|above|first of)|not|n['’]t) $", re.IGNORECASE
+)
 _HARMLESS_AFTER = re.compile(
     r" (?:\w*day|night|week|month|year|right|over|of which)\b", re.IGNORECASE
 )
@@ -53,7 +56,8 @@ def _telling_term(terms: frozenset[str], question: Question) -> str | None:
     everywhere = frozenset.intersection(*found)
     for choice, own in zip(question.choices, found, strict=True):
         telling = own - everywhere
-        if not telling or says_all(choice) or says_none(choice):
+        # A choice such as "Never" or "Sometimes" is an answer in itself, and qualifies no claim.
+        if not telling or len(choice.split()) == 1 or says_all(choice) or says_none(choice):
             continue
         for word in _WORD.finditer(choice):
             if word[0].lower() in telling and not _is_harmless(word):
@@ -130,11 +134,18 @@ def negative_stem(question: Question) -> str | None:
     if not _NEGATIVE.search(question.stem):
         return None
     sentence = _asking_sentence(_TRUE_OR_FALSE.sub("…", question.stem))
+    # A passage that the choices continue asks nothing, so no negative in it turns a question round.
+    is_passage = (
+        sentence.rstrip().endswith(".")
+        and not _ASKS.search(sentence)
+        and _SENTENCE_END.search(question.stem.strip())
+        and not is_true_false(question)
+    )
     without_premises = _PREMISE.sub(lambda premise: " " * len(premise[0]), sentence)
     for match in _NEGATIVE.finditer(sentence):
         word, start = match[0], match.start()
         is_stressed = word.isupper() or word.lower() == "except"
-        if is_stressed or not (_is_in_title(match) or without_premises[start] == " "):
+        if is_stressed or not (is_passage or _is_in_title(match) or without_premises[start] == " "):
             return around(match)
     return None
 

@@ -15,8 +15,8 @@ from qwsync.screens.english import (
     says_none,
     words_of,
 )
+from qwsync.screens.flaws.numbers import quantity
 from qwsync.screens.leaks.features import ChoiceGroups, Floats, Ints, Measured
-from qwsync.screens.numbers import quantity
 
 MIN_ITEMS = 100
 _FOLDS = 5

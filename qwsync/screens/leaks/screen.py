@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from math import sqrt
 
 import numpy as np
 
 from qwsync.core.question import Question
 from qwsync.core.report import Finding, Metric, NotEvaluated, Results, Severity
 from qwsync.core.rules import all_rules
+from qwsync.core.rules.leaks import LEAK_GUESSER
 from qwsync.core.words import counted, excerpt
 from qwsync.corpus.vocabulary import truth
 from qwsync.screens.english import ENGLISH, language_of
@@ -215,7 +217,25 @@ def _judge(
         for feature, key_score in tester.key_scores.items()
     ]
     figures = figures_of(measured, tester.key_scores, trial)
-    return _Language(name, trial.overall, figures, contrasts, findings, leaks_by_group)
+    verdict = trial.overall
+    if verdict != "leak" and (found := _guesser_leak(figures, trial, in_language)):
+        findings.insert(0, found)
+        verdict = figures["verdict"] = "leak"
+    return _Language(name, verdict, figures, contrasts, findings, leaks_by_group)
+
+
+def _guesser_leak(figures: Figures, trial: LeakTests, scope: str) -> Finding | None:
+    """The guesser is held to the same limits as a feature: for z, and for its edge over chance."""
+    score, chance = figures["guesser.score"], figures["chance"]
+    if not (isinstance(score, float) and isinstance(chance, float)):
+        return None
+    z = (score - chance) * sqrt(trial.items / (chance * (1 - chance)))
+    if z <= trial.z_limit or score - chance < trial.min_edge:
+        return None
+    return LEAK_GUESSER.finding(
+        f"In {counted(trial.items, 'question')}{scope}, a guesser who never reads a stem scores "
+        f"{score:.0%}; chance is {chance:.0%}."
+    )
 
 
 def _groups(questions: Sequence[Question]) -> dict[str, dict[str, list[int]]]:

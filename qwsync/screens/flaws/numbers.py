@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 from qwsync.core.question import Question
 from qwsync.screens.english import ENGLISH, fold, language_of
+from qwsync.screens.flaws.references import names_places
 
 _LONGEST = 60
 _POINT_LANGUAGES = {ENGLISH, "he", "hi", "ja", "ko", "th", "zh"}
@@ -92,7 +94,9 @@ def _decimal(digits: str, point: str, grouping: str) -> Fraction | None:
     return Fraction(int(re.sub(r"\D", "", whole) + decimals), 10 ** len(decimals))
 
 
-_BEFORE_NUMBER = re.compile(r"[^\d$€£¥]*[\s~≈](?=[-−$€£¥]?\d)")
+# Words before the number, as in "about 5" and "Rs.200".
+_BEFORE_NUMBER = re.compile(r"[^\d$€£¥]*(?:[\s~≈=₹]|(?<=[A-Za-z]{2})\.)(?=[-−$€£¥]?\d)")
+_LEAD_WORD = re.compile(r"[^\s.]+")
 _RANGE_END = re.compile(r"(?<=\d)%?(?: ?[-–] ?| to )[$€£¥]?\d(?:[\d.,]*\d)?")
 _SINGULARS = {"feet": "foot", "inche": "inch"}  # as `fold` leaves them
 _ORDINAL = re.compile(r"^(?:st|nd|rd|th)\b")
@@ -107,24 +111,51 @@ _ABOUT_FORM = re.compile(
 
 
 def unordered_numbers(question: Question) -> str | None:
-    lang = language_of(question.lang)
-    by_unit: dict[tuple[str, str], list[Fraction]] = defaultdict(list)
-    for choice in question.choices:
-        # Sentences that differ only in their number count too.
-        frame = _BEFORE_NUMBER.match(choice)
-        lead = frame[0] if frame else ""
-        number = quantity(_RANGE_END.sub("", choice.removeprefix(lead)), lang)
-        if number is not None:
-            by_unit[lead.lower(), _plain_unit(number.unit)].append(number.value)
-    for values in by_unit.values():
+    for series in _series(question):
+        values = list(series.values())
         if sorted(values) not in (values, values[::-1]):
             return "; ".join(question.choices)
     return None
 
 
+def with_sorted_numbers(question: Question) -> Question:
+    """The question with its numeric choices rising. The key and explanations follow their choice.
+
+    Other choices, such as "None of these", keep their places. A question in which a choice names
+    others by letter comes back as it is, since moving them would change what it says.
+    """
+    if names_places(question):
+        return question
+    order = list(range(len(question.choices)))
+    for series in _series(question):
+        for place, taken_from in zip(series, sorted(series, key=series.__getitem__), strict=True):
+            order[place] = taken_from
+    context = question.context
+    if context and context.choice_explanations:
+        texts = dict(enumerate(context.choice_explanations))
+        context = replace(context, choice_explanations=tuple(map(texts.get, order)))
+    key = None if question.correct_idx is None else order.index(question.correct_idx)
+    choices = tuple(question.choices[place] for place in order)
+    return replace(question, choices=choices, correct_idx=key, context=context)
+
+
+def _series(question: Question) -> list[dict[int, Fraction]]:
+    """The values by place, for each group of choices that differ only in their number."""
+    lang = language_of(question.lang)
+    groups: dict[tuple[str, str], dict[int, Fraction]] = defaultdict(dict)
+    for place, choice in enumerate(question.choices):
+        frame = _BEFORE_NUMBER.match(choice)
+        lead = frame[0] if frame else ""
+        number = quantity(_RANGE_END.sub("", choice.removeprefix(lead)), lang)
+        if number is not None:
+            wording = " ".join(_LEAD_WORD.findall(lead.lower()))
+            groups[wording, _plain_unit(number.unit)][place] = number.value
+    return list(groups.values())
+
+
 def _plain_unit(unit: str) -> str:
     """One spelling for "hour" and "hours", and for "st", "nd" and "rd"."""
-    words = map(fold, _ORDINAL.sub("th", unit).split())
+    words = map(fold, _ORDINAL.sub("th", unit).replace(".", "").split())
     return " ".join(_SINGULARS.get(word, word).removesuffix("s") for word in words)
 
 

@@ -78,6 +78,14 @@ class AssumeFlags(Flags):
 
 
 @dataclass
+class EmbedFlags(Flags):
+    embed: Annotated[
+        bool | None,
+        switch("--embed/--no-embed", "Also compare meanings, with a small local model."),
+    ] = None
+
+
+@dataclass
 class AuditFlags(Flags):
     no_near: Annotated[bool, switch("--no-near", "Skip the search for near duplicates.")] = False
     no_plugin_checks: Annotated[

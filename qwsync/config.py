@@ -206,6 +206,16 @@ class SubjectSettings(Settings):
     aliases: Mapping[str, str] = {}  # a pack's name for a subject: the site's slug
 
 
+class EmbeddingSettings(Settings):
+    """Each model is a name on the Hugging Face hub, or a folder."""
+
+    enabled: bool = False
+    model: str = Field(default="Xenova/all-MiniLM-L6-v2", min_length=1)
+    multilingual_model: str = Field(
+        default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", min_length=1
+    )
+
+
 class FlawSettings(Settings):
     off: tuple[str, ...] = ()  # rule ids
 
@@ -263,6 +273,7 @@ class Config(Settings):
     plugin: Plugin = Plugin()
     corpora: CorporaSettings = CorporaSettings()
     subjects: SubjectSettings = SubjectSettings()
+    embeddings: EmbeddingSettings = EmbeddingSettings()
     flaws: FlawSettings = FlawSettings()
     judges: Mapping[str, JudgeSettings] = {}
 

@@ -40,11 +40,11 @@ _SAVED_TOGETHER = 500  # texts, which is the most work that Ctrl-C can lose
 
 
 def embedder(config: Config, asked: bool | None, *, multilingual: bool = False) -> Embed | None:
-    """None unless embeddings are asked for."""
-    if not asked:
+    """None unless embeddings are asked for: by `asked` or, if that is None, by qwsync.toml."""
+    settings = config.embeddings
+    if not (settings.enabled if asked is None else asked):
         return None
-    translating = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    return Model(translating if multilingual else "Xenova/all-MiniLM-L6-v2", config.folder)
+    return Model(settings.multilingual_model if multilingual else settings.model, config.folder)
 
 
 class Model:

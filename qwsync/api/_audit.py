@@ -21,6 +21,7 @@ from qwsync.audit.baseline import (
     with_deltas,
 )
 from qwsync.audit.history import history_of_site
+from qwsync.audit.recommendations import Arguments, command_for
 from qwsync.audit.report import AuditReport
 from qwsync.audit.sections import Scope, run_audit
 from qwsync.audit.sufficiency import require_language
@@ -56,38 +57,49 @@ class AuditJob:
         # If the earlier run asked for this language too, it is not mistyped but lost.
         if earlier is None or earlier.method.request.lang.lower() != request.lang.lower():
             require_language(site, request, settings.plugin)
+        given = self._arguments()
         report = run_audit(
-            site, library, request, settings, self.scope, self.decisions, self._command_line()
+            site, library, request, settings, self.scope, self.decisions, self._command_line(given)
         )
-        if library is None:
-            return report
-        return report.model_copy(update={"record_keys": record_keys(library, report.findings)})
+        advice = [
+            one.model_copy(update={"command": command_for(one, given)})
+            for one in report.recommendations
+        ]
+        keys = record_keys(library, report.findings) if library is not None else {}
+        return report.model_copy(update={"recommendations": advice, "record_keys": keys})
 
-    def _command_line(self) -> str:
-        """The command that repeats the audit, for its page. It holds no secret."""
+    def _arguments(self) -> Arguments:
         target, plugin = self.target, self.settings.plugin
         bench = target.bench or (None if target.wp else self.settings.default_bench)
-        flags: dict[str, object] = {
-            "--bench": bench and without_password(str(bench)),
-            "--wp": target.wp and redact(target.wp),
-            "--ssh": target.ssh and redact(target.ssh),
-            "--prefix": target.prefix,
-            "--assume-lang": self.assume.lang,
-            "--assume-difficulty": self.assume.difficulty,
-            "--baseline": self.baseline_file,
-        }
-        usual = Request(plugin.default_lang, plugin.default_count)
-        for name, value in vars(self.request).items():
-            if value != getattr(usual, name):
-                flags[f"--{name}"] = value
+        usual = vars(Request(plugin.default_lang, plugin.default_count))
+        asked = vars(self.request)
+        return Arguments(
+            paths=list(map(str, self.files)),
+            bench=_flags(
+                bench=bench and without_password(str(bench)),
+                wp=target.wp and redact(target.wp),
+                ssh=target.ssh and redact(target.ssh),
+                prefix=target.prefix,
+            ),
+            request=_flags(**{name: asked[name] for name in asked if asked[name] != usual[name]}),
+            assume=_flags(assume_lang=self.assume.lang, assume_difficulty=self.assume.difficulty),
+        )
+
+    def _command_line(self, given: Arguments) -> str:
+        """The command that repeats the audit, for its page."""
         switches = {
             "--no-near": not self.scope.near,
             "--no-plugin-checks": not self.plugin_checks,
             "--screens": self.scope.screens,
         }
-        words = [word for flag, value in flags.items() if value for word in (flag, str(value))]
-        words += [switch for switch, is_on in switches.items() if is_on]
-        return shlex.join(["qwsync", "audit", *map(str, self.files), *words, "--format", "md"])
+        words = [*given.paths, *given.bench, *given.assume, *_flags(baseline=self.baseline_file)]
+        words += [*given.request, *(switch for switch, is_on in switches.items() if is_on)]
+        return shlex.join(["qwsync", "audit", *words, "--format", "md"])
+
+
+def _flags(**values: object) -> list[str]:
+    pairs = ((f"--{name.replace('_', '-')}", str(value)) for name, value in values.items() if value)
+    return [word for pair in pairs for word in pair]
 
 
 def audit(

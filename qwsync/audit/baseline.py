@@ -335,7 +335,7 @@ def _lost_subjects(then: Baseline, report: AuditReport) -> Iterator[Finding]:
     by_slug = renamed | {subject.slug: subject for subject in report.subjects}
     for lang, slug in _playable(then):
         subject = by_slug.get(slug)
-        capacity = report.capacities.get(lang.lower(), {}).get(subject.id, 0) if subject else 0
+        capacity = report.pools.of(subject.id, lang).capacity(asked) if subject else 0
         if capacity < quiz.count and not (subject and subject.disabled):
             why = f"its capacity is now {capacity}" if subject else "it is gone"
             yield PLAYABLE_LOST.finding(

@@ -1,8 +1,10 @@
 """What to do about an audit's results, most urgent first."""
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date
 
 from qwsync.audit.inventory import Inventory
@@ -10,7 +12,7 @@ from qwsync.audit.sufficiency import SubjectStanding, first_steps, nearest_to_pl
 from qwsync.core.capacity import PROGRESSIVE, Request
 from qwsync.core.report import Finding, Value, all_refs
 from qwsync.core.rules import all_rules, rules_by_area
-from qwsync.core.rules.bench import NO_QUIZ_POSSIBLE
+from qwsync.core.rules.bench import DRIFT_RULES, NO_QUIZ_POSSIBLE
 from qwsync.core.words import counted, listed
 
 # The word alone or before a random tail, so that `space-probe` and `test-cricket` pass.
@@ -37,10 +39,16 @@ class Recommendation(Value):
     key: str  # what it is about, which stays the same from run to run
     status: str = "open"
     text: str
+    command: str | None = None  # what to run next, for this run's bench and files
     refs: tuple[str, ...] = ()
     cited: bool = False  # this run did not look for its finding
     still_found: bool = False  # marked done, though its finding is there
     verified_on: date | None = None
+
+    @property
+    def kind(self) -> str:
+        """A rule's id, or one of `OWN_KINDS`."""
+        return self.key.partition(":")[0]
 
     @property
     def is_settled(self) -> bool:
@@ -155,3 +163,39 @@ def _about_files(inventory: Inventory) -> Iterator[Recommendation]:
             f"{listed(skipped, 5)}. Move out what is no corpus, or list it in corpora.exclude."
         )
         yield Recommendation(key="not_corpora", text=text)
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """The words that repeat this run's inputs on a command line. They hold no secret."""
+
+    paths: list[str]
+    bench: list[str]
+    request: list[str]
+    assume: list[str]
+
+
+def command_for(advice: Recommendation, given: Arguments) -> str | None:
+    """The command that plans the repair, or else the one that shows most about the fault."""
+    kind, areas = advice.kind, rules_by_area()
+    files = [*given.paths, *given.assume]
+    if kind == "duplicate" or kind in (rule.id for rule in DRIFT_RULES):
+        words = ["fix", *given.bench, "-o", "fix.json"]
+    elif kind == "empty_explanation" and given.paths:
+        words = ["fix", *files, *given.bench, "-o", "fix.json"]
+    elif kind == "thin_pool" and given.paths:
+        flags = ["--fill-gaps", "--publish", "-o", "plan.json"]
+        words = ["plan", *files, *given.bench, *given.request, *flags]
+    elif kind in _PAIR_ADVICE:
+        words = ["dupes", *given.bench]
+    elif kind in ("validator_disagreement", "capacity_disagreement", "plugin_table_missing"):
+        words = ["doctor", *given.bench]
+    elif kind in areas["leaks"] or kind in areas["flaws"]:
+        words = ["screen", "leaks" if kind in areas["leaks"] else "flaws", *given.bench]
+    elif kind in areas["reading"] or kind in ("same_questions", "identical_copies", "not_corpora"):
+        words = ["inventory", *files]
+    elif kind in all_rules():
+        words = ["explain", kind]
+    else:
+        return None
+    return shlex.join(["qwsync", *words])

@@ -2,11 +2,12 @@
 
 from datetime import datetime
 
-from pydantic import Field
+from pydantic import Field, SkipValidation
 
 from qwsync.audit.duplicates import PairRow
 from qwsync.audit.inventory import FileRow, Relation
 from qwsync.audit.recommendations import Recommendation
+from qwsync.audit.state import Pools
 from qwsync.audit.sufficiency import SubjectStanding
 from qwsync.core.assumptions import Assumption
 from qwsync.core.bench import Recount
@@ -96,8 +97,8 @@ class AuditReport(Report):
     deltas: Deltas | None = None  # with a baseline
     contrasts: list[Contrast] = Field(exclude=True)  # with the screens
     record_keys: dict[str, str] = Field(default_factory=dict)  # by ref: see baseline.record_keys
-    # By language in lower case, then by term ID. A baseline's quiz may differ from this run's.
-    capacities: dict[str, dict[int, int]] = Field(default_factory=dict, exclude=True)
+    pools: SkipValidation[Pools] = Field(exclude=True)
+    post_statuses: SkipValidation[dict[int, str]] = Field(exclude=True)  # of every question
 
     @property
     def to_do(self) -> list[Recommendation]:

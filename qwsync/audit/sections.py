@@ -116,10 +116,8 @@ def run_audit(
         summary=one_sentence(results, request),
         method=_method(bench, request, config, command_line),
         subjects=subjects,
-        capacities={
-            lang: {term_id: pool.capacity(request) for term_id, pool in of_language.items()}
-            for lang, of_language in pools.by_language.items()
-        },
+        pools=pools,
+        post_statuses={post.id: post.status for post in bench.posts},
         pairs=pairs,
         contrasts=contrasts,
         recommendations=recommend(results.findings, subjects, request, inventory),

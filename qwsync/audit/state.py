@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from qwsync.audit.index import by_difficulty
 from qwsync.core.assumptions import Plugin
-from qwsync.core.bench import Bench, IndexRow, PluginTables
+from qwsync.core.bench import Bench, IndexRow, PluginTables, Subject
 from qwsync.core.capacity import Pool, Request
 from qwsync.core.report import NotEvaluated, Results
 from qwsync.core.rules.bench import RECOUNT_DIFFERS
@@ -55,7 +55,12 @@ class Pools:
 
     published: dict[int, int]  # indexed, published questions: valid or not, in all languages
     by_language: dict[str, dict[int, Pool]]  # valid index rows of the request's type
+    rolled_up: dict[str, dict[int, Pool]]  # the same, if questions counted for all their ancestors
     any: Pool  # the same in the request's language, whatever their subject
+
+    def of(self, term_id: int, lang: str, rolled_up: bool = False) -> Pool:
+        pools = self.rolled_up if rolled_up else self.by_language
+        return pools.get(lang.lower(), {}).get(term_id) or Pool()
 
 
 def find_pools(bench: Bench, request: Request, plugin: Plugin) -> Pools:
@@ -63,34 +68,50 @@ def find_pools(bench: Bench, request: Request, plugin: Plugin) -> Pools:
     live = {row.question_id for row in tables.index} & {post.id for post in bench.published}
     # The site trusts its index, so a row counts here even if its post is gone.
     row_of = {row.question_id: row for row in tables.index if row.valid and request.takes(row.type)}
-    members = _members(bench, tables, plugin)
+    members: dict[int, set[int]] = {subject.id: set() for subject in bench.subjects}
+    for question_id, term_id in tables.subject_rows:
+        if term_id in members:
+            members[term_id].add(question_id)
+    of_parents = roll_up(bench.subjects, members)
+    if plugin.nested_pools:
+        members |= of_parents
 
-    by_language: dict[str, dict[int, Pool]] = defaultdict(dict)
-    for subject in bench.subjects:
-        for row in filter(None, map(row_of.get, members[subject.id])):
-            by_language[row.lang.lower()].setdefault(subject.id, Pool()).add(row.difficulty)
+    by_language = _by_language(members, row_of)
+    rolled_up = {lang: dict(pools) for lang, pools in by_language.items()}
+    for lang, pools in _by_language(of_parents, row_of).items():
+        rolled_up[lang] |= pools
     any_subject = Pool()
     for row in row_of.values():
         if request.matches(row.lang, row.type):
             any_subject.add(row.difficulty)
-    published = {subject.id: len(members[subject.id] & live) for subject in bench.subjects}
-    return Pools(published, dict(by_language), any_subject)
+    published = {term_id: len(questions & live) for term_id, questions in members.items()}
+    return Pools(published, by_language, rolled_up, any_subject)
 
 
-def _members(bench: Bench, tables: PluginTables, plugin: Plugin) -> dict[int, set[int]]:
-    members: dict[int, set[int]] = defaultdict(set)
-    for question_id, term_id in tables.subject_rows:
-        members[term_id].add(question_id)
-    if plugin.nested_pools:
-        parent_of = {subject.id: subject.parent for subject in bench.subjects}
-        for subject in bench.subjects:
-            seen = {subject.id}  # a damaged tree can loop
-            ancestor = subject.parent
-            while ancestor in parent_of and ancestor not in seen:
-                members[ancestor] |= members[subject.id]
-                seen.add(ancestor)
-                ancestor = parent_of[ancestor]
-    return members
+def _by_language(
+    members: dict[int, set[int]], row_of: dict[int, IndexRow]
+) -> dict[str, dict[int, Pool]]:
+    pools: dict[str, dict[int, Pool]] = defaultdict(dict)
+    for term_id, questions in members.items():
+        for row in filter(None, map(row_of.get, questions)):
+            pools[row.lang.lower()].setdefault(term_id, Pool()).add(row.difficulty)
+    return dict(pools)
+
+
+def roll_up(subjects: list[Subject], members: dict[int, set[int]]) -> dict[int, set[int]]:
+    """For each subject with children, its own questions and those of all its descendants."""
+    parent_of = {subject.id: subject.parent for subject in subjects}
+    rolled_up: dict[int, set[int]] = {}
+    for subject in subjects:
+        seen = {subject.id}  # a damaged tree can loop
+        ancestor = subject.parent
+        while ancestor in parent_of and ancestor not in seen:
+            if ancestor not in rolled_up:
+                rolled_up[ancestor] = set(members[ancestor])
+            rolled_up[ancestor] |= members[subject.id]
+            seen.add(ancestor)
+            ancestor = parent_of[ancestor]
+    return rolled_up
 
 
 def _tables_implied_by_terms(bench: Bench, plugin: Plugin) -> PluginTables:

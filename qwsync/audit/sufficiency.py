@@ -5,7 +5,7 @@ from collections import Counter
 from qwsync.audit.state import ONE_POST_TYPE, Pools
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench, Capacities, Subject
-from qwsync.core.capacity import PROGRESSIVE, Pool, Request, Shortfall
+from qwsync.core.capacity import PROGRESSIVE, Request, Shortfall
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import NotEvaluated, Results, Value
 from qwsync.core.rules import bench as rules
@@ -20,6 +20,7 @@ class SubjectStanding(Value):
     id: int  # of its term, which outlasts a change of slug
     slug: str
     name: str
+    parent: str | None  # a slug
     pool: int
     easy: int
     harder: int
@@ -28,6 +29,10 @@ class SubjectStanding(Value):
     disabled: bool
     needs_easy: int
     needs_harder: int
+    # If every question were filed under the ancestors of its subjects too.
+    easy_rolled_up: int
+    harder_rolled_up: int
+    playable_rolled_up: bool
 
     @property
     def shortfall(self) -> Shortfall:
@@ -77,7 +82,7 @@ def measure_sufficiency(
     bench: Bench, pools: Pools, request: Request, plugin: Plugin, results: Results
 ) -> list[SubjectStanding]:
     """Return every subject's standing, in name order."""
-    standings = [_standing(subject, pools, request, plugin) for subject in bench.subjects]
+    standings = [_standing(one, bench, pools, request, plugin) for one in bench.subjects]
     playable = [one.slug for one in standings if one.playable]
     too_small = sum(0 < one.capacity < request.count for one in standings)
     any_capacity = pools.any.capacity(request)
@@ -129,14 +134,18 @@ def _playable_in_other_languages(
     return playable
 
 
-def _standing(subject: Subject, pools: Pools, request: Request, plugin: Plugin) -> SubjectStanding:
-    pool = pools.by_language.get(request.lang.lower(), {}).get(subject.id, Pool())
+def _standing(
+    subject: Subject, bench: Bench, pools: Pools, request: Request, plugin: Plugin
+) -> SubjectStanding:
+    pool = pools.of(subject.id, request.lang)
+    rolled_up = pools.of(subject.id, request.lang, rolled_up=True)
     disabled = subject.slug in plugin.disabled_subjects
     shortfall = pool.shortfall(request)
     return SubjectStanding(
         id=subject.id,
         slug=subject.slug,
         name=subject.name,
+        parent=bench.slug_by_id.get(subject.parent),
         pool=pools.published[subject.id],
         easy=pool.easy,
         harder=pool.harder,
@@ -145,6 +154,9 @@ def _standing(subject: Subject, pools: Pools, request: Request, plugin: Plugin) 
         disabled=disabled,
         needs_easy=shortfall.easy,
         needs_harder=shortfall.harder,
+        easy_rolled_up=rolled_up.easy,
+        harder_rolled_up=rolled_up.harder,
+        playable_rolled_up=rolled_up.shortfall(request).total == 0 and not disabled,
     )
 
 

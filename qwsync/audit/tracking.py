@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from qwsync.audit.baseline import ABOUT_THE_REQUEST, Coverage, file_of
@@ -34,13 +34,14 @@ class Tracking:
     cited: set[str] = field(default_factory=set)  # ids, as are the next two
     verified: list[str] = field(default_factory=list)  # by this run
     reopened: list[str] = field(default_factory=list)
+    commands: dict[str, str | None] = field(default_factory=dict)  # by key, of those found now
 
 
 def track(known: list[KnownAdvice], report: AuditReport, notes: Notes) -> Tracking:
     request, coverage = str(report.method.request), Coverage(report)
     earlier = _match(known, report.recommendations)
     free_ids = _free_ids(known, notes)
-    tracking = Tracking()
+    tracking = Tracking(commands={one.key: one.command for one in report.recommendations})
     for advice in report.recommendations:
         before = earlier.get(advice.key)
         id_ = before.id if before else next(free_ids)
@@ -104,7 +105,7 @@ def _free_ids(known: list[KnownAdvice], notes: Notes) -> Iterator[str]:
 def with_notes(report: AuditReport, known: list[KnownAdvice] | None, notes: Notes) -> AuditReport:
     """The audit with what `status` would say of its advice. `known` is None without a history."""
     tracking = track(known or [], report, notes)
-    found_now = Tracking(tracking.tracked[: len(report.recommendations)])
+    found_now = replace(tracking, tracked=tracking.tracked[: len(report.recommendations)])
     recommendations = with_statuses(found_now, notes)
     warnings = list(marked_done_but_found(recommendations))
     warnings += _unstable_ids(found_now, notes) if known is None else unknown_ids(tracking, notes)
@@ -115,7 +116,7 @@ def with_notes(report: AuditReport, known: list[KnownAdvice] | None, notes: Note
 def with_statuses(tracking: Tracking, notes: Notes) -> list[Recommendation]:
     """What is left to do comes first, and then what was settled last."""
     ours = [
-        _with_status(one, one.id in tracking.cited, notes.get(one.key) or notes.get(one.id))
+        _with_status(one, tracking, notes.get(one.key) or notes.get(one.id))
         for one in tracking.tracked
     ]
     theirs = [
@@ -129,7 +130,10 @@ def with_statuses(tracking: Tracking, notes: Notes) -> list[Recommendation]:
     return to_do + settled
 
 
-def _with_status(one: KnownAdvice, cited: bool, note: RecommendationNote | None) -> Recommendation:
+def _with_status(
+    one: KnownAdvice, tracking: Tracking, note: RecommendationNote | None
+) -> Recommendation:
+    cited = one.id in tracking.cited
     status = note.status if note and not note.text else "open"
     if one.verified_on and status != "retracted":
         status = "verified"
@@ -138,6 +142,7 @@ def _with_status(one: KnownAdvice, cited: bool, note: RecommendationNote | None)
         key=one.key,
         status=status,
         text=one.text,
+        command=tracking.commands.get(one.key),
         refs=one.refs,
         cited=cited,
         still_found=status == "done" and not cited,

@@ -72,3 +72,23 @@ def test_a_disabled_subject_is_never_nearest_to_playable():
     assert "hidden" not in render(report, "text") + report.recommendations[0].text
     assert "Hidden</bdi></b> needs" not in render(report, "html")
     assert "<td>Disabled</td>" in render(report, "html")
+
+
+def test_roll_up_counts_each_question_once_for_every_ancestor():
+    tree = [Subject(1, "top", "Top"), Subject(2, "mid", "Mid", 1), Subject(3, "low", "Low", 2)]
+    posts = [post(1, subject_ids=(2, 3)), post(2, subject_ids=(3,), difficulties=("hard",))]
+    rows = [
+        (one.parent, one.playable, one.easy_rolled_up, one.harder_rolled_up, one.playable_rolled_up)
+        for one in audit(bench(posts, tree), count=2).subjects
+    ]
+    assert rows == [
+        (None, False, 1, 1, True),
+        ("top", False, 1, 1, True),
+        ("mid", True, 1, 1, True),
+    ]
+
+
+def test_roll_up_makes_twenty_subjects_of_the_reference_playable():
+    report = api.audit(bench=shared_data("reference/bench.sql.gz"), near=False)
+    assert sum(one.playable for one in report.subjects) == 2
+    assert sum(one.playable_rolled_up for one in report.subjects) == 20

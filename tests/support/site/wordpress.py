@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import re
 import shlex
 import shutil
@@ -167,7 +168,7 @@ class Site(Database):
             )
 
     def _lay_out(self, files):
-        core = files / downloads.CORE
+        core = Path(os.environ.get("QWSYNC_TEST_WORDPRESS") or files / downloads.CORE)
         content = self.path / "wp-content"
         (content / "mu-plugins").mkdir(parents=True)
         for script in core.glob("*.php"):

@@ -3,18 +3,29 @@ PYTHON ?= python3
 VENV ?= .venv
 # EXTRAS=dev,lm also runs the tests that need a language model.
 EXTRAS ?= dev
-UV ?= uv
+UV ?= $(BIN)/uv
 
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.lock
 
-.PHONY: demo test lint bench rules lock
+.PHONY: demo test test-lowest lint bench rules lock
 
 demo: $(VENV)/installed
 	$(BIN)/qwsync demo
 
 test: $(VENV)/installed-$(EXTRAS)
 	$(BIN)/pytest -n 2
+
+# A quick part of the tests, which uses every dependency, at the lowest versions that are allowed.
+LOWEST := $(VENV)/lowest
+LOWEST_TESTS := tests/cli/test_commands.py tests/cli/test_secrets.py tests/corpus/formats \
+	tests/bench/test_wxr.py tests/bench/test_live_login.py::test_tls tests/export/test_decide.py \
+	tests/screens/models/test_http.py
+test-lowest: | $(BIN)/uv
+	$(UV) venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(UV) pip install --quiet --python $(LOWEST) --resolution lowest-direct -r pyproject.toml
+	$(UV) pip install --quiet --python $(LOWEST) -e . hypothesis pytest pytest-xdist
+	$(LOWEST)/bin/pytest -n 2 --quiet $(LOWEST_TESTS)
 
 lint: $(VENV)/installed-$(EXTRAS)
 	$(BIN)/ruff check .
@@ -33,7 +44,7 @@ rules: $(VENV)/installed
 	$(BIN)/python -X utf8 -c '$(RULES_PAGE)' > docs/rules.md
 
 # Keeps the versions already locked. To move one: make lock UPGRADE="--upgrade-package NAME"
-lock:
+lock: | $(BIN)/uv
 	$(UV) pip compile pyproject.toml --quiet --universal --all-extras --python-version 3.11 \
 		--no-annotate --custom-compile-command "make lock" -o requirements.lock $(UPGRADE)
 
@@ -41,6 +52,9 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 		{ echo "qwsync needs Python 3.11 or newer. Name one: make PYTHON=python3.12" >&2; exit 1; }
 	$(PYTHON) -m venv $(VENV)
+
+$(BIN)/uv: | $(BIN)/pip
+	$(INSTALL) uv
 
 $(VENV)/installed: pyproject.toml requirements.lock | $(BIN)/pip
 	$(INSTALL) -e .

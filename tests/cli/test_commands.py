@@ -2,9 +2,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from typer.testing import CliRunner
+
 from qwsync import __version__, api
+from qwsync.cli.app import build_app
 from qwsync.core.rules import all_rules
-from tests.support.cli import assert_refused, qwsync
+from tests.support.cli import assert_refused, commands, qwsync
 
 HEAVY = {"bs4", "jinja2", "numpy", "openpyxl", "pydantic", "pymysql", "requests", "sqlalchemy"}
 
@@ -15,6 +18,13 @@ def test_help_loads_no_heavy_module():
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & HEAVY
+
+
+def test_every_command_has_help_that_lists_its_flags():
+    for command, flags in commands():
+        words = command.split()
+        result = CliRunner().invoke(build_app(words), [*words, "--help"], catch_exceptions=False)
+        assert [flag for flag in flags if flag not in result.output] == []
 
 
 def test_version():

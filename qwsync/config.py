@@ -30,6 +30,9 @@ from qwsync.core.rules.flaws import FLAW_RULES
 from qwsync.core.versions import require_known_version
 from qwsync.core.words import listed
 
+FORMAT_VERSION = 1
+FILE_NAME = "qwsync.toml"
+
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -156,7 +159,7 @@ class JudgeSettings(Settings):
 
 @dataclass(frozen=True)
 class JudgeChoice:
-    """Prices that are given here hold for every judge."""
+    """Picks judges as the flags say. `--price-in` and `--price-out` override every judge's."""
 
     configured: Mapping[str, JudgeSettings]
     price_in: float | None = None
@@ -227,10 +230,6 @@ class FlawSettings(Settings):
             if rule_id not in known:
                 raise ValueError(f"entry {number} is none of the flaw rules: {', '.join(known)}")
         return off
-
-
-FORMAT_VERSION = 1
-FILE_NAME = "qwsync.toml"
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Python's cycle collector, which only costs time while many plain records are built."""
+"""Pause Python's cycle collector, which only wastes time while many records are built."""
 
 import gc
 from collections.abc import Iterator

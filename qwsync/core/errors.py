@@ -1,4 +1,4 @@
-"""The one error that qwsync raises on purpose, also for an optional package that is missing."""
+"""The one error that qwsync raises on purpose, and the import of optional packages."""
 
 import importlib
 import re

@@ -7,14 +7,7 @@ from string import ascii_lowercase
 from qwsync.core.fingerprint import plain_text
 from qwsync.core.question import Question
 from qwsync.corpus.vocabulary import truth
-from qwsync.screens.english import (
-    ENGLISH,
-    STOPLIST,
-    folded_words,
-    language_of,
-    says_all,
-    says_none,
-)
+from qwsync.screens import english
 from qwsync.screens.flaws.references import combined_choices
 from qwsync.screens.flaws.wording import negative_stem
 from qwsync.screens.material import is_true_false
@@ -119,7 +112,7 @@ _CONTRAST = re.compile(
 def describes_another_answer(question: Question) -> str | None:
     """A wrong choice that the explanation is about, where it has no word of the key."""
     key = question.answer or ""
-    if not question.explanation or language_of(question.lang) != ENGLISH:
+    if not question.explanation or english.language_of(question.lang) != english.ENGLISH:
         return None
     text = _plain(question.explanation)
     own_words, explained = _own_words(question), _words(text)
@@ -129,7 +122,7 @@ def describes_another_answer(question: Question) -> str | None:
     if len(mentioned) != 1 or mentioned[0] == question.correct_idx:
         return None
     # Such keys are explained by way of the other choices.
-    is_indirect = is_true_false(question) or says_all(key) or says_none(key)
+    is_indirect = is_true_false(question) or english.says_all(key) or english.says_none(key)
     if is_indirect or combined_choices(question) or negative_stem(question):
         return None
     sentence = _SENTENCE_END.split(text, maxsplit=1)[0]
@@ -141,7 +134,7 @@ def describes_another_answer(question: Question) -> str | None:
 
 
 def _words(text: str) -> set[str]:
-    return folded_words(text, STOPLIST) | set(re.findall(r"\d{3,}", text))
+    return english.folded_words(text, english.STOPLIST) | set(re.findall(r"\d{3,}", text))
 
 
 def _own_words(question: Question) -> list[set[str]]:

@@ -7,14 +7,7 @@ import numpy as np
 
 from qwsync.core.question import Question
 from qwsync.core.report import NotEvaluated
-from qwsync.screens.english import (
-    ABSOLUTE_TERMS,
-    ENGLISH,
-    VAGUE_TERMS,
-    says_all,
-    says_none,
-    words_of,
-)
+from qwsync.screens import english
 from qwsync.screens.flaws.numbers import quantity
 from qwsync.screens.leaks.features import ChoiceGroups, Floats, Ints, Measured
 
@@ -68,7 +61,7 @@ def _looks(measured: Measured) -> Floats:
         values["digit"],
         *((places == place) & has_order for place in range(1, places.max() + 1)),
     ]
-    if measured.lang == ENGLISH:
+    if measured.lang == english.ENGLISH:
         terms = [_terms(choice) for one in measured.questions for choice in one.choices]
         columns += list(np.array(terms).T)
     return np.column_stack([layout.centred(column.astype(float)) for column in columns])
@@ -87,9 +80,14 @@ def _middle_numbers(question: Question, lang: str | None) -> list[bool]:
 
 
 def _terms(choice: str) -> tuple[bool, bool, bool, bool]:
-    is_all, is_none = says_all(choice), says_none(choice)
-    words = () if is_all or is_none else words_of(choice.lower())
-    return is_all, is_none, not ABSOLUTE_TERMS.isdisjoint(words), not VAGUE_TERMS.isdisjoint(words)
+    is_all, is_none = english.says_all(choice), english.says_none(choice)
+    words = () if is_all or is_none else english.words_of(choice.lower())
+    return (
+        is_all,
+        is_none,
+        not english.ABSOLUTE_TERMS.isdisjoint(words),
+        not english.VAGUE_TERMS.isdisjoint(words),
+    )
 
 
 def _fit(looks: Floats, layout: ChoiceGroups, counts: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """One request to a chat model and its reply, for each provider's API."""
 
 import json
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
@@ -11,7 +12,8 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError, create_model
 
 from qwsync.config import JudgeSettings
-from qwsync.screens.models.http import Json, dig
+from qwsync.core.errors import QwsyncError
+from qwsync.screens.models.http import Endpoint, Json, dig
 
 BYTES_EXPECTED_PER_TOKEN = 4
 Ending = Literal["complete", "cut_off", "refused", "malformed"]
@@ -50,11 +52,19 @@ class Provider(ABC):
         self.settings = settings
         self.url = self._url_under(settings.base_url or self.OWN_BASE_URL)
         self.is_hosted = self.url == self._url_under(self.OWN_BASE_URL)
+        # The provider's usual key goes to the provider alone.
+        self._variable = settings.api_key_env or (self.KEY_VARIABLE if self.is_hosted else None)
+        self._key = os.environ.get(self._variable, "").strip() if self._variable else None
 
-    @property
-    def key_variable(self) -> str | None:
-        """The provider's usual key goes to the provider alone."""
-        return self.settings.api_key_env or (self.KEY_VARIABLE if self.is_hosted else None)
+    def endpoint(self, url: str) -> Endpoint:
+        return Endpoint(url, self.headers(self._key), self._key, self.settings.timeout)
+
+    def require_key(self) -> None:
+        name, server = self._variable, self.settings.base_url or self.url
+        if self._key == "":
+            raise QwsyncError(f"{name} is not set. Put the API key for {server} in it.")
+        if self._key and not (self._key.isascii() and self._key.isprintable()):
+            raise QwsyncError(f"{name} holds characters that no API key has. Set it again.")
 
     @abstractmethod
     def _url_under(self, base_url: str) -> str: ...

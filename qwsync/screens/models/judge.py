@@ -1,14 +1,12 @@
 """A chat model that gives a valid reply within a budget, from the cache where possible."""
 
 import json
-import os
 import re
 import threading
 from collections import Counter
 from dataclasses import dataclass
 
 from qwsync.config import JudgeSettings
-from qwsync.core.errors import QwsyncError
 from qwsync.screens.models.cache import Cache, request_key
 from qwsync.screens.models.chat import (
     BYTES_EXPECTED_PER_TOKEN,
@@ -24,7 +22,6 @@ from qwsync.screens.models.chat import (
 from qwsync.screens.models.http import (
     RETRIES,
     CallError,
-    Endpoint,
     Json,
     RejectedError,
     StopError,
@@ -126,12 +123,8 @@ class Judge:
         self._provider: Provider = (
             Anthropic(settings) if settings.provider == "anthropic" else OpenAI(settings)
         )
-        variable = self._provider.key_variable
-        self._key = os.environ.get(variable, "").strip() if variable else None
         self.url = self._provider.url
-        self.endpoint = Endpoint(
-            self.url, self._provider.headers(self._key), self._key, settings.timeout
-        )
+        self.endpoint = self._provider.endpoint(self.url)
         self._sends_schema = settings.send_schema
         self._rejected_in_a_row: Counter[str] = Counter()  # by the kind of prompt
         self._unanswered_in_a_row = 0
@@ -141,11 +134,7 @@ class Judge:
         return self.settings.price_in is not None
 
     def require_key(self) -> None:
-        variable = self._provider.key_variable
-        if self._key == "":
-            raise QwsyncError(f"{variable} is not set. Put the API key for {self.url} in it.")
-        if self._key and not (self._key.isascii() and self._key.isprintable()):
-            raise QwsyncError(f"{variable} holds characters that no API key has. Set it again.")
+        self._provider.require_key()
 
     def body(self, prompt: Prompt) -> Json:
         return self._provider.body(prompt, self._token_limit(prompt))

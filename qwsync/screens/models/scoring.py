@@ -1,7 +1,6 @@
 """Score orders of examples, in windows where need be, and do so through a completions server."""
 
 import math
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self
@@ -9,7 +8,7 @@ from typing import Protocol, Self
 from qwsync.config import JudgeSettings
 from qwsync.core.errors import QwsyncError
 from qwsync.screens.models.chat import BYTES_EXPECTED_PER_TOKEN, OpenAI
-from qwsync.screens.models.http import CallError, Endpoint, Json, TransientError, dig
+from qwsync.screens.models.http import CallError, Json, TransientError, dig
 
 Order = tuple[str, ...]  # examples, each ending in a newline
 
@@ -93,9 +92,9 @@ class CompletionsModel:
         self.tokens_scored = 0
         self._opening = f"{bos}\n"
         provider = OpenAI(settings)
-        key = _key_in(provider.key_variable)
+        provider.require_key()
         self.url = f"{settings.base_url}/completions"
-        self._endpoint = Endpoint(self.url, provider.headers(key), key, settings.timeout)
+        self._endpoint = provider.endpoint(self.url)
 
     def probe(self) -> None:
         """Refuse a server that scores a token otherwise in a prompt than when it generates it."""
@@ -170,12 +169,3 @@ class CompletionsModel:
             "and transformers serve. Use vLLM or llama-cpp-python, or leave out --base-url to "
             "load the model itself."
         )
-
-
-def _key_in(variable: str | None) -> str | None:
-    if variable is None:
-        return None
-    key = os.environ.get(variable, "").strip()
-    if not (key and key.isascii() and key.isprintable()):
-        raise QwsyncError(f"{variable} holds no usable API key. Put the server's key in it.")
-    return key

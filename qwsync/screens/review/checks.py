@@ -10,7 +10,7 @@ from qwsync.core.errors import QwsyncError
 from qwsync.core.fingerprint import normalise
 from qwsync.core.question import Question
 from qwsync.core.report import Rule
-from qwsync.core.rules import review as rules
+from qwsync.core.rules import all_rules
 
 Subject = Literal["choices", "question", "key_explanation", "wrong_explanation", "explanation"]
 Need = Literal["passage", "standard", "grade", "benchmark"]
@@ -19,107 +19,71 @@ REKEY = "rekey"
 
 @dataclass(frozen=True)
 class Check:
-    rule: Rule
+    name: str
     on: Subject
-    passes_when: str  # as the judge reads it
-    needs: tuple[Need, ...] = ()
+    passes_when: str
+    needs: tuple[Need, ...]
 
     @property
-    def name(self) -> str:
-        return self.rule.id.removeprefix("review_")
+    def rule(self) -> Rule:
+        return all_rules()[f"review_{self.name}"]
 
 
-LENGTH_BALANCE = Check(rules.LENGTH_BALANCE, "choices", "")
-QUESTION_CHECKS = (
-    Check(rules.GRAMMATICAL_PARALLEL, "choices", "the choices share one grammatical form"),
-    Check(
-        rules.PLAUSIBILITY,
-        "choices",
-        "a player who does not know the answer might pick any of the wrong choices",
-    ),
-    Check(rules.HOMOGENEITY, "choices", "the choices belong to one category of thing"),
-    Check(rules.SPECIFICITY_BALANCE, "choices", "no choice is much more detailed than the rest"),
-    Check(rules.TOO_CLOSE, "choices", "every wrong choice clearly differs in meaning from the key"),
-    LENGTH_BALANCE,
-    Check(
-        rules.CLARITY_PRECISION,
-        "question",
-        "the question is complete, can be read in only one way, and is worded for its players",
-    ),
-    Check(
-        rules.SINGLE_CORRECT_ANSWER,
-        "question",
-        "a case can be made for one of the choices, and for only one",
-    ),
-    Check(
-        rules.STANDARD_ALIGNMENT,
-        "question",
-        "the question calls for the content and the kind of thinking that `standard` names",
-        ("standard",),
-    ),
-    Check(
-        rules.PASSAGE_REFERENCE,
-        "question",
-        "whatever the question claims about `passage` is true of it",
-        ("passage",),
-    ),
-    Check(
-        rules.DIFFICULTY_ASSESSMENT,
-        "question",
-        "the question is neither much harder nor much easier than those in `benchmark`",
-        ("grade", "benchmark"),
-    ),
-)
-EXPLANATION_CHECKS = (
-    Check(rules.CORRECTNESS_EXPLANATION, "key_explanation", "it shows why this key is right"),
-    Check(
-        rules.SKILL_REINFORCEMENT,
-        "key_explanation",
-        "it teaches the idea or skill that the question tests",
-    ),
-    Check(
-        rules.TEXTUAL_EVIDENCE,
-        "key_explanation",
-        "it points to the words of `passage` that support the key",
-        ("passage",),
-    ),
-    Check(rules.SPECIFIC_ERROR, "wrong_explanation", "it names the mistake in this choice"),
-    Check(
-        rules.MISCONCEPTION_DIAGNOSIS,
-        "wrong_explanation",
-        "it names the false belief that leads to this choice",
-    ),
-    Check(
-        rules.CORRECT_GUIDANCE,
-        "wrong_explanation",
-        "it leads the player toward the key, and does not give the key away",
-    ),
-    Check(
-        rules.ACTIONABLE_STRATEGY,
-        "wrong_explanation",
-        "it offers a method that would work on other questions",
-    ),
-    Check(
-        rules.REASONING_MODEL,
-        "wrong_explanation",
-        "it walks through how a skilled reader would think",
-    ),
-    Check(
-        rules.TEXTUAL_REFUTATION,
-        "wrong_explanation",
-        "it uses `passage` to rule this choice out",
-        ("passage",),
-    ),
-    Check(rules.TONE, "explanation", "it is encouraging, and never condescending"),
-    Check(rules.CONCISENESS, "explanation", "every sentence does some work"),
-    Check(
-        rules.GRADE_APPROPRIATENESS,
-        "explanation",
-        "a pupil of `grade` knows its words",
-        ("grade",),
-    ),
-)
-CHECKS = {check.name: check for check in (*QUESTION_CHECKS, *EXPLANATION_CHECKS)}
+# The judge reads these words, so changing one makes stored replies miss the cache.
+_PASSES_WHEN: dict[Subject, dict[str, str]] = {
+    "choices": {
+        "grammatical_parallel": "the choices share one grammatical form",
+        "plausibility": "a player who does not know the answer might pick any of the wrong choices",
+        "homogeneity": "the choices belong to one category of thing",
+        "specificity_balance": "no choice is much more detailed than the rest",
+        "too_close": "every wrong choice clearly differs in meaning from the key",
+        "length_balance": "",  # computed below, with no judge
+    },
+    "question": {
+        "clarity_precision": "the question is complete, can be read in only one way, and is worded "
+        "for its players",
+        "single_correct_answer": "a case can be made for one of the choices, and for only one",
+        "standard_alignment": "the question calls for the content and the kind of thinking that "
+        "`standard` names",
+        "passage_reference": "whatever the question claims about `passage` is true of it",
+        "difficulty_assessment": "the question is neither much harder nor much easier than those "
+        "in `benchmark`",
+    },
+    "key_explanation": {
+        "correctness_explanation": "it shows why this key is right",
+        "skill_reinforcement": "it teaches the idea or skill that the question tests",
+        "textual_evidence": "it points to the words of `passage` that support the key",
+    },
+    "wrong_explanation": {
+        "specific_error": "it names the mistake in this choice",
+        "misconception_diagnosis": "it names the false belief that leads to this choice",
+        "correct_guidance": "it leads the player toward the key, and does not give the key away",
+        "actionable_strategy": "it offers a method that would work on other questions",
+        "reasoning_model": "it walks through how a skilled reader would think",
+        "textual_refutation": "it uses `passage` to rule this choice out",
+    },
+    "explanation": {
+        "tone": "it is encouraging, and never condescending",
+        "conciseness": "every sentence does some work",
+        "grade_appropriateness": "a pupil of `grade` knows its words",
+    },
+}
+_NEEDS: dict[str, tuple[Need, ...]] = {
+    "standard_alignment": ("standard",),
+    "passage_reference": ("passage",),
+    "difficulty_assessment": ("grade", "benchmark"),
+    "textual_evidence": ("passage",),
+    "textual_refutation": ("passage",),
+    "grade_appropriateness": ("grade",),
+}
+CHECKS = {
+    name: Check(name, subject, passes_when, _NEEDS.get(name, ()))
+    for subject, criteria in _PASSES_WHEN.items()
+    for name, passes_when in criteria.items()
+}
+LENGTH_BALANCE = CHECKS["length_balance"]
+QUESTION_CHECKS = [check for check in CHECKS.values() if check.on in ("choices", "question")]
+EXPLANATION_CHECKS = [check for check in CHECKS.values() if check not in QUESTION_CHECKS]
 _GROUPS = {
     "question": [check.name for check in QUESTION_CHECKS],
     "explanation": [check.name for check in EXPLANATION_CHECKS],

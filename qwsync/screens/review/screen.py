@@ -81,19 +81,21 @@ class ReviewRun:
         options, results = self.options, self.results
         sample, calibration = _choose(pool, options)
         items = [*sample, *(calibration.planted if calibration else ())]
-        if options.dry_run:
-            return self._estimate(items, len(sample))
-        calls = Calls(self.cache, Budget(options.max_calls, options.max_cost))
+        budget = Budget(options.max_calls, options.max_cost)
+        calls = DryCalls(self.cache) if options.dry_run else Calls(self.cache, budget)
         reviewer = Reviewer(self.panel.judges, calls, self.benchmark)
-        outcomes = review_all(items, reviewer, options.concurrency, progress)
-        incomplete = _why_incomplete(calls, outcomes)
+        concurrency = 1 if options.dry_run else options.concurrency
+        outcomes = review_all(items, reviewer, concurrency, progress)
         reviews = [review for review in outcomes[: len(sample)] if review]
         output.add_sizes(reviews, results)
+        output.add_spending(calls, self.panel.is_priced, results)
+        if isinstance(calls, DryCalls):
+            return self._estimate(calls, reviews)
+        incomplete = _why_incomplete(calls, outcomes)
         if reviews:
             output.add_verdicts(reviews, options.checks, options.pass_score, results)
         else:
             output.skip_verdicts(NotEvaluated("The run stopped too early."), results)
-        output.add_spending(calls, self.panel.is_priced, results)
         if calibration:
             self._calibrate(calibration, outcomes)
         results.findings += [*output.errors(reviews), *output.failures(reviews)]
@@ -106,15 +108,10 @@ class ReviewRun:
             )
         return report
 
-    def _estimate(self, items: Sequence[ReviewItem], sample_size: int) -> ReviewReport:
-        calls = DryCalls(self.cache)
-        outcomes = review_all(items, Reviewer(self.panel.judges, calls, self.benchmark), 1)
+    def _estimate(self, calls: DryCalls, reviews: Sequence[Review]) -> ReviewReport:
         if calls.budget.stopped_by:
             raise calls.budget.stopped_by
-        reviews = [review for review in outcomes[:sample_size] if review]
-        output.add_sizes(reviews, self.results)
         output.skip_verdicts(NotEvaluated("This is a dry run."), self.results)
-        output.add_spending(calls, self.panel.is_priced, self.results)
         output.add_estimate(calls.estimate, self.panel.is_priced, self.results)
         return self._report(reviews, None)
 

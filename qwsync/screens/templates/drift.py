@@ -12,7 +12,7 @@ from qwsync.core.fingerprint import fingerprint
 from qwsync.core.report import Finding, NotEvaluated, Results, Value, utc_now
 from qwsync.core.rules.templates import TEMPLATE_DRIFT
 from qwsync.core.words import listed
-from qwsync.screens.templates.features import Coverage
+from qwsync.screens.templates.features import TextCoverage
 from qwsync.screens.templates.lists import Stored
 from qwsync.screens.templates.texts import Text
 
@@ -74,7 +74,7 @@ class DriftHistory(Stored):
 
 
 def check_drift(
-    history: DriftHistory, texts: Sequence[Text], measures: Sequence[Coverage], results: Results
+    history: DriftHistory, texts: Sequence[Text], measures: Sequence[TextCoverage], results: Results
 ) -> DriftHistory:
     """Test each kind, and return the history with the new texts added."""
     news: dict[str, Batch] = {}
@@ -108,7 +108,7 @@ def _record(p_values: list[float], too_few: dict[str, str], results: Results) ->
 
 
 def _flags_by_kind(
-    texts: Sequence[Text], measures: Sequence[Coverage]
+    texts: Sequence[Text], measures: Sequence[TextCoverage]
 ) -> dict[str, dict[str, bool]]:
     """By fingerprint, since copies of a text are no further evidence."""
     kinds: dict[str, dict[str, bool]] = defaultdict(dict)

@@ -32,7 +32,7 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Coverage:
+class TextCoverage:
     features: Features
     spans: tuple[Span, ...]  # what templates cover
     is_heavy: bool  # by the fixed rule
@@ -42,7 +42,7 @@ class Coverage:
 
 def measure(
     texts: Sequence[Text], listed: Matcher, mined: Mapping[str, Sequence[Phrase]]
-) -> list[Coverage]:
+) -> list[TextCoverage]:
     """One measure for each text."""
 
     @lru_cache(maxsize=1)
@@ -66,10 +66,10 @@ def measure(
     return [measures[text.kind, text.prompt, text.text] for text in texts]
 
 
-def _measure(by_list: Cover, by_template: Cover, by_prompt: Cover) -> Coverage:
+def _measure(by_list: Cover, by_template: Cover, by_prompt: Cover) -> TextCoverage:
     features, size = _features(by_template, by_prompt), len(by_list)
     is_mostly_prompt = 2 * features.not_prompt_count <= size
-    return Coverage(
+    return TextCoverage(
         features,
         tuple(_spans(by_template)),
         is_heavy=_is_heavy(features, size),

@@ -12,7 +12,7 @@ from qwsync.core.words import counted, listed
 from qwsync.files import is_vacant
 from qwsync.screens.templates import verdicts
 from qwsync.screens.templates.drift import DriftHistory, check_drift
-from qwsync.screens.templates.features import Coverage, measure
+from qwsync.screens.templates.features import TextCoverage, measure
 from qwsync.screens.templates.forest import (
     Forest,
     Quality,
@@ -120,7 +120,7 @@ class _Sample:
     given: Sequence[Text]
     texts: list[Text]  # those that can be judged
     mined: dict[str, list[Phrase]] | None
-    measures: list[Coverage]
+    measures: list[TextCoverage]
     out_of_fold: list[float] | None = None  # if the forest was trained on this sample
 
     def verdicts(self, forest: Forest | None) -> list[TextVerdict]:

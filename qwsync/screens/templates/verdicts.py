@@ -10,7 +10,7 @@ from pydantic import Field
 from qwsync.core.report import Finding, NotEvaluated, Report, Results, Value
 from qwsync.core.rules.templates import TEMPLATE_ECHO, TEMPLATE_HEAVY
 from qwsync.core.words import counted, excerpt, listed
-from qwsync.screens.templates.features import HEAVY_AUTHENTIC_SHARE, Coverage
+from qwsync.screens.templates.features import HEAVY_AUTHENTIC_SHARE, TextCoverage
 from qwsync.screens.templates.texts import TOKEN, Text, readable
 
 
@@ -45,7 +45,7 @@ _MOST_SPANS = 20  # in one finding
 
 @dataclass(frozen=True, slots=True)
 class TextVerdict:
-    measure: Coverage
+    measure: TextCoverage
     score: float
     flagged: bool
 
@@ -54,12 +54,12 @@ class TextVerdict:
         return self.measure.echoes_prompt and not self.flagged
 
 
-def by_rule(measures: Sequence[Coverage]) -> list[TextVerdict]:
+def by_rule(measures: Sequence[TextCoverage]) -> list[TextVerdict]:
     return [TextVerdict(m, round(1 - m.features.authentic_share, 4), m.is_heavy) for m in measures]
 
 
 def by_score(
-    measures: Sequence[Coverage], scores: Sequence[float], least: float
+    measures: Sequence[TextCoverage], scores: Sequence[float], least: float
 ) -> list[TextVerdict]:
     return [
         TextVerdict(m, score, score >= least) for m, score in zip(measures, scores, strict=True)
@@ -112,7 +112,7 @@ def entries(texts: Sequence[Text], verdicts: Sequence[TextVerdict]) -> Iterator[
         )
 
 
-def _heavy(text: Text, measure: Coverage) -> Finding:
+def _heavy(text: Text, measure: TextCoverage) -> Finding:
     plain = readable(text.text)
     places = [token.span() for token in TOKEN.finditer(plain)]
     shown = [
@@ -126,11 +126,11 @@ def _heavy(text: Text, measure: Coverage) -> Finding:
     return TEMPLATE_HEAVY.finding(message, [text.ref])
 
 
-def _echo(text: Text, measure: Coverage) -> Finding:
+def _echo(text: Text, measure: TextCoverage) -> Finding:
     message = f'{_own_words(text, measure)} It repeats its prompt: "{excerpt(text.text)}"'
     return TEMPLATE_ECHO.finding(message, [text.ref])
 
 
-def _own_words(text: Text, measure: Coverage) -> str:
+def _own_words(text: Text, measure: TextCoverage) -> str:
     own, words = measure.features.authentic_count, counted(len(text.tokens), "word")
     return f"The writer supplied {own:,} of this {text.kind}'s {words}."

@@ -201,10 +201,10 @@ def test_the_command_refuses_a_baseline_that_it_cannot_use(tmp_path):
 
 
 def test_deltas_name_the_post_and_set_first_figures_apart():
-    site = bench([post(7, stem="Which is not 7?")])
+    site = bench([post(7, stem="Which is currently 7?")])
     report = compared(audit(site), audit(site, screens=True))
     assert report.deltas.moves == []
     page = render(report, "md")
     assert "Measured now and not then: " in page
     assert "| Then |" not in page
-    assert "“Which is not 7?”. (7)" in page
+    assert "“Which is currently 7?” The answer depends on when it is asked. (7)" in page

@@ -51,7 +51,7 @@ def snapshot(bench: BenchArg, output: PathArg, *, config: PathArg | None = None)
     source = settings.bench(as_target(bench))
     path = Path(output)
     require_replaceable(path, "a snapshot", is_snapshot, source.file)
-    rows = read_rows(source, settings)
+    rows = read_rows(source, settings, details=True)
     write_snapshot(rows, path)
     return rows.origin.findings
 

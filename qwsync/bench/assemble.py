@@ -50,6 +50,7 @@ def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
         plugin=rows.plugin,
         charsets=rows.charsets,
         holds_raw_utf8=is_raw,
+        details=rows.details,
     )
 
 
@@ -78,9 +79,15 @@ def _posts(rows: SiteRows, meta: MetaValues, plugin: Plugin) -> list[Post]:
             guid=guid,
             written=written.get(post_id),
             rolled_back=rolled_back.get(post_id),
+            title=None if title is content else _label(title, content),
         )
         posts.append(post)
     return posts
+
+
+def _label(title: str, content: str) -> str | None:
+    """The title, unless it is the stem or a copy of it."""
+    return None if content.strip() in ("", title.strip()) else title
 
 
 def _terms_by_post(rows: SiteRows) -> tuple[dict[int, list[str]], dict[int, list[int]]]:

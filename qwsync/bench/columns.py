@@ -36,9 +36,9 @@ def plugin_tables(rows: SiteRows, settings: Columns) -> PluginTables | None:
     """Both tables' rows, or None if the source lacks either."""
     if rows.index is None or rows.subject_rows is None:
         return None
-    return PluginTables(
-        _index_rows(rows.index, settings), _subject_rows(rows.subject_rows, rows, settings)
-    )
+    index = _index_rows(rows.index, settings)
+    by = _subjects_by(rows.subject_rows, settings)
+    return PluginTables(index, _subject_rows(rows.subject_rows, rows, settings, by), by == "slug")
 
 
 def describe_columns(rows: SiteRows, settings: Columns) -> list[str]:
@@ -62,16 +62,23 @@ def _index_rows(table: RawTable, settings: Columns) -> list[IndexRow]:
     return list(map(IndexRow, ids, lang, difficulty, type_, flags))
 
 
-def _subject_rows(table: RawTable, rows: SiteRows, settings: Columns) -> list[tuple[int, int]]:
-    question, subject = _identify(table, _SUBJECTS_COLUMNS, settings)
-    values = table.columns[subject]
-    terms = [term for term in rows.terms if term.taxonomy == SUBJECT_TAXONOMY]
+def _subjects_by(table: RawTable, settings: Columns) -> str:
+    _, subject = _identify(table, _SUBJECTS_COLUMNS, settings)
     by = settings.subjects_by or _SUBJECT_BY.get(subject.lower())
     if by is None:
         raise QwsyncError(
             f"Cannot tell what {table.name}.{subject} holds. In qwsync.toml, set "
             'plugin.columns.subjects_by to "term_id", "term_taxonomy_id" or "slug".'
         )
+    return by
+
+
+def _subject_rows(
+    table: RawTable, rows: SiteRows, settings: Columns, by: str
+) -> list[tuple[int, int]]:
+    question, subject = _identify(table, _SUBJECTS_COLUMNS, settings)
+    values = table.columns[subject]
+    terms = [term for term in rows.terms if term.taxonomy == SUBJECT_TAXONOMY]
     if by == "slug":
         id_by_slug = {unquote(term.slug).lower(): term.term_id for term in terms}
         term_ids = {value: id_by_slug.get(unquote(value).lower()) for value in set(values)}

@@ -4,6 +4,7 @@ Fetching rows one by one is slow in Python, so the server or PHP packs thousands
 Each field is UTF-8 followed by the byte 0xFF, which UTF-8 never holds.
 """
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from sys import intern
@@ -11,7 +12,8 @@ from typing import NamedTuple
 
 from qwsync.bench import rows as stored
 from qwsync.bench.rows import PostRow, RawTable, SiteRows, TermRow
-from qwsync.core.bench import Origin
+from qwsync.core.bench import Details, Origin, PostDates
+from qwsync.core.marks import HISTORY_OPTIONS, UNDO_META
 from qwsync.core.rules.live import NO_SNAPSHOT
 from qwsync.core.words import listed
 
@@ -29,6 +31,7 @@ CATALOG_QUERY = (
     " LEFT JOIN information_schema.engines e ON e.engine = t.engine"
     " WHERE t.table_schema = DATABASE()"
 )
+DATABASE_QUERY = "SELECT @@hostname, @@port, DATABASE()"
 
 Block = dict[str, list[str]]  # values by column
 
@@ -48,6 +51,8 @@ class Selection:
     columns: tuple[str, ...] = ()  # none: all columns of a table that need not exist
     where: str | None = None  # a column, whose value must be `among` these
     among: tuple[str, ...] = ()
+    like: str | None = None  # or else fit this pattern
+    of_posts: str | None = None  # or else be the ID of a post of this type
 
 
 _POST_COLUMNS = ("ID", "post_status", "post_title", "post_content", "guid")
@@ -70,6 +75,21 @@ SELECTIONS = {
     "index": Selection(stored.INDEX_TABLE),
     "subject_rows": Selection(stored.SUBJECTS_TABLE),
 }
+_DETAILS = {
+    "dates": Selection("posts", ("ID", *stored.DATE_COLUMNS), "post_type", (stored.QUESTION_TYPE,)),
+    "history": Selection(
+        "options",
+        ("option_id", "option_name", "option_value"),
+        "option_name",
+        like=HISTORY_OPTIONS.replace("_", r"\_") + "%",
+    ),
+    "undo_marks": Selection(
+        "postmeta", ("post_id", "meta_key"), "meta_key", like=UNDO_META.replace("_", r"\_") + "%"
+    ),
+    "quiz_meta": Selection(
+        "postmeta", ("post_id", "meta_key", "meta_value"), "post_id", of_posts=stored.QUIZ_TYPE
+    ),
+}
 
 
 def unpack(packed: bytes, columns: Sequence[str], count: int) -> Block | None:
@@ -91,14 +111,19 @@ def _as_utf8(values: list[str]) -> list[str]:
 
 
 class Collector:
-    """Builds `rows` from blocks, which come in the order of SELECTIONS."""
+    """Builds `rows` from blocks, which come in the order of `selections`."""
 
-    def __init__(self, origin: Origin) -> None:
-        self.rows = SiteRows(origin)
+    def __init__(self, origin: Origin, details: bool) -> None:
+        self._details = Details()
+        self.rows = SiteRows(origin, details=self._details if details else None)
+        self.selections = SELECTIONS | _DETAILS if details else SELECTIONS
         self._taxonomies: dict[str, list[tuple[int, str, int]]] = {}
 
-    def describe(self, prefix: str, catalog: Iterable[CatalogRow]) -> None:
+    def describe(self, prefix: str, catalog: Iterable[CatalogRow], database: Iterable[object]) -> None:
+        """`database` is the answer to DATABASE_QUERY."""
         self.rows.origin.prefix = prefix
+        place = "/".join(map(str, (*database, prefix)))
+        self.rows.origin.database = hashlib.sha256(place.encode()).hexdigest()[:16]
         by_name = {table.name: table for table in catalog}
         ours = {name: by_name[prefix + name] for name in TABLES if prefix + name in by_name}
         for name, table in ours.items():
@@ -135,6 +160,23 @@ class Collector:
                 rows.index = self._extended(rows.index, stored.INDEX_TABLE, block)
             case "subject_rows":
                 rows.subject_rows = self._extended(rows.subject_rows, stored.SUBJECTS_TABLE, block)
+            case _:
+                self._add_details(selection, map(int, columns[0]), *columns[1:])
+
+    def _add_details(self, selection: str, ids: Iterable[int], *columns: list[str]) -> None:
+        details = self._details
+        match selection:
+            case "dates":
+                dates = map(PostDates, *map(self._share, columns))
+                details.dates.update(zip(ids, dates, strict=True))
+            case "history":
+                details.history += zip(ids, columns[0], columns[1], strict=True)
+            case "undo_marks":
+                plan_ids = (key.removeprefix(UNDO_META) for key in columns[0])
+                details.undo_marks += zip(ids, plan_ids, strict=True)
+            case "quiz_meta":
+                rows = zip(ids, columns[0], columns[1], strict=True)
+                details.quiz_meta += (row for row in rows if row[1] not in stored.META_KEYS)
 
     def _add_questions(self, *columns: list[str]) -> None:
         self.rows.questions += [

@@ -33,10 +33,10 @@ _WPRESS_HEADER_BYTES = 4377
 _KINDS = "a SQL dump (.sql, .sql.gz, .wpress), a WXR export (.xml) or a qwsync snapshot"
 
 
-def read_file(path: Path, prefix: str | None) -> SiteRows:
+def read_file(path: Path, prefix: str | None, details: bool = False) -> SiteRows:
     """`prefix` chooses among a dump's sites; the other kinds hold one site."""
     if path.is_dir():
-        return _read_wxr(path)
+        return _read_wxr(path, details)
     if path.exists() and not path.is_file():
         raise QwsyncError(f"{path} is a pipe or a device. Save the bench to a file first.")
     with closing(read_chunks(path)) as chunks:
@@ -44,18 +44,18 @@ def read_file(path: Path, prefix: str | None) -> SiteRows:
     if start.startswith(_SQLITE):
         from qwsync.bench.snapshot import read_snapshot
 
-        return read_snapshot(path)
+        return read_snapshot(path, details)
     if _WPRESS_HEADER.match(start[:_WPRESS_HEADER_BYTES]):
-        return read_dump(path, prefix, _dump_in_wpress)
+        return read_dump(path, prefix, details, _dump_in_wpress)
     if _ARCHIVE.match(start):
         raise QwsyncError(
             f"{path} is an archive or a workbook. A bench is {_KINDS}: unpack it first. "
             "Question files go before --bench, not after it."
         )
     if _XML.match(start) and not _OPENS_AS_SQL.match(start):
-        return _read_wxr(path)
+        return _read_wxr(path, details)
     if _SQL.search(start):
-        return read_dump(path, prefix)
+        return read_dump(path, prefix, details)
     what = "is not a bench" if start.strip() else "is empty"
     raise QwsyncError(f"{path} {what}. Give {_KINDS}.")
 
@@ -80,25 +80,28 @@ def _dump_in_wpress(path: Path) -> Generator[bytes, None, None]:
             yield chunk
 
 
-def _read_wxr(path: Path) -> SiteRows:
+def _read_wxr(path: Path, details: bool) -> SiteRows:
     from qwsync.bench.wxr import read_wxr
 
-    return read_wxr(path)
+    return read_wxr(path, details)
 
 
-def load_bench(bench: BenchSettings, config: Config, ask_plugin: Request | None = None) -> Bench:
-    """With `ask_plugin`, WP-CLI also runs the plugin's own checks for that request."""
-    return assemble(read_rows(bench, config, ask_plugin), config.plugin)
+def load_bench(bench: BenchSettings, config: Config, ask_plugin: Request | None = None, *, details: bool = False) -> Bench:
+    """With `ask_plugin`, WP-CLI also runs the plugin's own checks for that request.
+
+    `details` adds what plans need: the site's history, the posts' dates and the quizzes' meta.
+    """
+    return assemble(read_rows(bench, config, ask_plugin, details=details), config.plugin)
 
 
-def read_rows(bench: BenchSettings, config: Config, ask_plugin: Request | None = None) -> SiteRows:
+def read_rows(bench: BenchSettings, config: Config, ask_plugin: Request | None = None, *, details: bool = False) -> SiteRows:
     # Each source loads only when it is used: SQLAlchemy alone takes longer than a small audit.
     if bench.wp is not None:
         from qwsync.bench.wpcli import read_wpcli
 
-        return read_wpcli(bench, config, ask_plugin)
+        return read_wpcli(bench, config, ask_plugin, details)
     if bench.file is not None:
-        return read_file(bench.file, bench.prefix)
+        return read_file(bench.file, bench.prefix, details)
     from qwsync.bench.mysql.reader import read_mysql
 
-    return read_mysql(bench, config)
+    return read_mysql(bench, config, details)

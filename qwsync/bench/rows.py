@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from qwsync.core.bench import Origin, PluginAnswers
+from qwsync.core.bench import Details, Origin, PluginAnswers
 from qwsync.core.errors import QwsyncError
 from qwsync.core.marks import ROLLED_BACK_META, WRITTEN_META
 from qwsync.core.words import listed
@@ -24,6 +24,8 @@ META_KEYS = (
     WRITTEN_META,
     ROLLED_BACK_META,
 )
+
+DATE_COLUMNS = ("post_date", "post_date_gmt", "post_modified", "post_modified_gmt")
 
 # Table names, without the site's prefix.
 CORE_TABLES = ("posts", "postmeta", "terms", "term_taxonomy", "term_relationships", "options")
@@ -115,6 +117,7 @@ class SiteRows:
     # Character sets of the tables, by name without the prefix, where the source tells them.
     charsets: dict[str, str] = field(default_factory=dict)
     plugin: PluginAnswers = field(default_factory=PluginAnswers)
+    details: Details | None = None
 
 
 def choose_prefix(tables: Collection[str], given: str | None, where: str) -> str:

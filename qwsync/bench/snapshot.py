@@ -1,4 +1,4 @@
-"""A bench's rows in one SQLite file: question data and the home URL, nothing else."""
+"""A bench's rows in one SQLite file: questions, quizzes, the home URL and qwsync's history."""
 
 import json
 import sqlite3
@@ -11,16 +11,16 @@ from itertools import islice, starmap
 from pathlib import Path
 from typing import Any, get_type_hints
 
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter
 
 from qwsync.bench.rows import PostRow, RawTable, SiteRows, TermRow
-from qwsync.core.bench import Origin
+from qwsync.core.bench import Details, Origin, PostDates
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import utc_now
 from qwsync.core.versions import require_known_version
 from qwsync.files import replacing
 
-FORMAT_VERSION = 1  # stored as SQLite's user_version
+FORMAT_VERSION = 2  # stored as SQLite's user_version
 
 _APPLICATION_ID = b"qwsy"
 _APPLICATION_ID_AT = 68  # in the file's header
@@ -34,9 +34,13 @@ _TABLES: dict[str, dict[str, type]] = {
     "links": {"post_id": int, "term_taxonomy_id": int},
     "plugin_tables": {"role": str, "name": str, "columns_json": str},
 }
-_SCHEMA = ["CREATE TABLE checksums (name, crc32)"] + [
-    f"CREATE TABLE {table} ({', '.join(columns)})" for table, columns in _TABLES.items()
-]
+_DETAIL_TABLES: dict[str, dict[str, type]] = {  # since version 2
+    "dates": {"id": int, **get_type_hints(PostDates)},
+    "history": {"option_id": int, "name": str, "value": str},
+    "undo_marks": {"post_id": int, "plan_id": str},
+    "quiz_meta": {"quiz_id": int, "meta_key": str, "meta_value": str},
+}
+_ALL_TABLES = _TABLES | _DETAIL_TABLES
 _PLUGIN_TABLES = ("index", "subject_rows")
 
 Row = tuple[Any, ...]
@@ -44,9 +48,12 @@ Row = tuple[Any, ...]
 
 @dataclass
 class _About:
+    __pydantic_config__ = ConfigDict(extra="forbid")
+
     taken_at: datetime
     origin: Origin
     charsets: dict[str, str]
+    has_details: bool = False  # not where the snapshot was made from one of version 1
 
 
 def is_snapshot(path: Path) -> bool:
@@ -71,7 +78,7 @@ def write_snapshot(rows: SiteRows, path: Path) -> None:
         raise QwsyncError(f"Cannot write {path}: {error}.") from None
 
 
-def read_snapshot(path: Path) -> SiteRows:
+def read_snapshot(path: Path, details: bool = False) -> SiteRows:
     if not is_snapshot(path):
         raise QwsyncError(
             f"{path} holds a SQLite database, but not as `qwsync snapshot` writes one. "
@@ -83,7 +90,7 @@ def read_snapshot(path: Path) -> SiteRows:
         with closing(sqlite3.connect(address, uri=True)) as database:
             (version,) = database.execute("PRAGMA user_version").fetchone()
             require_known_version(version, FORMAT_VERSION, f"The snapshot {path}")
-            return _read_rows(database, path.name)
+            return _read_rows(database, path.name, version, details)
     except (sqlite3.Error, ValueError, TypeError, OverflowError):
         raise QwsyncError(
             f"The snapshot {path} is damaged, cut short or edited. Copy or take it again."
@@ -95,7 +102,8 @@ def _contents(rows: SiteRows) -> dict[str, Iterable[Row]]:
     term_ids = {term.term_taxonomy_id for term in rows.terms}
     # The label can name a database user or a host.
     origin = replace(rows.origin, label="")
-    about = _About(utc_now(), origin, rows.charsets)
+    about = _About(utc_now(), origin, rows.charsets, rows.details is not None)
+    details = rows.details or Details()
     plugin_tables = {role: getattr(rows, role) for role in _PLUGIN_TABLES}
     return {
         "about": [(TypeAdapter(_About).dump_json(about).decode(),)],
@@ -109,13 +117,17 @@ def _contents(rows: SiteRows) -> dict[str, Iterable[Row]]:
             for role, table in plugin_tables.items()
             if table is not None
         ),
+        "dates": ((post_id, *dates) for post_id, dates in details.dates.items()),
+        "history": details.history,
+        "undo_marks": details.undo_marks,
+        "quiz_meta": details.quiz_meta,
     }
 
 
 def _write_tables(database: sqlite3.Connection, contents: dict[str, Iterable[Row]]) -> None:
-    for statement in _SCHEMA:
+    for statement in _schema(FORMAT_VERSION):
         database.execute(statement)
-    for table, columns in _TABLES.items():
+    for table, columns in _ALL_TABLES.items():
         insert = f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})"
         checksum = 0
         for batch in _batches(contents[table]):
@@ -124,8 +136,8 @@ def _write_tables(database: sqlite3.Connection, contents: dict[str, Iterable[Row
         database.execute("INSERT INTO checksums VALUES (?, ?)", (table, checksum))
 
 
-def _read_rows(database: sqlite3.Connection, label: str) -> SiteRows:
-    _require_sound(database)
+def _read_rows(database: sqlite3.Connection, label: str, version: int, details: bool) -> SiteRows:
+    _require_sound(database, version)
     ((about_json,),) = _read_table(database, "about")
     about = TypeAdapter(_About).validate_json(about_json)
     taken = (
@@ -147,12 +159,24 @@ def _read_rows(database: sqlite3.Connection, label: str) -> SiteRows:
         if role not in _PLUGIN_TABLES or len(set(map(len, table.columns.values()))) > 1:
             raise ValueError("not a plugin table")
         setattr(rows, role, table)
+    if details and about.has_details:
+        rows.details = Details(
+            {post_id: PostDates(*dates) for post_id, *dates in _read_table(database, "dates")},
+            list(_read_table(database, "history")),
+            list(_read_table(database, "undo_marks")),
+            list(_read_table(database, "quiz_meta")),
+        )
     return rows
 
 
-def _require_sound(database: sqlite3.Connection) -> None:
+def _schema(version: int) -> list[str]:
+    tables = {"checksums": ("name", "crc32"), **(_TABLES if version == 1 else _ALL_TABLES)}
+    return [f"CREATE TABLE {table} ({', '.join(columns)})" for table, columns in tables.items()]
+
+
+def _require_sound(database: sqlite3.Connection, version: int) -> None:
     """With views, computed columns or pages used twice, a small file could yield endless rows."""
-    if [sql for (sql,) in database.execute("SELECT sql FROM sqlite_master")] != _SCHEMA:
+    if [sql for (sql,) in database.execute("SELECT sql FROM sqlite_master")] != _schema(version):
         raise ValueError("the schema differs")
     if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
         raise ValueError("the pages are damaged")
@@ -163,7 +187,7 @@ def _read_table(database: sqlite3.Connection, table: str) -> Iterator[Row]:
     checksum = 0
     for batch in _batches(database.execute(f"SELECT * FROM {table} ORDER BY rowid")):
         checksum = _checksum(batch, checksum)
-        for values, kind in zip(zip(*batch, strict=True), _TABLES[table].values(), strict=True):
+        for values, kind in zip(zip(*batch, strict=True), _ALL_TABLES[table].values(), strict=True):
             if set(map(type, values)) != {kind}:
                 raise ValueError(f"{table} has a value of the wrong type")
         yield from batch

@@ -21,17 +21,18 @@ _PHP_FILES = ("site", "guard", "plugin", "read")
 _NOT_ASKED = NotEvaluated("the plugin's own code was not asked (--no-plugin-checks)")
 
 
-def read_wpcli(bench: BenchSettings, config: Config, ask_plugin: Request | None) -> SiteRows:
+def read_wpcli(bench: BenchSettings, config: Config, ask_plugin: Request | None, details: bool) -> SiteRows:
     assert bench.wp is not None
     wp = WpCli(bench.wp, bench.ssh, config.timeout)
-    collector = live.Collector(Origin("wp-cli", wp.label))
+    collector = live.Collector(Origin("wp-cli", wp.label), details)
     answers: list[PhpRecord] = []
     quiz_sites: list[str] = []
     payload = {
         "prefix": bench.prefix,
         "begin_snapshot": live.BEGIN_SNAPSHOT,
         "catalog_query": live.CATALOG_QUERY,
-        "selections": {name: asdict(selection) for name, selection in live.SELECTIONS.items()},
+        "database_query": live.DATABASE_QUERY,
+        "selections": {name: asdict(selection) for name, selection in collector.selections.items()},
         "ask_plugin": ask_plugin and _questions_for(config.plugin, ask_plugin),
     }
     with closing(wp.run_php([php_source(name) for name in _PHP_FILES], payload)) as records:
@@ -40,6 +41,8 @@ def read_wpcli(bench: BenchSettings, config: Config, ask_plugin: Request | None)
                 quiz_sites = _take_catalog(collector, **record.data)
             elif record.kind == "rows":
                 _take_rows(collector, **record.data)
+            elif record.kind == "address":
+                _take_address(collector.rows.origin, record.data)
             elif record.kind == "recount":
                 collector.rows.origin.recount = Recount("WordPress's own WP_Query", record.data)
             else:
@@ -60,13 +63,13 @@ def _questions_for(plugin: Plugin, request: Request) -> dict[str, object]:
 
 
 def _take_catalog(
-    collector: live.Collector, prefix: str, tables: list[list[Any]], multisite: bool
+    collector: live.Collector, prefix: str, tables: list[list[Any]], multisite: bool, database: list[str]
 ) -> list[str]:
     """Returns the prefixes of a network's sites that have the plugin's index."""
     catalog = [live.CatalogRow(*table) for table in tables]
     names = {table.name for table in catalog}
     choose_prefix(names, prefix, "The site's database")
-    collector.describe(prefix, catalog)
+    collector.describe(prefix, catalog, database)
     if not multisite:
         return []
     collector.rows.origin.detected.append(
@@ -75,12 +78,18 @@ def _take_catalog(
     return sorted(name.removesuffix(INDEX_TABLE) for name in names if name.endswith(INDEX_TABLE))
 
 
+def _take_address(origin: Origin, address: str) -> None:
+    """A clone often keeps the original's option, and gets its own address from WP_HOME."""
+    if origin.home_url and address.rstrip("/") != origin.home_url.rstrip("/"):
+        origin.stored_url, origin.home_url = origin.home_url, address
+
+
 def _take_rows(
     collector: live.Collector, selection: str, columns: list[str], count: int, packed: str
 ) -> None:
     block = live.unpack(base64.b64decode(packed), columns, count)
     if block is None:
-        table = f"{collector.rows.origin.prefix}{live.SELECTIONS[selection].table}"
+        table = f"{collector.rows.origin.prefix}{collector.selections[selection].table}"
         raise QwsyncError(f"{table} holds bytes that are not text. Audit a dump of the site.")
     collector.add(selection, block)
 

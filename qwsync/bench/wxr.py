@@ -7,6 +7,7 @@ from pathlib import Path
 
 from qwsync.bench.rows import (
     DIFFICULTY_TAXONOMY,
+    META_KEYS,
     QUESTION_TYPE,
     QUIZ_TYPE,
     SUBJECT_TAXONOMY,
@@ -14,7 +15,8 @@ from qwsync.bench.rows import (
     SiteRows,
     TermRow,
 )
-from qwsync.core.bench import Origin
+from qwsync.core.bench import Details, Origin, PostDates
+from qwsync.core.marks import UNDO_META
 from qwsync.core.errors import QwsyncError
 from qwsync.core.rules import files as rules
 from qwsync.core.words import counted, listed
@@ -26,7 +28,7 @@ _EXPORT_NAME = re.compile(r"[^.].*\.(?:xml|wxr)(?:\.gz)?", re.IGNORECASE)
 _PART_NAME = re.compile(r"(?P<export>.+)\.(?P<number>[0-9]{3})\.xml(?:\.gz)?")
 
 
-def read_wxr(path: Path) -> SiteRows:
+def read_wxr(path: Path, details: bool) -> SiteRows:
     files = _exports_in(path) if path.is_dir() else _parts_with(path)
     if not files:
         raise QwsyncError(
@@ -37,7 +39,7 @@ def read_wxr(path: Path) -> SiteRows:
         raise QwsyncError(
             f"The export {path} lacks {listed(missing)}. Put all its numbered files in one folder."
         )
-    export = _Export(path.resolve().name)
+    export = _Export(path.resolve().name, Details() if details else None)
     for file in files:
         export.read(file)
     rows = export.finish()
@@ -78,8 +80,8 @@ def _missing_parts(files: list[Path]) -> list[str]:
 
 
 class _Export:
-    def __init__(self, label: str) -> None:
-        self._rows = SiteRows(Origin("wxr", label, has_auto_drafts=False))
+    def __init__(self, label: str, details: Details | None) -> None:
+        self._rows = SiteRows(Origin("wxr", label, has_auto_drafts=False), details=details)
         self._lists_terms = False
         self._listed: dict[tuple[str, str], Term] = {}  # by taxonomy and slug
         self._used: dict[tuple[str, str], tuple[int, Term]] = {}  # with the number links use
@@ -142,6 +144,8 @@ class _Export:
                 self._rows.quizzes[item.id] = item.status
             else:
                 self._add_question(item.id, item)
+            if self._rows.details is not None:
+                _add_details(self._rows.details, item.id, item)
 
     def _add_question(self, post_id: int, item: Item) -> None:
         rows = self._rows
@@ -175,3 +179,13 @@ class _Export:
             )
             for key, term in terms.items()
         ]
+
+
+def _add_details(details: Details, post_id: int, item: Item) -> None:
+    """An export has no options, and so none of the site's history."""
+    if item.type == QUIZ_TYPE:
+        details.quiz_meta += [(post_id, *entry) for entry in item.meta if entry[0] not in META_KEYS]
+        return
+    details.dates[post_id] = PostDates(*item.dates)
+    keys = (key for key, _ in item.meta if key.startswith(UNDO_META))
+    details.undo_marks += [(post_id, key.removeprefix(UNDO_META)) for key in keys]

@@ -1,6 +1,7 @@
 """A site's question bank, as one consistent picture."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -34,6 +35,7 @@ class Post:
     guid: str = ""
     written: WrittenMark | None = None
     rolled_back: str | None = None  # see marks.py
+    title: str | None = None  # None where it is a copy of the stem
 
     @property
     def difficulty(self) -> str | None:
@@ -64,6 +66,7 @@ class IndexRow(NamedTuple):
 class PluginTables:
     index: list[IndexRow]
     subject_rows: list[tuple[int, int]]  # question ID, term ID
+    holds_slugs: bool = False  # the stored subject rows name a subject by its slug
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,48 @@ class Origin:
     recount: Recount | None = None
     detected: list[str] = field(default_factory=list)  # sentences for the page's Method
     findings: list[Finding] = field(default_factory=list)
+    stored_url: str | None = None  # the option `home`, where WP_HOME overrides it
+    database: str | None = None  # a hash of the server, the database and the prefix
+
+
+def same_address(one: str, other: str, moved: Mapping[str, str]) -> bool:
+    """Whether two home URLs name one site. `moved` leads from old addresses to new ones.
+
+    A site that gains or loses `www.` or https stays the same site.
+    """
+    new_by_old = {_bare(old): _bare(new) for old, new in moved.items()}
+
+    def latest(url: str) -> str:
+        address = _bare(url)
+        for _ in new_by_old:  # as many moves as there are, so that a loop ends
+            address = new_by_old.get(address, address)
+        return address
+
+    return latest(one) == latest(other)
+
+
+def _bare(url: str) -> str:
+    host, _, path = re.sub(r"(?i)^(https?://)?(www\.)?", "", url.strip()).partition("/")
+    return f"{re.sub(':(80|443)$', '', host.lower())}/{path}".rstrip("/")
+
+
+class PostDates(NamedTuple):
+    """As WordPress stores them. A draft that was never published has zeros for `created_gmt`."""
+
+    created: str
+    created_gmt: str
+    modified: str
+    modified_gmt: str
+
+
+@dataclass
+class Details:
+    """What planning needs of a site beyond an audit's rows. It is read only on request."""
+
+    dates: dict[int, PostDates] = field(default_factory=dict)  # of the questions
+    history: list[tuple[int, str, str]] = field(default_factory=list)  # option ID, name, value
+    undo_marks: list[tuple[int, str]] = field(default_factory=list)  # post ID, plan id
+    quiz_meta: list[tuple[int, str, str]] = field(default_factory=list)  # quiz ID, key, value
 
 
 @dataclass
@@ -113,6 +158,7 @@ class Bench:
     plugin: PluginAnswers = field(default_factory=PluginAnswers)
     charsets: dict[str, str] = field(default_factory=dict)  # by table, where the source tells them
     holds_raw_utf8: bool = False  # its latin1 tables pass UTF-8 through untouched
+    details: Details | None = None  # None: not asked for, or a snapshot of version 1
 
     @cached_property
     def published(self) -> list[Post]:

@@ -1,4 +1,4 @@
-"""What qwsync leaves on the posts that it writes, so that the site is its own journal."""
+"""What qwsync leaves on a site, so that the site itself records what was applied."""
 
 import re
 from typing import NamedTuple, Self
@@ -6,15 +6,19 @@ from typing import NamedTuple, Self
 WRITTEN_META = "_qwsync_written"  # holds a WrittenMark
 # The id of the plan whose rollback trashed a post. An editor's trashing leaves none.
 ROLLED_BACK_META = "_qwsync_rolled_back"
+# Followed by a plan's id: what that plan replaced on a post, exactly as it was stored.
+UNDO_META = "_qwsync_undo_"
+# Starts the names of the options that hold the applied plans. See plan/history.py.
+HISTORY_OPTIONS = "qwsync_"
 
 _GUID = re.compile(r"urn:qwsync:([0-9a-f]+):([0-9a-f]+)")
 _PUBLISHED = ":published"
 
 
 class WrittenMark(NamedTuple):
-    """How qwsync last left a post."""
+    """Closes the creation of a post. Version 1 also renewed it with each update from a pack."""
 
-    digest: str  # of its fields: if they differ now, someone edited it
+    digest: str  # of its fields at that time
     was_published: bool = False  # if it is a draft now, someone withdrew it
 
     @property

@@ -7,6 +7,35 @@ DIFFICULTIES = ("easy", "normal", "hard")
 TYPES = ("multiple", "boolean")
 
 
+# Refs are text, so that reports, JSON and dictionaries take them as they are.
+class PostRef(str):
+    """A post of the site at hand: `357`."""
+
+    __slots__ = ()
+
+    @property
+    def id(self) -> int:
+        return int(self)
+
+
+class FileRef(str):
+    """A place in a file: `pack.csv:7`, or `bank.xlsx#Sheet:7`."""
+
+    __slots__ = ()
+
+    @property
+    def number(self) -> int:
+        """The row, line or position, from 1."""
+        return int(self.rpartition(":")[2])
+
+
+Ref = PostRef | FileRef
+
+
+def parse_ref(text: str) -> Ref:
+    return PostRef(text) if text.isdecimal() else FileRef(text)
+
+
 @dataclass(frozen=True, slots=True)
 class Context:
     """What a file says about a question beyond what the site stores."""
@@ -21,7 +50,7 @@ class Context:
 # Not frozen, which would make building one several times dearer. Use dataclasses.replace.
 @dataclass(slots=True)
 class Question:
-    ref: str  # a post ID, `path:N` or `path#sheet:N`
+    ref: str  # the text of a Ref
     stem: str
     choices: tuple[str, ...]
     correct_idx: int | None  # None only for a post whose key is broken

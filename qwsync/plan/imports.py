@@ -1,190 +1,277 @@
-"""Plan an import: one step for every record."""
+"""The planner for imports: one outcome for every record of some packs and tables."""
 
-from dataclasses import dataclass, field
+import json
+from collections import defaultdict
+from dataclasses import dataclass, replace
 
 from qwsync.audit.sections import measure_stock
 from qwsync.config import Config
-from qwsync.core.bench import Bench
+from qwsync.core.bench import Bench, same_address
 from qwsync.core.capacity import Request, Shortfall
-from qwsync.core.fields import fields_of
-from qwsync.core.question import Question
-from qwsync.core.report import Results
-from qwsync.corpus.model import LeftOut
+from qwsync.core.collector import collector_paused
+from qwsync.core.fields import CONTENT, changed_fields, fields_of
+from qwsync.core.question import FileRef, PostRef, Question, parse_ref
+from qwsync.core.report import Finding, Results, Severity
+from qwsync.core.rules import plans as rules
+from qwsync.core.words import counted, listed
+from qwsync.corpus.model import LeftOut, Library
 from qwsync.decisions import Decisions
-from qwsync.plan.changes import Changes
-from qwsync.plan.exported import stamp_of
+from qwsync.plan.additions import NEAR_DUPLICATE, Additions, NewRecord
+from qwsync.plan.changes import NeverPublished, SetAside
+from qwsync.plan.checks import Checks, Storage, rejected
+from qwsync.plan.forecast import simulate
 from qwsync.plan.gaps import fill_gaps
-from qwsync.plan.intake import Intake, Pack
-from qwsync.plan.keys import ImportKey, short_hash, source_of
-from qwsync.plan.links import Linker
-from qwsync.plan.model import WRITING, NewSubject, Step
-from qwsync.plan.neighbours import Neighbours
-from qwsync.plan.newcomers import Admission, Newcomer
-from qwsync.plan.records import Checks, Record, rejected
-from qwsync.plan.simulate import as_published, simulate
-from qwsync.plan.site import Site
-from qwsync.plan.storable import Storage
-from qwsync.plan.subjects import SubjectResolver, Unresolved
+from qwsync.plan.likeness import ImportKey
+from qwsync.plan.links import KnownPosts, Links, PackLinker, PackRecord, PostLink
+from qwsync.plan.packs import Pack, Packs, packs_of
+from qwsync.plan.sheets import SheetLinker
+from qwsync.plan.subjects import SubjectResolver
+from qwsync.plan.tables import status_in
+from qwsync.plan.updates import Updates
+from qwsync.plan.wanted import Outcome, Wanted, WantedQuestion, WantedSubject, changes_for
 
 
 @dataclass(frozen=True)
-class Options:
+class ImportOptions:
     request: Request
     publish: bool = False
     fill_gaps: bool = False
     create_subjects: bool = False
+    near: bool = True
 
 
-@dataclass
-class Proposal:
-    """A plan's steps, with what its report tells beside them."""
+class ImportPlanner:
+    """`wanted` is the result. The other public attributes are for the plan's report."""
 
-    steps: list[Step]
-    new_subjects: list[NewSubject] = field(default_factory=list)
-    # What a later `--publish` would add for the drafts of earlier plans.
-    waiting: list[Step] = field(default_factory=list)
-    subjects: dict[str, str | Unresolved] = field(default_factory=dict)  # by the packs' text
-    lacking: dict[str, Shortfall] | None = None  # with --fill-gaps
+    @collector_paused()
+    def __init__(
+        self, packs: Packs, bench: Bench, options: ImportOptions, config: Config, decisions: Decisions
+    ) -> None:
+        self._known, self._options, self._moved = KnownPosts(bench), options, config.moved
+        self._checks = Checks(config.plugin, Storage(bench), decisions)
+        self.subjects = SubjectResolver(
+            bench.subjects,
+            config.subjects.aliases,
+            self._checks.storage if options.create_subjects else None,
+            self._known.history.former_slugs,
+        )
+        self.findings: list[Finding] = []
+        self.lacking: dict[str, Shortfall] | None = None  # with --fill-gaps
+        self._outcomes: dict[str, Outcome] = {}  # by ref
+        self._post_of: dict[PackRecord, int] = {}  # of the records that are on the bench
+        self._foreign: dict[tuple[str, str], list[PackRecord]] = defaultdict(list)  # by file, site
 
-    @property
-    def writes(self) -> list[Step]:
-        return [step for step in self.steps if step.action in WRITING]
+        publishing = self._publishing(self._decide(self._records(packs)))
+        if options.fill_gaps:
+            self._keep_what_fills_gaps(publishing)
+        if options.publish:
+            self._outcomes |= publishing
+        # What a later `--publish` would add for the drafts of earlier plans.
+        self.waiting = [] if options.publish else list(publishing.values())
+        self.wanted = self._with_new_subjects(
+            [self._outcome(pack, entry) for pack in packs.planned for entry in pack.entries]
+        )
+
+    def _records(self, packs: Packs) -> list[PackRecord]:
+        records, home_url = [], self._known.bench.origin.home_url or ""
+        is_here: dict[str, bool] = {"": True}
+        for pack in (pack for pack in packs.planned if pack.copy_of is None):
+            for entry in pack.entries:
+                question = entry if isinstance(entry, Question) else None
+                key = ImportKey.of(question) if question else None
+                record = PackRecord(pack, FileRef(entry.ref), question, key)
+                if row := pack.rows.get(entry.ref.removeprefix(pack.path)):
+                    if row.site not in is_here:
+                        is_here[row.site] = same_address(row.site, home_url, self._moved)
+                    if is_here[row.site]:
+                        record.row = row
+                    else:
+                        self._foreign[pack.path, row.site].append(record)
+                if question or record.row:
+                    records.append(record)
+        return records
+
+    def _decide(self, records: list[PackRecord]) -> Additions:
+        """Updates come first, since new records are compared with their outcome."""
+        known, links = self._known, Links()
+        sheets = SheetLinker(known, self._checks, links)
+        sheets.link([record for record in records if record.row])
+        unlinked = [record for record in records if record.question and record not in links]
+        PackLinker(known, self._checks.decisions, links).link(unlinked)
+        updates, new_records = Updates(known, self._checks, self.subjects), []
+        for record in records:
+            link = links.get(record)
+            if isinstance(link, PostLink):
+                self._outcomes[record.ref] = updates.outcome(record, link)
+                self._post_of[record] = link.post.id
+            elif isinstance(new := link or self._checked(record), NewRecord):
+                new_records.append(new)
+            elif new:
+                self._outcomes[record.ref] = new
+        additions = Additions(known, self._checks, updates.wanted, new_records, self._options.near)
+        for one in new_records:
+            self._outcomes[one.record.ref] = additions.outcome(one)
+        self._post_of |= additions.same_as
+        self._note_damage(sheets.damaged)
+        for (path, site), rows in self._foreign.items():
+            self._note_other_site(path, site, rows)
+        return additions
+
+    def _checked(self, record: PackRecord) -> NewRecord | SetAside | None:
+        if record.question is None:
+            return None
+        status = "publish" if self._options.publish and not _asks_for_draft(record) else "draft"
+        fields = fields_of(record.question, status, record.source)
+        fields, problems = self.subjects.resolved(fields)
+        problems += self._checks.problems(fields)
+        problems += [record.row.problem] if record.row and record.row.problem else []
+        if problems:
+            return rejected(record.ref, fields, problems)
+        return NewRecord(record, record.question, fields)
+
+    def _publishing(self, additions: Additions) -> dict[str, WantedQuestion]:
+        """By ref, what `--publish` makes of the records that lead to qwsync's unedited drafts."""
+        known, publishing = self._known, {}
+        edits = (one for one in self._outcomes.values() if isinstance(one, WantedQuestion))
+        live = {one.post_id for one in edits if one.fields.status == "publish"}
+        live.update(post.id for post in known.bench.published)
+        # Several records can lead to one draft. The one that updates it has to publish it too.
+        records = sorted(self._post_of, key=lambda one: self._action(one.ref) == "skip")
+        seen: set[int] = set()
+        for record in records:
+            post, outcome = known.posts[self._post_of[record]], self._outcomes[record.ref]
+            is_first = post.id not in seen
+            seen.add(post.id)
+            is_held = self._action(record.ref) in ("review", "reject") or _asks_for_draft(record)
+            if not is_first or is_held or not known.is_own_draft(post):
+                continue
+            copies = map(parse_ref, additions.neighbours.group(str(post.id)))
+            if any(isinstance(ref, PostRef) and ref.id in live for ref in copies):
+                continue
+            if isinstance(outcome, SetAside):
+                reason = f"post {post.id} is an unedited draft that qwsync created"
+                outcome = WantedQuestion(record.ref, reason, known.fields(post), post.id)
+            else:
+                outcome = replace(outcome, reason=f"{outcome.reason}, and publishes it")
+            if outcome.fields.status == "draft":
+                live.add(post.id)
+                published = replace(outcome.fields, status="publish")
+                publishing[record.ref] = replace(outcome, fields=published, needs=(NeverPublished(),))
+        return publishing
+
+    def _action(self, ref: str) -> str:
+        outcome = self._outcomes[ref]
+        return outcome.action if isinstance(outcome, SetAside) else "write"
+
+    def _keep_what_fills_gaps(self, publishing: dict[str, WantedQuestion]) -> None:
+        """Turn every other write into a skip, and note what subjects still lack."""
+        bench, plugin, request = self._known.bench, self._checks.plugin, self._options.request
+        offers = []
+        for outcome in [one for one in self._outcomes.values() if isinstance(one, WantedQuestion)]:
+            if outcome.post_id is None:
+                offers.append(outcome)
+            else:
+                reason = "an update, which --fill-gaps leaves for a full plan"
+                self._outcomes[outcome.ref] = SetAside(outcome.ref, "skip", reason)
+                publishing.pop(outcome.ref, None)
+        drafts = list(publishing.values())
+        # Drafts from an earlier plan count as supplied, or planning twice would fill a gap twice.
+        supplied, offers = ([], drafts + offers) if self._options.publish else (drafts, offers)
+        subjects = {slug: WantedSubject(new) for slug, new in self.subjects.new.items()}
+        start = simulate(bench, changes_for(bench, Wanted([*supplied], subjects)), plugin)
+        standings = measure_stock(start, request, plugin, Results())
+        shortfalls = {one.slug: one.shortfall for one in standings}
+        filling = fill_gaps([one.fields for one in offers], shortfalls, start.subjects, request, plugin)
+        for position, offer in enumerate(offers):
+            if position not in filling.chosen:
+                publishing.pop(offer.ref, None)
+                reason = "not needed to make a subject playable"
+                self._outcomes[offer.ref] = SetAside(offer.ref, "skip", reason)
+        self.lacking = filling.lacking
+
+    def _outcome(self, pack: Pack, entry: Question | LeftOut) -> Outcome:
+        if pack.copy_of is not None:
+            return SetAside(FileRef(entry.ref), "skip", f"the file is a copy of {pack.copy_of}")
+        if isinstance(entry, LeftOut) and entry.ref not in self._outcomes:
+            return SetAside(FileRef(entry.ref), "reject", f"{entry.kind}: {entry.reason}")
+        return self._outcomes[entry.ref]
+
+    def _with_new_subjects(self, outcomes: list[Outcome]) -> Wanted:
+        written = (one for one in outcomes if isinstance(one, WantedQuestion))
+        used = {slug for one in written for slug in one.fields.subjects}
+        new = {slug: WantedSubject(one) for slug, one in self.subjects.new.items() if slug in used}
+        return Wanted(outcomes, new)
+
+    def _note_damage(self, records: list[PackRecord]) -> None:
+        if refs := [record.ref for record in records]:
+            message = (
+                f"A spreadsheet has damaged {counted(len(refs), 'row')} ({listed(refs, 3)}). "
+                "That is not taken for an edit."
+            )
+            self.findings.append(rules.SPREADSHEET_DAMAGE.finding(message, refs))
+
+    def _note_other_site(self, path: str, site: str, records: list[PackRecord]) -> None:
+        known, differing = self._known, []
+        for record in records:
+            post = known.posts.get(self._post_of.get(record, 0))
+            if not (record.question and post and self._action(record.ref) == "skip"):
+                continue
+            if names := changed_fields(fields_of(record.question), known.fields(post), CONTENT):
+                differing.append(record.ref)
+                reason = f"from another site, so {known.described(post)} keeps its {listed(names)}"
+                self._outcomes[record.ref] = SetAside(record.ref, "skip", reason)
+        here = known.bench.origin.home_url or "this site"
+        left = f", and {counted(len(differing), 'row differs', 'rows differ')} from it" * bool(differing)
+        message = (
+            f"{path} was exported from {site}, not from {here}. It edits nothing on this site{left}. "
+            f"If the site has moved, add to qwsync.toml under [moved]: {moved_line(site, here)}"
+        )
+        severity: Severity = "error" if differing else "warning"
+        refs = differing or [path]
+        self.findings.append(rules.TABLE_FROM_ANOTHER_SITE.finding(message, refs, severity))
 
 
-def plan_import(
-    intake: Intake, bench: Bench, options: Options, config: Config, decisions: Decisions
-) -> Proposal:
-    site = Site(bench)
-    resolver = SubjectResolver(bench.subjects, config.subjects.aliases, options.create_subjects)
-    checks = Checks(config.plugin, Storage(bench), resolver, decisions)
-    records = [
-        Record(pack, entry, ImportKey.of(entry))
-        for pack in intake.packs
-        for entry in pack.entries
-        if isinstance(entry, Question) and pack.copy_of is None
+def _asks_for_draft(record: PackRecord) -> bool:
+    """Whether it is a row that an editor added to a table, with `draft` as its status."""
+    row = record.row
+    return row is not None and row.post_id is None and status_in(row) == "draft"
+
+
+def moved_line(old: str, new: str) -> str:
+    """For `[moved]` in qwsync.toml. A JSON string is a TOML string too."""
+    return " = ".join(json.dumps(url, ensure_ascii=False) for url in (old, new))
+
+
+def rejections(packs: Packs, outcomes: list[Outcome]) -> list[Finding]:
+    """Reading a file has findings of its own for the records that it could not read."""
+    told = {ref for finding in packs.findings for ref in finding.refs}
+    refs_by_reason = defaultdict(list)
+    for one in outcomes:
+        if isinstance(one, SetAside) and one.action == "reject" and (one.record or one.ref not in told):
+            refs_by_reason[one.reason].append(one.ref)
+    return [
+        rules.RECORD_REJECTED.finding(f"{counted(len(refs), 'record')} ({listed(refs, 2)}): {why}.", refs)
+        for why, refs in refs_by_reason.items()
     ]
-    steps, neighbours = _decide(records, site, checks, "publish" if options.publish else "draft")
-    publishing = _publishing(steps, site, neighbours)
-    lacking = None
-    if options.fill_gaps:
-        lacking = _keep_what_fills_gaps(steps, publishing, bench, checks, options)
-    if options.publish:
-        steps |= publishing
-    proposal = Proposal(
-        steps=[
-            steps.get(entry.ref) or _unplanned(pack, entry)
-            for pack in intake.packs
-            for entry in pack.entries
-        ],
-        waiting=[] if options.publish else list(publishing.values()),
-        subjects=resolver.outcomes,
-        lacking=lacking,
-    )
-    used = {slug for step in proposal.writes if step.after for slug in step.after.fields.subjects}
-    proposal.new_subjects = [term for term in resolver.new.values() if term.slug in used]
-    return proposal
 
 
-def _decide(
-    records: list[Record], site: Site, checks: Checks, status: str
-) -> tuple[dict[str, Step], Neighbours]:
-    """Steps by ref. Updates come first, since new records are compared with their outcome."""
-    links, changes = Linker(site, records).links, Changes(site, checks)
-    steps: dict[str, Step] = {}
-    newcomers = []
-    for record in records:
-        link = links.get(record)
-        outcome = changes.step(record, link) if link else _checked(record, site, checks)
-        if isinstance(outcome, Step):
-            steps[outcome.ref] = outcome
-        else:
-            newcomers.append(outcome)
-    updated = {
-        step.post_id: step.after.fields for step in steps.values() if step.post_id and step.after
-    }
-    admission = Admission(site, updated, newcomers, checks)
-    for newcomer in newcomers:
-        steps[newcomer.record.question.ref] = admission.step(newcomer, status)
-    return steps, admission.neighbours
+def find_left_out(
+    library: Library, bench: Bench, config: Config, decisions: Decisions, *, near: bool = True
+) -> list[Finding]:
+    """For an audit: what a plan of these files would reject or hold.
 
-
-def _checked(record: Record, site: Site, checks: Checks) -> Step | Newcomer:
-    fields, problems = checks.resolved(fields_of(record.question))
-    problems += checks.problems(fields, source_of(record.question, record.pack.path))
-    if problems:
-        return rejected(record, fields, problems)
-    stamp = stamp_of(record.question, site.home_url)
-    if stamp and stamp.post_id not in site.posts:
-        reason = f"exported from post {stamp.post_id}, which has been removed from the site"
-        if held := checks.hold(record, fields, reason, short_hash("removed", fields.digest)):
-            return held
-    return Newcomer(record, fields)
-
-
-def _publishing(steps: dict[str, Step], site: Site, neighbours: Neighbours) -> dict[str, Step]:
-    """By ref, what `--publish` makes of the steps that lead to one of qwsync's unedited drafts."""
-    publishing = {}
-    seen: set[int] = set()
-    taken: set[int] = set()
-    # Several records can lead to one draft. The one that updates it has to publish it too.
-    for step in sorted(steps.values(), key=lambda step: step.action != "update"):
-        post = site.posts.get(step.post_id or 0)
-        if post is None or post.id in seen or not site.is_own_draft(post):
-            continue
-        seen.add(post.id)
-        twins = [int(ref) for ref in neighbours.group(str(post.id)) if ref.isdecimal()]
-        if any(twin in taken or site.posts[twin].status == "publish" for twin in twins):
-            continue
-        taken.add(post.id)
-        if step.action == "update":
-            changes: dict[str, object] = {"reason": f"{step.reason}, and publishes it"}
-        else:
-            state = site.state(post)
-            reason = f"post {post.id} is an unedited draft that qwsync created"
-            changes = {"action": "publish", "reason": reason, "before": state, "after": state}
-        publishing[step.ref] = as_published(step.model_copy(update=changes))
-    return publishing
-
-
-def _keep_what_fills_gaps(
-    steps: dict[str, Step],
-    publishing: dict[str, Step],
-    bench: Bench,
-    checks: Checks,
-    options: Options,
-) -> dict[str, Shortfall]:
-    """Turn every other write into a skip, and return what subjects still lack."""
-    for ref, step in steps.items():
-        if step.action == "update":
-            steps[ref] = _not_needed(step, "an update, which --fill-gaps leaves for a full plan")
-            publishing.pop(ref, None)
-    drafts = list(publishing.values())
-    offers = [step for step in steps.values() if step.action == "create"]
-    # Drafts from an earlier plan count as supplied, or planning twice would fill a gap twice.
-    supplied, offers = ([], drafts + offers) if options.publish else (drafts, offers)
-    start = simulate(bench, supplied, list(checks.subjects.new.values()), checks.plugin)
-    standings = measure_stock(start, options.request, checks.plugin, Results())
-    filling = fill_gaps(
-        [step.after.fields for step in offers if step.after],
-        {one.slug: one.shortfall for one in standings},
-        start.subjects,
-        options.request,
-        checks.plugin,
-    )
-    for position, step in enumerate(offers):
-        if position not in filling.chosen:
-            publishing.pop(step.ref, None)
-            steps[step.ref] = _not_needed(step, "not needed to make a subject playable")
-    return filling.lacking
-
-
-def _not_needed(step: Step, reason: str) -> Step:
-    return Step(ref=step.ref, action="skip", reason=reason, file=step.file)
-
-
-def _unplanned(pack: Pack, entry: Question | LeftOut) -> Step:
-    if isinstance(entry, LeftOut) and pack.copy_of is None:
-        reason = f"{entry.kind}: {entry.reason}"
-        return Step(ref=entry.ref, action="reject", reason=reason, file=pack.path)
-    reason = f"the file is a copy of {pack.copy_of}"
-    return Step(ref=entry.ref, action="skip", reason=reason, file=pack.path)
+    Every hold but that of a near duplicate is an error, so that a gate stops it.
+    """
+    packs = packs_of(library)
+    options = ImportOptions(config.request(None, None, "prog", "mixed"), near=near)
+    planner = ImportPlanner(packs, bench, options, config, decisions)
+    held = [
+        rules.RECORD_HELD.finding(
+            f"{one.ref}: {one.reason}.",
+            [one.ref],
+            "warning" if one.reason.startswith(NEAR_DUPLICATE) else "error",
+        )
+        for one in planner.wanted.questions
+        if isinstance(one, SetAside) and one.action == "review"
+    ]
+    return [*rejections(packs, planner.wanted.questions), *held, *planner.findings]

@@ -1,4 +1,4 @@
-"""Plan repairs: a step for each post that has a fault, whether or not it has a safe answer."""
+"""The planner for repairs: an outcome for each post that has a fault, whether or not it has a safe answer."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from qwsync.audit.index import about_ids, about_posts, find_drift
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench, Post
-from qwsync.core.question import Question
+from qwsync.core.fields import post_fields
+from qwsync.core.question import PostRef, Question
 from qwsync.core.report import Finding, Rule
 from qwsync.core.rules import all_rules
 from qwsync.core.rules import bench as rules
@@ -18,12 +19,11 @@ from qwsync.core.words import listed
 from qwsync.decisions import Decisions
 from qwsync.match.duplicates import duplicate_groups
 from qwsync.match.pairs import find_pairs, pair_key
-from qwsync.plan.markup import active_markup
-from qwsync.plan.model import Step
-from qwsync.plan.site import state_of
-from qwsync.plan.storable import Storage
+from qwsync.plan.changes import Condition, SetAside, StaysPublished
+from qwsync.plan.checks import Storage, active_markup
+from qwsync.plan.wanted import Outcome, Wanted, WantedQuestion
 
-# Saving a scheduled post can publish it, and an auto-draft would become a draft.
+# Saving a scheduled post schedules it anew, and an auto-draft is the editor's blank form.
 _UNSAFE_TO_SAVE = ("future", "auto-draft")
 
 
@@ -34,9 +34,10 @@ class _Case:
     post: Post | None  # as it will be
     done: list[str] = field(default_factory=list)
     left: list[tuple[Rule, str]] = field(default_factory=list)
+    needs: tuple[Condition, ...] = ()
 
 
-class Repairs:
+class RepairPlanner:
     def __init__(
         self, bench: Bench, local: Sequence[Question], plugin: Plugin, decisions: Decisions
     ) -> None:
@@ -44,14 +45,17 @@ class Repairs:
         self._posts = {post.id: post for post in bench.posts}
         self._published = list(map(bench.question, bench.published))
         self._cases: dict[int, _Case] = {}
+        # The search for near pairs is dear, and only a verdict makes one of them a repair.
+        has_verdicts = any(one.verdict == "same" for one in decisions.verdicts.values())
+        self._pairs = find_pairs(self._published, near=has_verdicts)
         self._mend_index()
         self._unpublish_duplicates()
         self._fill_explanations(local)
         self._list_violations()
         self._list_conflicts()
 
-    def steps(self) -> list[Step]:
-        return [self._step(post_id, case) for post_id, case in sorted(self._cases.items())]
+    def wanted(self) -> Wanted:
+        return Wanted([self._outcome(*entry) for entry in sorted(self._cases.items())])
 
     def findings(self) -> list[Finding]:
         """What the plan leaves, under the audit's rules."""
@@ -73,22 +77,13 @@ class Repairs:
             self._cases[post_id] = _Case(post and replace(post))
         return self._cases[post_id]
 
-    def _step(self, post_id: int, case: _Case) -> Step:
+    def _outcome(self, post_id: int, case: _Case) -> Outcome:
         left = "; ".join(dict.fromkeys(why for _, why in case.left))
-        before = state_of(self._bench, self._posts[post_id]) if case.post else None
-        if not case.done or case.post is None:
-            record = before.fields if before else None
-            return Step(ref=str(post_id), action="review", reason=left, record=record)
+        fields = case.post and post_fields(self._bench, case.post)
+        if not case.done or fields is None:
+            return SetAside(PostRef(post_id), "review", left, fields)
         reason = "; ".join(case.done) + (f". Still to do by hand: {left}" if left else "")
-        after = state_of(self._bench, case.post)
-        return Step(
-            ref=str(post_id),
-            action="update",
-            reason=reason,
-            post_id=post_id,
-            before=before,
-            after=after,
-        )
+        return WantedQuestion(PostRef(post_id), reason, fields, post_id, needs=case.needs)
 
     def _mend_index(self) -> None:
         if self._bench.tables is None:
@@ -111,10 +106,22 @@ class Repairs:
         return not violations(post, self._plugin)
 
     def _unpublish_duplicates(self) -> None:
-        for first, *later in duplicate_groups(self._published):
-            for copy in later:
-                if self._decisions.verdict(pair_key(first, copy)) != "keep both":
-                    self._unpublish(self._case(int(copy.ref)), self._posts[int(first.ref)])
+        """Of copies, and of questions with the verdict `same`, the earliest stays published."""
+        earlier: dict[int, int] = {}
+
+        def kept(post_id: int) -> int:
+            while post_id in earlier:
+                post_id = earlier[post_id]
+            return post_id
+
+        for pair in self._pairs:
+            verdict = self._decisions.verdict(pair_key(pair.a, pair.b))
+            if verdict == "same" or (pair.relation == "duplicate" and verdict != "keep both"):
+                first, later = sorted(kept(PostRef(one.ref).id) for one in (pair.a, pair.b))
+                if first != later:
+                    earlier[later] = first
+        for post_id in earlier:
+            self._unpublish(self._case(post_id), self._posts[kept(post_id)])
 
     def _unpublish(self, case: _Case, first: Post) -> None:
         assert case.post is not None
@@ -123,6 +130,7 @@ class Repairs:
             case.left.append((DUPLICATE, why))
             return
         case.post.status = "draft"
+        case.needs = (StaysPublished(first.id, first.stem),)
         lost = [
             self._bench.slug_by_id[i] for i in case.post.subject_ids if i not in first.subject_ids
         ]
@@ -155,7 +163,7 @@ class Repairs:
                 self._case(post.id).left.append((all_rules()[rule_id], f"breaks {rule_id}"))
 
     def _list_conflicts(self) -> None:
-        for pair in find_pairs(self._published, near=False):
+        for pair in self._pairs:
             if pair.relation == "conflict" and not self._decisions.verdict(
                 pair_key(pair.a, pair.b)
             ):

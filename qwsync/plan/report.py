@@ -1,18 +1,49 @@
-"""What `plan` and `fix` return."""
+"""Make a plan of what a planner wants, with its forecast and its report, and save it."""
 
 import shlex
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
 
 from pydantic import Field, SkipValidation
 
-from qwsync.core.capacity import Shortfall
-from qwsync.core.fields import Fields
-from qwsync.core.report import Report, Value
-from qwsync.plan.forecast import Forecast, SubjectChange
-from qwsync.plan.model import Action, Plan, Step, changed_fields
+from qwsync.config import Config
+from qwsync.core.bench import Bench
+from qwsync.core.capacity import Request, Shortfall
+from qwsync.core.collector import collector_paused
+from qwsync.core.errors import QwsyncError
+from qwsync.core.fields import FIELDS, question_of
+from qwsync.core.marks import import_mark
+from qwsync.core.report import Finding, NotEvaluated, Report, Results, Value, all_refs
+from qwsync.core.rules import plans as rules
+from qwsync.core.words import counted, listed
+from qwsync.decisions import Decisions
+from qwsync.files import replacing
+from qwsync.plan.changes import (
+    Action,
+    Change,
+    CreateQuestion,
+    EditQuestion,
+    Plan,
+    QuestionChange,
+    SetAside,
+)
+from qwsync.plan.checks import Storage
+from qwsync.plan.file import digest_of_changes, read_plan, write_plan
+from qwsync.plan.forecast import Forecast, SubjectOutlook, make_forecast
+from qwsync.plan.history import SiteHistory, is_present
+from qwsync.plan.imports import ImportOptions, ImportPlanner, rejections
+from qwsync.plan.likeness import short_hash
+from qwsync.plan.packs import Packs
+from qwsync.plan.repairs import RepairPlanner
 from qwsync.plan.subjects import Unresolved
-from qwsync.screens.offline import Contrast
+from qwsync.plan.wanted import Outcome, Wanted, WantedQuestion, changes_for
+from qwsync.screens.offline import Contrast, screen_offline
 
+ACTIONS: tuple[Action, ...] = get_args(Action)
 _FIGURES = (
     ("Published", "count.qw_question.publish"),
     ("Drafts", "count.qw_question.draft"),
@@ -25,7 +56,8 @@ _FIGURES = (
 )
 
 
-class ActionRow(Value):
+@dataclass(frozen=True, slots=True)
+class ActionRow:
     ref: str
     action: Action
     reason: str
@@ -51,14 +83,8 @@ class Gap(Value):
         return Shortfall(self.needs_easy, self.needs_harder)
 
 
-@dataclass(frozen=True)
-class Figure:
-    label: str
-    values: list[object]  # before, after and, with drafts, once published
-
-
-@dataclass(frozen=True)
-class Difference:
+class FieldDifference(NamedTuple):
+    change: EditQuestion
     field: str
     before: str
     after: str
@@ -68,38 +94,41 @@ class PlanReport(Report):
     command: str = "plan"
     actions: list[ActionRow]
     files: list[FileTally] = Field(default_factory=list)
-    subjects: list[SubjectChange]
+    subjects: list[SubjectOutlook]
     gaps: list[Gap] | None = None  # only with --fill-gaps
 
-    plan: Plan = Field(exclude=True)
+    plan: SkipValidation[Plan] = Field(exclude=True)
     output: str = Field(exclude=True)
     forecast: SkipValidation[Forecast] = Field(exclude=True)
     renamed: dict[str, str] = Field(default_factory=dict, exclude=True)  # a pack's text: slug
+    guessed: dict[str, str] = Field(default_factory=dict, exclude=True)  # those matched in part
     unresolved: list[Unresolved] = Field(default_factory=list, exclude=True)
     contrasts: list[Contrast] = Field(default_factory=list, exclude=True)
 
-    def steps(self, action: Action) -> list[Step]:
-        return [step for step in self.plan.steps if step.action == action]
+    def steps(self, action: Action) -> list[QuestionChange | SetAside]:
+        entries = (*self.plan.question_changes, *self.plan.set_aside)
+        return [entry for entry in entries if entry.action == action]
 
     @property
     def creates_drafts(self) -> bool:
-        return any(step.after and step.after.status == "draft" for step in self.steps("create"))
+        creations = (one for one in self.plan.changes if isinstance(one, CreateQuestion))
+        return any(creation.after.status == "draft" for creation in creations)
 
     @property
     def output_argument(self) -> str:
         return shlex.quote(self.output)
 
     @property
-    def figures(self) -> list[Figure]:
-        forecast = self.forecast
+    def figures(self) -> list[list[object]]:
+        """A label, then the figure now, after the plan and, with drafts, once published."""
+        forecast, rows = self.forecast, []
         stocks = [one for one in (forecast.before, forecast.after, forecast.if_published) if one]
-        figures = []
         for label, key in _FIGURES:
             if key in forecast.after.not_evaluated:
-                figures.append(Figure(label, ["not evaluated"] * len(stocks)))
+                rows.append([label, *["not evaluated"] * len(stocks)])
             elif any(key in stock.metrics for stock in stocks):
-                figures.append(Figure(label, [stock.metrics.get(key, 0) for stock in stocks]))
-        return figures
+                rows.append([label, *(stock.metrics.get(key, 0) for stock in stocks)])
+        return rows
 
     @property
     def gained(self) -> list[str]:
@@ -114,21 +143,186 @@ class PlanReport(Report):
         return [one.slug for one in self.subjects if one.playable_after < one.playable_before]
 
     @staticmethod
-    def differences(step: Step) -> list[Difference]:
-        if step.before is None or step.after is None:
-            return []
-        before, after = step.before.fields, step.after.fields
-        differences = [
-            Difference(name, _shown(before, name), _shown(after, name))
-            for name in changed_fields(before, after)
+    def differences(changes: Sequence[EditQuestion]) -> list[FieldDifference]:
+        return [
+            FieldDifference(one, name, FIELDS[name].shown(one.before), FIELDS[name].shown(one.after))
+            for one in changes
+            for name in one.names
         ]
-        if step.before.status != step.after.status:
-            differences.append(Difference("status", step.before.status, step.after.status))
-        return differences
 
 
-def _shown(fields: Fields, name: str) -> str:
-    value = getattr(fields, name)
-    if name == "correct_idx" and value is not None:
-        return f"{value} ({fields.choices[value]})"
-    return " / ".join(value) if isinstance(value, tuple) else value or ""
+@dataclass
+class PlanMaker:
+    """What every planner's command does once it knows what it wants."""
+
+    bench: Bench  # read with details
+    config: Config
+    decisions: Decisions
+    request: Request
+    output: Path
+    results: Results = field(default_factory=Results)  # a planner adds its own findings first
+
+    @collector_paused()
+    def report(
+        self, command: str, wanted: Wanted, waiting: Sequence[WantedQuestion] = (), **parts: Any
+    ) -> PlanReport:
+        """`command` is kept in the site's history, and its first word names the page."""
+        bench, results = self.bench, self.results
+        changes = changes_for(bench, wanted)
+        later = changes_for(bench, Wanted([*waiting])) if waiting else []
+        forecast = make_forecast(bench, changes, later, self.request, self.config, self.decisions)
+        plan = self._plan(command, changes, wanted, forecast)
+        actions = _actions(wanted, plan)
+        counts = Counter(row.action for row in actions)
+        figures = Results({f"plan.{action}": counts[action] for action in ACTIONS})
+        for key, value in forecast.after.metrics.items():
+            figures.measure(f"forecast.{key}", value)
+        for key, reason in forecast.after.not_evaluated.items():
+            figures.measure(f"forecast.{key}", NotEvaluated(reason))
+        figures.metrics |= results.metrics
+        figures.not_evaluated |= results.not_evaluated
+        figures.findings = [*bench.origin.findings, *results.findings, *forecast.growing_findings()]
+        if changes and not Storage(bench).is_known:
+            figures.findings.append(rules.CHARSET_UNKNOWN.finding(rules.CHARSET_UNKNOWN.what))
+        return PlanReport.of(
+            figures,
+            command=command.partition(" ")[0],
+            actions=actions,
+            subjects=forecast.changed_subjects(),
+            plan=plan,
+            output=str(self.output),
+            forecast=forecast,
+            **parts,
+        )
+
+    def _plan(self, command: str, changes: list[Change], wanted: Wanted, forecast: Forecast) -> Plan:
+        origin = self.bench.origin
+        if not origin.home_url:
+            raise QwsyncError(
+                f"{origin.label} does not tell the site's home URL, which ties a plan to its "
+                "site. Include the options table in the dump or the grant."
+            )
+        named = {slug for change in changes for slug in change.slugs}
+        # An export of one post type gives no term IDs, so its plans go by slug.
+        terms = self.bench.subjects if origin.has_all_types else []
+        # With the history's length, the same repair made again after an editor undid it is new.
+        age = SiteHistory(self.bench).length
+        return Plan(
+            id=short_hash(origin.home_url, age, digest_of_changes(changes)),
+            command=command,
+            home_url=origin.home_url,
+            request=self.request,
+            database=origin.database if origin.kind == "mysql" else None,
+            term_ids={term.slug: term.id for term in terms if term.slug in named},
+            forecast=forecast.after.metrics,
+            changes=changes,
+            set_aside=[one for one in wanted.questions if isinstance(one, SetAside)],
+        )
+
+
+def _actions(wanted: Wanted, plan: Plan) -> list[ActionRow]:
+    """In the planner's order, then what it did not ask for by name."""
+    edits = {one.post_id: one for one in plan.changes if isinstance(one, EditQuestion)}
+    rows = []
+    for one in wanted.questions:
+        entry = one if isinstance(one, SetAside) else edits.pop(one.post_id or 0, None)
+        rows.append(ActionRow(one.ref, entry.action if entry else "create", one.reason))
+    rows += [ActionRow(one.ref, one.action, one.reason) for one in edits.values()]
+    subjects = (one for one in plan.subject_changes if one.reason)
+    return rows + [ActionRow(f"subject:{one.slug}", one.action, one.reason) for one in subjects]
+
+
+def report_import(maker: PlanMaker, packs: Packs, options: ImportOptions) -> PlanReport:
+    planner = ImportPlanner(packs, maker.bench, options, maker.config, maker.decisions)
+    outcomes, subjects, results = planner.wanted.questions, planner.subjects, maker.results
+    results.findings += [*packs.findings, *rejections(packs, outcomes), *planner.findings]
+    if held := [one.ref for one in outcomes if isinstance(one, SetAside) and one.action == "review"]:
+        message = f"{counted(len(held), 'record waits', 'records wait')} for a verdict."
+        results.findings.append(rules.RECORD_HELD.finding(message, held))
+    flags = [name for name in ("publish", "fill_gaps", "create_subjects") if getattr(options, name)]
+    files = listed([pack.location.name for pack in packs.planned], 3)
+    report = maker.report(
+        " ".join(["plan", files, *(f"--{flag.replace('_', '-')}" for flag in flags)]),
+        planner.wanted,
+        planner.waiting,
+        contrasts=_screen(outcomes, maker.config, results),
+        gaps=None if planner.lacking is None else _gaps(planner.lacking),
+        renamed={t: s for t, s in subjects.outcomes.items() if isinstance(s, str) and s != t},
+        guessed=subjects.guesses,
+        unresolved=[one for one in subjects.outcomes.values() if isinstance(one, Unresolved)],
+    )
+    return report.model_copy(update={"files": _tallies(packs, report.actions)})
+
+
+def report_repairs(maker: PlanMaker, packs: Packs) -> PlanReport:
+    planner = RepairPlanner(maker.bench, packs.questions, maker.config.plugin, maker.decisions)
+    maker.results.findings += [*packs.findings, *planner.findings()]
+    return maker.report("fix", planner.wanted())
+
+
+def _tallies(packs: Packs, actions: list[ActionRow]) -> list[FileTally]:
+    rows, tallies = iter(actions), []
+    for pack in packs.planned:
+        counts = Counter(row.action for row in islice(rows, len(pack.entries)))
+        by_action = {action: counts[action] for action in ACTIONS}
+        note = pack.copy_of and f"a copy of {pack.copy_of}"
+        tallies.append(FileTally(path=pack.path, actions=by_action, empty=pack.empty, note=note))
+    nothing = dict.fromkeys(ACTIONS, 0)
+    return tallies + [
+        FileTally(path=file.path, actions=nothing, note=file.reason, left_out=file.records)
+        for file in packs.left_out
+    ]
+
+
+def _gaps(lacking: dict[str, Shortfall]) -> list[Gap]:
+    nearest_first = sorted(lacking.items(), key=lambda entry: entry[1].total)
+    return [Gap(slug=slug, needs_easy=n.easy, needs_harder=n.harder) for slug, n in nearest_first]
+
+
+def _screen(outcomes: list[Outcome], config: Config, results: Results) -> list[Contrast]:
+    """The screens advise, with one warning a rule. An error is for what the plan can't take."""
+    new = (one for one in outcomes if isinstance(one, WantedQuestion) and one.post_id is None)
+    questions = [question_of(one.ref, one.fields) for one in new]
+    if not questions:
+        return []
+    screened = Results(results.metrics, results.not_evaluated)
+    contrasts = screen_offline(questions, config.flaws, screened)
+    by_rule: dict[str, list[Finding]] = defaultdict(list)
+    for finding in screened.findings:
+        by_rule[finding.rule].append(finding)
+    for rule, (first, *others) in by_rule.items():
+        message = first.message + (f" (and {len(others):,} more like it)" if others else "")
+        refs = all_refs([first, *others])
+        results.findings.append(Finding(rule=rule, severity="warning", message=message, refs=refs))
+    return contrasts
+
+
+def save_plan(report: PlanReport, bench: Bench, was_run: Callable[[str], bool]) -> PlanReport:
+    """An earlier plan in the file is moved aside if a rollback may need it.
+
+    The bench can't always tell: it may be another site, or a dump from before the run.
+    `was_run` answers for a plan's id.
+    """
+    path = Path(report.output)
+    try:
+        earlier = read_plan(path)
+    except QwsyncError:
+        earlier = None
+    is_other = earlier is not None and earlier.changes and earlier.id != report.plan.id
+    if earlier and is_other and (was_run(earlier.id) or _may_be_applied(earlier, bench)):
+        kept = path.with_name(f"{path.stem}.{earlier.id[:8]}{path.suffix}")
+        with replacing(kept) as partial:
+            partial.write_bytes(path.read_bytes())
+        message = f"{path} held a plan that a rollback may need. It is kept as {kept}."
+        findings = [*report.findings, rules.EARLIER_PLAN_KEPT.finding(message)]
+        report = report.model_copy(update={"findings": findings})
+    write_plan(report.plan, path)
+    return report
+
+
+def _may_be_applied(plan: Plan, bench: Bench) -> bool:
+    if plan.home_url != bench.origin.home_url or SiteHistory(bench).events(plan.id):
+        return True
+    marks = (import_mark(post.guid) for post in filter(is_present, bench.posts))
+    edited_by = (plan_id for _, plan_id in (bench.details.undo_marks if bench.details else ()))
+    return plan.id in edited_by or any(mark and mark.plan_id == plan.id for mark in marks)

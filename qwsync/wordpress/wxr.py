@@ -13,6 +13,7 @@ _PREFIXES = {
     "content:": re.compile(r"https?://purl\.org/rss/1\.0/modules/content/"),
 }
 # Of each element that lists a term: its taxonomy, and the names of its slug, name and parent.
+_DATES = ("date", "date_gmt", "modified", "modified_gmt")
 _TERM_ELEMENTS = {
     "wp:term": ("", "wp:term_slug", "wp:term_name", "wp:term_parent"),
     "wp:category": ("category", "wp:category_nicename", "wp:cat_name", "wp:category_parent"),
@@ -48,6 +49,7 @@ class Item:
     guid: str
     meta: list[tuple[str, str]]  # in the order stored; a key can repeat
     terms: list[Term]
+    dates: list[str]  # created and modified, each in local time and then in GMT
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +105,7 @@ def _item(element: Element, position: int) -> Item | Dropped:
         guid=_text(fields.get("guid")),
         meta=meta,
         terms=terms,
+        dates=[_text(fields.get(f"wp:post_{name}")).strip() for name in _DATES],
     )
 
 

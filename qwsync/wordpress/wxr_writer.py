@@ -68,7 +68,7 @@ def _item(draft: Draft, slug: str, date: datetime) -> str:
         "excerpt:encoded": "",
         "wp:post_id": draft.id,
         "wp:post_date": date,
-        "wp:post_date_gmt": date,
+        "wp:post_date_gmt": "0000-00-00 00:00:00",  # as for any draft that was never published
         "wp:comment_status": "closed",
         "wp:ping_status": "closed",
         "wp:post_name": slug,

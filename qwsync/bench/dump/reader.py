@@ -9,7 +9,7 @@ from pathlib import Path
 from qwsync.bench.dump import soundness
 from qwsync.bench.dump.scanner import LINE_START, BadRowError, Scanner
 from qwsync.bench.dump.schema import NAME, default_columns, name_of, names_in, parse_schema
-from qwsync.bench.dump.site import NEEDED_COLUMNS, REPEATED, SiteCollector, Table
+from qwsync.bench.dump.site import DETAIL_COLUMNS, NEEDED_COLUMNS, REPEATED, SiteCollector, Table
 from qwsync.bench.rows import CORE_TABLES, INDEX_TABLE, SUBJECTS_TABLE, SiteRows, choose_prefix
 from qwsync.core.errors import QwsyncError
 from qwsync.files import read_chunks
@@ -49,13 +49,14 @@ _SET_NAMES = _head(rb"""(?:/\*![0-9]*+\s*+)?SET NAMES ['"]?(\w+)""")
 def read_dump(
     path: Path,
     prefix: str | None,
+    details: bool,
     open_dump: Callable[[Path], Generator[bytes, None, None]] = read_chunks,
     keep_all_links: bool = False,
 ) -> SiteRows:
     where, program = str(path), soundness.Program()
     with closing(open_dump(path)) as chunks:
         scanner = Scanner(chunks, where, program.see)
-        statements = _Statements(scanner, program, path.name, prefix, keep_all_links)
+        statements = _Statements(scanner, program, path.name, prefix, keep_all_links, details)
         statements.read()
     if program.is_cut_short:
         raise soundness.cut_short(where)
@@ -68,7 +69,7 @@ def read_dump(
     _require_readable(site, key[1], where)
     if site.dropped_links_early:
         del statements, site
-        return read_dump(path, prefix, open_dump, keep_all_links=True)
+        return read_dump(path, prefix, details, open_dump, keep_all_links=True)
     rows = site.finish(key[1])
     if not program.has_closed:
         last_site, last_table = statements.last_table or (None, None)
@@ -108,6 +109,7 @@ class _Statements:
         label: str,
         prefix: str | None,
         keep_all_links: bool,
+        details: bool,
     ) -> None:
         """With a `prefix`, the rows of other sites are skipped."""
         self.sites: dict[_SiteKey, SiteCollector] = {}
@@ -119,6 +121,7 @@ class _Statements:
         self._label = label
         self._only_prefix = prefix
         self._keep_all_links = keep_all_links
+        self._details = details
         self._database = ""
         self._charset: str | None = None
         self._skipped_head = b""
@@ -175,7 +178,7 @@ class _Statements:
         if (database, prefix) not in self.sites:
             if len(self.sites) == _MAX_PREFIXES:
                 raise self._scanner.over_limit(f"{_MAX_PREFIXES:,} table prefixes")
-            self.sites[database, prefix] = SiteCollector(self._label, self._keep_all_links)
+            self.sites[database, prefix] = SiteCollector(self._label, self._keep_all_links, self._details)
         site = self.sites[database, prefix]
         site.tables.setdefault(kind, Table())
         wanted = self._only_prefix in (None, prefix, f"{database}.{prefix}")
@@ -243,7 +246,7 @@ class _Statements:
             table.columns = table.columns or columns
         else:
             columns = table.columns or default_columns(kind, self._scanner.width(head[0]))
-        places = _places(kind, columns)
+        places = _places(kind, columns, self._details)
         site.client_charset = self._charset
         for batch in self._scanner.rows(head[0], len(columns), list(places)):
             by_column = zip(*batch, strict=True)
@@ -251,7 +254,7 @@ class _Statements:
             table.has_rows = True
 
 
-def _places(kind: str, columns: list[str]) -> dict[int, str]:
+def _places(kind: str, columns: list[str], details: bool) -> dict[int, str]:
     """The columns to read, by their place in a row."""
     if not columns:
         raise BadRowError("the list of columns can't be read")
@@ -263,4 +266,5 @@ def _places(kind: str, columns: list[str]) -> dict[int, str]:
     for name in NEEDED_COLUMNS[kind]:
         if name not in names:
             raise BadRowError(f"the column {name} is missing")
-    return {place: name for place, name in enumerate(names) if name in NEEDED_COLUMNS[kind]}
+    wanted = NEEDED_COLUMNS[kind] + (DETAIL_COLUMNS.get(kind, ()) if details else ())
+    return {place: name for place, name in enumerate(names) if name in wanted}

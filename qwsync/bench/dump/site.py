@@ -1,6 +1,6 @@
 """The rows of one table prefix. All that is not question data is dropped as it goes by."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import TypeVar
@@ -8,6 +8,7 @@ from typing import TypeVar
 from qwsync.bench.dump.scanner import BadRowError, unquote
 from qwsync.bench.dump.schema import name_index_columns, name_subject_columns
 from qwsync.bench.rows import (
+    DATE_COLUMNS,
     DIFFICULTY_TAXONOMY,
     INDEX_TABLE,
     META_KEYS,
@@ -20,7 +21,8 @@ from qwsync.bench.rows import (
     SiteRows,
     TermRow,
 )
-from qwsync.core.bench import Origin
+from qwsync.core.bench import Details, Origin, PostDates
+from qwsync.core.marks import HISTORY_OPTIONS, UNDO_META
 from qwsync.wordpress.phpserial import StoredText
 
 REPEATED = "a row is given twice, as when two dumps are joined"
@@ -38,6 +40,7 @@ NEEDED_COLUMNS = {
     "term_taxonomy": ("term_taxonomy_id", "term_id", "taxonomy", "parent"),
     "terms": ("term_id", "name", "slug"),
 }
+DETAIL_COLUMNS = {"options": ("option_id",), "posts": DATE_COLUMNS}  # where the dump has them
 
 
 @dataclass
@@ -60,8 +63,9 @@ class Table:
 
 
 class SiteCollector:
-    def __init__(self, label: str, keep_all_links: bool) -> None:
-        self.rows = SiteRows(Origin("dump", label))
+    def __init__(self, label: str, keep_all_links: bool, details: bool) -> None:
+        self.rows = SiteRows(Origin("dump", label), details=Details() if details else None)
+        self._other_meta: list[Literals] = []  # until the dump has told which posts are quizzes
         self.tables: dict[str, Table] = {}  # by name without the prefix
         self.text = StoredText()
         self.client_charset: str | None = None
@@ -101,6 +105,8 @@ class SiteCollector:
             for taxonomy_id, (term_id, taxonomy, parent) in self._taxonomies.items()
             if term_id in self._terms
         ]
+        if rows.details is not None:
+            self._take_other_meta(rows.details)
         rows.index = self._plugin_table(prefix, INDEX_TABLE)
         rows.subject_rows = self._plugin_table(prefix, SUBJECTS_TABLE)
         return rows
@@ -133,9 +139,14 @@ class SiteCollector:
         return name_subject_columns(raw, subjects, set(map(str, self._question_ids)))
 
     def _where(self, literals: Literals, column: str, *wanted: str) -> Literals:
-        keys = {key.encode() for key in wanted}
+        return self._filtered(literals, column, {key.encode() for key in wanted}.__contains__)
+
+    def _starting(self, literals: Literals, column: str, prefix: str) -> Literals:
+        return self._filtered(literals, column, lambda text: text.startswith(prefix.encode()))
+
+    def _filtered(self, literals: Literals, column: str, fits: Callable[[bytes], bool]) -> Literals:
         present = set(literals[column])
-        kept = {literal for literal in present if unquote(literal) in keys}
+        kept = {literal for literal in present if fits(unquote(literal))}
         if kept == present:
             return literals
         chosen = list(map(kept.__contains__, literals[column]))
@@ -148,12 +159,29 @@ class SiteCollector:
         home = self._where(literals, "option_name", "home")
         for url in _texts(home["option_value"], self.text):
             self.rows.origin.home_url = url
+        if self.rows.details is not None and "option_id" in literals:
+            ours = self._starting(literals, "option_name", HISTORY_OPTIONS)
+            names, values = self._texts(ours, "option_name", "option_value")
+            self.rows.details.history += zip(_ids(ours["option_id"]), names, values, strict=True)
 
     def _add_meta(self, literals: Literals) -> None:
         ours = self._where(literals, "meta_key", *META_KEYS)
         keys, values = self._texts(ours, "meta_key", "meta_value")
         rows = zip(_ids(ours["meta_id"]), _ids(ours["post_id"]), keys, values, strict=True)
         self.rows.meta.add(rows)
+        if self.rows.details is not None:
+            read = {key.encode() for key in META_KEYS}
+            self._other_meta += [self._filtered(literals, "meta_key", lambda key: key not in read)]
+
+    def _take_other_meta(self, details: Details) -> None:
+        quiz_ids = list(map(str, self.rows.quizzes))
+        for literals in self._other_meta:
+            undo = self._starting(literals, "meta_key", UNDO_META)
+            plan_ids = (key.removeprefix(UNDO_META) for key in _texts(undo["meta_key"], self.text))
+            details.undo_marks += zip(_ids(undo["post_id"]), plan_ids, strict=True)
+            of_quizzes = self._where(literals, "post_id", *quiz_ids)
+            keys, values = self._texts(of_quizzes, "meta_key", "meta_value")
+            details.quiz_meta += zip(_ids(of_quizzes["post_id"]), keys, values, strict=True)
 
     def _add_questions(self, literals: Literals) -> None:
         post_ids = _ids(literals["id"])
@@ -163,6 +191,9 @@ class SiteCollector:
         self.rows.questions += map(
             PostRow, post_ids, statuses, stems, stems[len(post_ids) :], guids
         )
+        if self.rows.details is not None and all(name in literals for name in DATE_COLUMNS):
+            dates = map(PostDates, *self._texts(literals, *DATE_COLUMNS))
+            self.rows.details.dates.update(zip(post_ids, dates, strict=True))
         self._question_ids.update(post_ids)
         if len(self._question_ids) < len(self.rows.questions):
             raise BadRowError(REPEATED)

@@ -20,7 +20,7 @@ from sqlalchemy.dialects.mysql import BINARY, CHAR
 from qwsync.bench.live import (
     CATALOG_QUERY,
     END_OF_VALUE,
-    SELECTIONS,
+    DATABASE_QUERY,
     Block,
     CatalogRow,
     Collector,
@@ -67,15 +67,15 @@ class _Column(NamedTuple):
         return cast(func.ifnull(value, ""), BINARY)
 
 
-def read_mysql(bench: BenchSettings, config: Config) -> SiteRows:
+def read_mysql(bench: BenchSettings, config: Config, details: bool) -> SiteRows:
     address = parse_address(bench)
-    collector = Collector(Origin("mysql", address.label))
+    collector = Collector(Origin("mysql", address.label), details)
     with read_only_transaction(address, config.timeout) as connection:
         catalog = [CatalogRow(*row) for row in connection.exec_driver_sql(CATALOG_QUERY)]
         names = {entry.name for entry in catalog}
         prefix, present = readable_site(connection, address, names, bench.prefix)
-        collector.describe(prefix, catalog)
-        for name, selection in SELECTIONS.items():
+        collector.describe(prefix, catalog, connection.exec_driver_sql(DATABASE_QUERY).one())
+        for name, selection in collector.selections.items():
             if selection.table in present:
                 for block in _read_blocks(connection, prefix, selection):
                     collector.add(name, block)
@@ -99,7 +99,7 @@ def _read_blocks(connection: Connection, prefix: str, selection: Selection) -> I
 
     source = table(name)
     remaining: Select[Any] = select().select_from(source)
-    wanted = [column(selection.where).in_(selection.among)] if selection.where else []
+    wanted = _conditions(prefix, selection)
     if not has_key:
         everything = remaining.where(*wanted)
         yield _packed(connection, everything, values) or _plain(connection, everything, values)
@@ -120,6 +120,17 @@ def _read_blocks(connection: Connection, prefix: str, selection: Selection) -> I
         if last is None:
             return
         remaining = rows.where(key > last)
+
+
+def _conditions(prefix: str, selection: Selection) -> list[ColumnElement[bool]]:
+    if selection.where is None:
+        return []
+    if selection.like:
+        return [column(selection.where).like(selection.like)]
+    if selection.of_posts:
+        posts: Select[Any] = select(column("ID")).select_from(table(f"{prefix}posts"))
+        return [column(selection.where).in_(posts.where(column("post_type") == selection.of_posts))]
+    return [column(selection.where).in_(selection.among)]
 
 
 def _allow_long_values(connection: Connection) -> None:

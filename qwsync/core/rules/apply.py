@@ -21,8 +21,8 @@ WRITE_FAILED = Rule(
 LEFT_ALONE = Rule(
     "left_alone",
     "error",
-    what="A question of the plan was changed on the site by someone else, and was not touched.",
-    why="qwsync never overwrites or rolls back an editor's work, so that step is not done.",
+    what="Someone else changed a question or a subject of the plan, and their change was kept.",
+    why="qwsync never overwrites or rolls back an editor's work, so that change is not done.",
     fix="Settle the question in WordPress. If a later plan changed it, roll that one back first.",
 )
 SUBJECT_KEPT = Rule(
@@ -38,6 +38,13 @@ REINDEX_FAILED = Rule(
     what="The bench's reindex_command failed, or stayed silent for longer than timeout.",
     why="The plugin's index may be incomplete.",
     fix="Run the command by hand on the site's host, and correct it or raise timeout.",
+)
+PLAN_NOT_APPLIED = Rule(
+    "plan_not_applied",
+    "warning",
+    what="A rollback found no sign that its plan was ever applied to this site.",
+    why="There was nothing to undo. What you meant to undo may still be on the site.",
+    fix="Check that this is the right plan file and the right site.",
 )
 JOURNAL_UNUSABLE = Rule(
     "journal_unusable",

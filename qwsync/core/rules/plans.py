@@ -14,11 +14,36 @@ RECORD_REJECTED = Rule(
 RECORD_HELD = Rule(
     "record_held",
     "warning",
-    what="A record is near another question or contradicts it, was edited on both sides, or has "
-    "markup that could run.",
+    what="A record is near another question or contradicts it, changes a field that the site "
+    "changed too, may not be the question of its post, was deleted on the site, or has markup "
+    "that could run.",
     why="Only a person can say whether it belongs on the site, so it is left out until one does.",
     fix="Run `qwsync export plan.json -o review.xlsx`, fill in the verdicts, run "
     "`qwsync decide review.xlsx` and plan again.",
+)
+TABLE_FROM_ANOTHER_SITE = Rule(
+    "table_from_another_site",
+    "warning",
+    what="A table was exported from another address than this site's.",
+    why="Its post IDs mean nothing here, so its rows are planned as new questions and edit none. "
+    "It is an error when a row differs from the question that the site has.",
+    fix="Plan the table against its own site. If this is that site under a new address, add the "
+    "lines that the finding gives to qwsync.toml.",
+)
+SPREADSHEET_DAMAGE = Rule(
+    "spreadsheet_damage",
+    "warning",
+    what="Cells of an exported table have lost characters, or were turned into numbers or dates.",
+    why="A spreadsheet program did this, not an editor, so the site's text is kept.",
+    fix="Edit the xlsx export, or save CSV as UTF-8. If you do mean such a change, make it in a "
+    "jsonl export.",
+)
+FINDING_GROWS = Rule(
+    "finding_grows",
+    "warning",
+    what="After the plan is applied, the audit reports something new, or more of something.",
+    why="The plan would make the site worse in that respect.",
+    fix="Run `qwsync explain` on the audit's rule, mend the files, and plan again.",
 )
 CHARSET_UNKNOWN = Rule(
     "plan_charset_unknown",
@@ -33,7 +58,7 @@ ANSWERS_CONFLICT = Rule(
     "error",
     what="Published questions have one stem but contradicting keys.",
     why="One of the keys is probably wrong, and a repair can't know which.",
-    fix="Correct the wrong key on the site, or unpublish that question.",
+    fix="Correct the wrong key on the site.",
 )
 EARLIER_PLAN_KEPT = Rule(
     "earlier_plan_kept",

@@ -15,6 +15,7 @@ $connection = $GLOBALS['wpdb']->dbh;
 qwsync_send_tables($payload, $prefix);
 
 if ($is_served) {
+    qwsync_send('address', (string) get_option('home')); // WP_HOME filters the option.
     qwsync_recount();
     if ($payload['ask_plugin']) {
         qwsync_ask_plugin($payload['ask_plugin']);
@@ -53,7 +54,12 @@ function qwsync_send_tables(array $payload, string $prefix): void
     qwsync_query('SET character_set_results = utf8mb4');
 
     $catalog = qwsync_rows($payload['catalog_query']);
-    qwsync_send('catalog', ['prefix' => $prefix, 'tables' => $catalog, 'multisite' => is_multisite()]);
+    qwsync_send('catalog', [
+        'prefix' => $prefix,
+        'tables' => $catalog,
+        'multisite' => is_multisite(),
+        'database' => qwsync_rows($payload['database_query'])[0],
+    ]);
     foreach ($payload['selections'] as $name => $selection) {
         $table = $prefix . $selection['table'];
         if (!$selection['columns'] && !in_array($table, array_column($catalog, 0), true)) {
@@ -65,19 +71,19 @@ function qwsync_send_tables(array $payload, string $prefix): void
             }
             qwsync_check_database();
         }
-        qwsync_send_selection($name, qwsync_name($table), $selection);
+        qwsync_send_selection($name, qwsync_name($table), $selection, $prefix);
     }
     qwsync_query('SET character_set_results = ' . ($sites_charset ? "'$sites_charset'" : 'NULL'));
 }
 
-function qwsync_send_selection(string $name, string $table, array $selection): void
+function qwsync_send_selection(string $name, string $table, array $selection, string $prefix): void
 {
     $expressions = $selection['columns']
         ? array_combine($selection['columns'], array_map('qwsync_name', $selection['columns']))
         : qwsync_all_columns($table);
     $sql = 'SELECT ' . implode(', ', $expressions) . " FROM $table";
     if ($selection['where']) {
-        $sql .= ' WHERE ' . qwsync_name($selection['where']) . ' IN ' . qwsync_list($selection['among']);
+        $sql .= ' WHERE ' . qwsync_name($selection['where']) . qwsync_condition($selection, $prefix);
     }
     $block = ['selection' => $name, 'columns' => array_map('strval', array_keys($expressions))];
     $result = qwsync_query($sql, MYSQLI_USE_RESULT);
@@ -92,6 +98,17 @@ function qwsync_send_selection(string $name, string $table, array $selection): v
         qwsync_send('rows', $block + ['count' => $count, 'packed' => base64_encode($packed)]);
     } while ($row);
     $result->free();
+}
+
+function qwsync_condition(array $selection, string $prefix): string
+{
+    if ($selection['like']) {
+        return ' LIKE ' . qwsync_list([$selection['like']]);
+    }
+    if ($selection['of_posts']) {
+        return ' IN (SELECT ID FROM ' . qwsync_name("{$prefix}posts") . ' WHERE post_type IN ' . qwsync_list([$selection['of_posts']]) . ')';
+    }
+    return ' IN ' . qwsync_list($selection['among']);
 }
 
 /** For each column of a table, an expression that gives it as text. */

@@ -1,0 +1,222 @@
+"""What becomes of a record that has no post yet: is it new, a repeat, or one for review?
+
+A record is held only for a question that is on the bench or will be. Applying a plan adds to those
+and leaves the set of distinct questions as it was, so it can release no record that was held.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from qwsync.core.fields import Fields, fields_of, question_of
+from qwsync.core.question import PostRef, Question, parse_ref
+from qwsync.match.duplicates import MOST_PAIRS, duplicate_groups
+from qwsync.match.pairs import Pair, find_pairs, pair_key
+from qwsync.plan.changes import Counterpart, DeletedBefore, SetAside
+from qwsync.plan.checks import Checks
+from qwsync.plan.history import DeletedQuestion
+from qwsync.plan.likeness import NO_ID, ImportKey, Kinship, identity_of, kinship, short_hash
+from qwsync.plan.links import MOST_CANDIDATES, KnownPosts, PackRecord
+from qwsync.plan.wanted import Outcome, WantedQuestion
+
+NEAR_DUPLICATE = "near duplicate of"
+_STOPPING = {"near": NEAR_DUPLICATE, "conflict": "conflict with"}
+
+
+@dataclass(slots=True)
+class NewRecord:
+    record: PackRecord
+    question: Question
+    fields: Fields  # valid, with the site's slugs
+
+
+class Neighbour(NamedTuple):
+    question: Question
+    pair: Pair
+
+
+class Neighbours:
+    """The matcher's pairs, by question."""
+
+    def __init__(self, questions: Sequence[Question], *, search: bool, near: bool) -> None:
+        """Without `search`, only duplicates are found."""
+        self._groups = {one.ref: group for group in duplicate_groups(questions) for one in group}
+        self._by_ref: dict[str, list[Neighbour]] = defaultdict(list)
+        for pair in find_pairs(self._in_content_order(questions), near=near) if search else ():
+            if self.first(pair.a) is not self.first(pair.b):
+                self._by_ref[pair.a.ref].append(Neighbour(pair.b, pair))
+                self._by_ref[pair.b.ref].append(Neighbour(pair.a, pair))
+
+    def _in_content_order(self, questions: Sequence[Question]) -> list[Question]:
+        """The matcher's choice of pairs depends on order, which must not change when records
+        become posts."""
+
+        def content(question: Question) -> tuple[str, tuple[str, ...], int, str]:
+            first = self.first(question)
+            return first.stem, first.choices, first.correct_idx or 0, first.lang or ""
+
+        return sorted(questions, key=content)
+
+    def first(self, question: Question) -> Question:
+        """The earliest of its duplicates, or the question itself."""
+        group = self._groups.get(question.ref)
+        return group[0] if group else question
+
+    def group(self, ref: str) -> list[str]:
+        """The refs of a question and its duplicates."""
+        return [one.ref for one in self._groups.get(ref, ())] or [ref]
+
+    def of(self, ref: str) -> list[Neighbour]:
+        """Conflicts first, then the closest."""
+        found = self._by_ref.get(ref, [])
+        return sorted(found, key=lambda one: (one.pair.relation != "conflict", -one.pair.score))
+
+
+class _Deletions:
+    """Imported questions that editors have deleted for good."""
+
+    def __init__(self, known: KnownPosts) -> None:
+        self._by_key = known.history.deleted
+        self._by_text: dict[object, DeletedQuestion] = {}
+        self._by_id: dict[str, list[tuple[DeletedQuestion, Fields]]] = defaultdict(list)
+        for deleted in self._by_key.values():
+            key = ImportKey.parse(deleted.key)
+            self._by_text[key.content] = deleted
+            for _, change in known.history.changes_to(deleted.post_id):
+                self._by_text[identity_of(change.after)] = deleted
+                if key.named != NO_ID:
+                    self._by_id[key.named].append((deleted, change.after))
+
+    def of(self, key: ImportKey, fields: Fields) -> DeletedQuestion | None:
+        if not self._by_key:
+            return None
+        versions = self._by_id.get(key.named, [])[:MOST_CANDIDATES]
+        return (
+            self._by_key.get(str(key))
+            or self._by_text.get(key.content)
+            or self._by_text.get(identity_of(fields))
+            or next((one for one, old in versions if kinship(fields, old) >= Kinship.REWORDED), None)
+        )
+
+
+class Additions:
+    def __init__(
+        self,
+        known: KnownPosts,
+        checks: Checks,
+        updated: Mapping[int, Fields],
+        records: Sequence[NewRecord],
+        near: bool,
+    ) -> None:
+        self._known, self._checks = known, checks
+        self._deletions = _Deletions(known)
+        bench = [
+            question_of(str(post.id), updated[post.id])
+            if post.id in updated
+            else known.bench.question(post)
+            for post in known.posts.values()
+        ]
+        self._with_markup = {
+            one.record: held
+            for one in records
+            if (held := checks.hold_for_markup(one.record.ref, one.fields))
+        }
+        # A clean copy goes before one with markup, which would otherwise keep it out.
+        clean_first = sorted(records, key=lambda one: one.record in self._with_markup)
+        questions = [*bench, *(one.question for one in clean_first)]
+        self.neighbours = Neighbours(questions, search=bool(records), near=near)
+        self.same_as: dict[PackRecord, int] = {}  # the post that a skipped record repeats
+        self._admitted: set[str] = set()
+        self._beside_admitted: set[str] = set()
+        for question in bench:
+            self._admit(question.ref)
+
+    def _admit(self, ref: str) -> None:
+        self._admitted.add(ref)
+        for other, pair in self.neighbours.of(ref):
+            if pair.relation in _STOPPING:
+                self._beside_admitted.add(other.ref)
+
+    def outcome(self, new: NewRecord) -> Outcome:
+        """Call it for each record in order."""
+        record = new.record
+        assert record.key
+        first = self.neighbours.first(new.question)
+        if first is not new.question:
+            return self._repeat(record, first)
+        deleted, rivals = self._deletions.of(record.key, new.fields), self._rivals(first.ref)
+        stopped = self._stop_for_deletion(new, deleted) or self._stop_for_pair(new, rivals)
+        if stopped := stopped or self._with_markup.get(record):
+            return stopped
+        self._admit(first.ref)
+        needs = (DeletedBefore(deleted.post_id),) if deleted else ()
+        reason = self._why_new(rivals)
+        return WantedQuestion(record.ref, reason, new.fields, None, str(record.key), record.via, needs)
+
+    def _rivals(self, ref: str) -> list[Neighbour]:
+        neighbours = self.neighbours.of(ref)
+        admitted = [one for one in neighbours if one.question.ref in self._admitted]
+        close = [one for one in neighbours if one.pair.relation in _STOPPING]
+        if len(close) < MOST_PAIRS or any(one.pair.relation in _STOPPING for one in admitted):
+            return admitted
+        # The matcher names only a few pairs in a large cluster, and may have left out the member
+        # that is admitted. Its neighbours stand in for it.
+        return [one for one in close if one.question.ref in self._beside_admitted] + admitted
+
+    def _repeat(self, record: PackRecord, first: Question) -> SetAside:
+        ref = parse_ref(first.ref)
+        if not isinstance(ref, PostRef):
+            return SetAside(record.ref, "skip", f"duplicate of {ref}, in this plan")
+        self.same_as[record] = ref.id
+        return SetAside(record.ref, "skip", f"already on the bench as {self._name(first)}")
+
+    def _stop_for_deletion(self, new: NewRecord, deleted: DeletedQuestion | None) -> SetAside | None:
+        exported_from = new.record.row.post_id if new.record.row else None
+        if deleted:
+            reason = f"imported before as post {deleted.post_id}, which was deleted on the site"
+            key = short_hash("deleted", *deleted)
+        elif exported_from and exported_from not in self._known.posts:
+            reason = f"exported from post {exported_from}, which has been removed from the site"
+            key = short_hash("removed", new.fields.digest)
+        else:
+            return None
+        return self._checks.hold(new.record.ref, new.fields, reason, key)
+
+    def _stop_for_pair(self, new: NewRecord, rivals: list[Neighbour]) -> SetAside | None:
+        record, unsettled = new.record, []
+        for other, pair in rivals:
+            if pair.relation == "duplicate":
+                return self._repeat(record, other)
+            if pair.relation not in _STOPPING:
+                continue
+            verdict = self._checks.decisions.verdict(pair_key(pair.a, pair.b))
+            if verdict in ("same", "skip"):
+                return SetAside(record.ref, "skip", f"the same as {self._name(other)}, by a verdict")
+            if verdict is None:
+                unsettled.append(Neighbour(other, pair))
+        if not unsettled:
+            return None
+        other, pair = unsettled[0]
+        more = f" (and {len(unsettled) - 1:,} more to settle)" if len(unsettled) > 1 else ""
+        return SetAside(
+            record.ref,
+            "review",
+            f"{_STOPPING[pair.relation]} {self._name(other)}: {pair.reason}{more}",
+            record=new.fields,
+            counterpart=Counterpart(parse_ref(other.ref), fields_of(other)),
+            verdict_key=pair_key(pair.a, pair.b),
+            verdicts=("keep both", "same"),
+        )
+
+    def _why_new(self, rivals: list[Neighbour]) -> str:
+        if not rivals:
+            return "new"
+        other, pair = rivals[0]
+        if pair.relation == "same_stem":
+            return f"new; {self._name(other)} has the same stem, with other choices"
+        return f"new; kept beside {self._name(other)}, by a verdict"
+
+    def _name(self, question: Question) -> str:
+        ref = parse_ref(question.ref)
+        return self._known.described(self._known.posts[ref.id]) if isinstance(ref, PostRef) else ref

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from qwsync.core.errors import QwsyncError as QwsyncError
 
 if TYPE_CHECKING:
+    from qwsync.api._apply import *
     from qwsync.api._audit import *
     from qwsync.api._change import *
     from qwsync.api._demo import *

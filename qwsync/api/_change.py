@@ -1,12 +1,9 @@
-"""Changing a site: plans, their review, `apply` and `rollback`."""
+"""Planning a change to a site, and reviewing it."""
 
 from pathlib import Path
 
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target
 from qwsync.apply.journal import Journal
-from qwsync.apply.report import WriteReport
-from qwsync.apply.run import Confirm, Job
-from qwsync.apply.writer import Progress
 from qwsync.bench.load import load_bench
 from qwsync.config import Target, load_config
 from qwsync.core.errors import QwsyncError
@@ -26,7 +23,7 @@ from qwsync.plan.output import require_plan_replaceable, save
 from qwsync.plan.report import PlanReport
 from qwsync.plan.run import run_fix, run_plan
 
-__all__ = ["apply", "decide", "export", "fix", "plan", "rollback"]
+__all__ = ["decide", "export", "fix", "plan"]
 
 
 def plan(
@@ -78,43 +75,6 @@ def fix(
     site = load_bench(source, settings)
     report = run_fix(intake, site, settings, decisions, file)
     return save(report, file, site, Journal(file).has_run)
-
-
-def apply(
-    plan: PathArg,
-    *,
-    confirm: bool | Confirm,
-    bench: BenchArg = None,
-    force: bool = False,
-    progress: Progress | None = None,
-    config: PathArg | None = None,
-) -> WriteReport:
-    """Write a plan to its site, or finish writing it, and verify the result.
-
-    Nothing is written unless `confirm` is True, or a function that returns True for the Preview
-    that it is given. `progress` gets the number of questions dealt with, and their total.
-    """
-    settings = load_config(config)
-    job = Job("apply", Path(plan), settings.bench(as_target(bench)), settings, progress, force)
-    return job.run(_as_function(confirm))
-
-
-def rollback(
-    plan: PathArg,
-    *,
-    confirm: bool | Confirm,
-    bench: BenchArg = None,
-    progress: Progress | None = None,
-    config: PathArg | None = None,
-) -> WriteReport:
-    """Undo a plan, whole or half applied, but for what was edited since. Arguments as `apply`."""
-    settings = load_config(config)
-    job = Job("rollback", Path(plan), settings.bench(as_target(bench)), settings, progress)
-    return job.run(_as_function(confirm))
-
-
-def _as_function(confirm: bool | Confirm) -> Confirm:
-    return confirm if callable(confirm) else lambda _: confirm
 
 
 def export(

@@ -6,10 +6,17 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from qwsync.cli import change, follow, read, screens, start
+from qwsync.cli import apply, change, follow, read, screens, start
 from qwsync.core.versions import RELEASE
 
-SECTIONS = (start.section, read.section, change.section, follow.section, screens.section)
+SECTIONS = (
+    start.section,
+    read.section,
+    change.section,
+    apply.section,
+    follow.section,
+    screens.section,
+)
 
 
 class _HelpBySection(TyperGroup):

@@ -269,6 +269,7 @@ class Config(Settings):
     fingerprint: Variant = "space"
     timeout: PositiveFloat = Field(default=60, le=86_400)  # seconds that a site may stay silent
     benches: Mapping[str, BenchSettings] = {}
+    moved: Mapping[str, str] = {}  # a site's former address: its new one
     plugin: Plugin = Plugin()
     corpora: CorporaSettings = CorporaSettings()
     subjects: SubjectSettings = SubjectSettings()

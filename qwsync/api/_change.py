@@ -2,26 +2,23 @@
 
 from pathlib import Path
 
-from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target
+from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_target, read_library
 from qwsync.apply.journal import Journal
 from qwsync.bench.load import load_bench
-from qwsync.config import Target, load_config
+from qwsync.config import Config, Target, load_config
+from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
 from qwsync.corpus.model import Assume
 from qwsync.decisions import load_decisions
-from qwsync.export.decisions import store
-from qwsync.export.earlier import keeping_earlier
-from qwsync.export.report import DecideReport, ExportReport
-from qwsync.export.run import export_bench, export_plan
-from qwsync.export.target import form_of, may_be_export
-from qwsync.export.verdicts import read_verdicts
+from qwsync.export.decisions import DecideReport, store
+from qwsync.export.output import ExportReport, export_to, form_of, may_be_export
+from qwsync.export.questions import write_bench, write_creations
+from qwsync.export.review_sheet import read_verdicts, write_review
 from qwsync.files import require_replaceable
-from qwsync.plan.file import read_plan
-from qwsync.plan.imports import Options
-from qwsync.plan.intake import take_in
-from qwsync.plan.output import require_plan_replaceable, save
-from qwsync.plan.report import PlanReport
-from qwsync.plan.run import run_fix, run_plan
+from qwsync.plan.file import read_plan, require_plan_replaceable
+from qwsync.plan.imports import ImportOptions
+from qwsync.plan.packs import packs_of
+from qwsync.plan.report import PlanMaker, PlanReport, report_import, report_repairs, save_plan
 
 __all__ = ["decide", "export", "fix", "plan"]
 
@@ -43,17 +40,12 @@ def plan(
     config: PathArg | None = None,
 ) -> PlanReport:
     """Write to `output` what importing the files under `paths` would do. The bench is only read."""
-    settings, file = load_config(config), Path(output)
+    settings = load_config(config)
     request = settings.request(lang, count, difficulty, type)
-    source = settings.bench(as_target(bench))
-    require_plan_replaceable(file)
-    decisions = load_decisions(settings.folder)
-    assume = Assume(assume_lang, assume_difficulty)
-    intake = take_in(as_paths(paths), settings.corpora, assume)
-    site = load_bench(source, settings)
-    options = Options(request, publish, fill_gaps, create_subjects)
-    report = run_plan(intake, site, options, settings, decisions, file)
-    return save(report, file, site, Journal(file).has_run)
+    packs = packs_of(read_library(paths, settings, Assume(assume_lang, assume_difficulty)))
+    maker = plan_maker(output, bench, settings, request)
+    options = ImportOptions(request, publish, fill_gaps, create_subjects)
+    return saved(maker, report_import(maker, packs, options))
 
 
 def fix(
@@ -66,15 +58,26 @@ def fix(
     config: PathArg | None = None,
 ) -> PlanReport:
     """Write to `output` the repairs that have one safe answer. `paths` supply explanations."""
-    settings, file = load_config(config), Path(output)
+    settings = load_config(config)
+    packs = packs_of(read_library(paths, settings, Assume(assume_lang, assume_difficulty)))
+    maker = plan_maker(output, bench, settings)
+    return saved(maker, report_repairs(maker, packs))
+
+
+def plan_maker(
+    output: PathArg, bench: BenchArg, settings: Config, request: Request | None = None
+) -> PlanMaker:
+    """How every command that makes a plan starts. `request` is the quiz that is forecast."""
     source = settings.bench(as_target(bench))
-    require_plan_replaceable(file)
+    require_plan_replaceable(Path(output))
     decisions = load_decisions(settings.folder)
-    assume = Assume(assume_lang, assume_difficulty)
-    intake = take_in(as_paths(paths), settings.corpora, assume)
-    site = load_bench(source, settings)
-    report = run_fix(intake, site, settings, decisions, file)
-    return save(report, file, site, Journal(file).has_run)
+    site = load_bench(source, settings, details=True)
+    request = request or settings.request(None, None, "prog", "mixed")
+    return PlanMaker(site, settings, decisions, request, Path(output))
+
+
+def saved(maker: PlanMaker, report: PlanReport) -> PlanReport:
+    return save_plan(report, maker.bench, Journal(maker.output).has_run)
 
 
 def export(
@@ -90,17 +93,19 @@ def export(
     `as_` names the format, where the ending of `output` does not.
     """
     settings, file, target = load_config(config), Path(output), as_target(bench)
-    form = form_of(file, as_, of_plan=plan is not None)
+    form, plugin = form_of(file, as_, of_plan=plan is not None), settings.plugin
     if plan is None:
         source = settings.bench(target)
         require_replaceable(file, "an export", may_be_export, source.file)
-        site = load_bench(source, settings)
-        return keeping_earlier(file, lambda: export_bench(site, form, file, settings.plugin))
+        site = load_bench(source, settings, details=True)
+        return export_to(file, "bench", form, lambda: write_bench(site, form, file, plugin))
     if target != Target():
         raise QwsyncError("Give either a plan or a bench to export, not both.")
     require_replaceable(file, "an export", may_be_export, Path(plan))
     planned = read_plan(Path(plan))
-    return keeping_earlier(file, lambda: export_plan(planned, form, file, settings.plugin))
+    if form == "wxr":
+        return export_to(file, "creations", form, lambda: write_creations(planned, file, plugin))
+    return export_to(file, "review", form, lambda: write_review(planned, form, file))
 
 
 def decide(sheet: PathArg, *, config: PathArg | None = None) -> DecideReport:

@@ -36,7 +36,7 @@ def finish(
 
 def check_report_file(path: Path, command: str, form: str | None) -> None:
     """Checked before the work starts, so that no long run ends with nowhere to write."""
-    from qwsync.export.earlier import is_as_written
+    from qwsync.export.output import is_as_written
     from qwsync.files import require_replaceable
 
     def may_be_report(path: Path) -> bool:
@@ -51,7 +51,7 @@ def check_report_file(path: Path, command: str, form: str | None) -> None:
 
 
 def _save(text: str, path: Path) -> None:
-    from qwsync.export.earlier import keeping_changes
+    from qwsync.export.output import keeping_changes
     from qwsync.files import write_text
 
     _, kept = keeping_changes(path, lambda: write_text(path, text))

@@ -69,7 +69,9 @@ class Field:
             raise QwsyncError(f"the {self.name} can't be set to one text")
         if self.values and text not in self.values:
             raise QwsyncError(f"the {self.name} “{text}” is not one of {', '.join(self.values)}")
-        return self.with_value(fields, text if self.name in ("stem", "explanation") else text or None)
+        return self.with_value(
+            fields, text if self.name in ("stem", "explanation") else text or None
+        )
 
     def shown(self, fields: Fields) -> str:
         key = fields.correct_idx if self.name == "choices" else None
@@ -82,7 +84,9 @@ FIELDS = {
     for field in (
         Field("stem", "columns", {"stem": "post_content"}, "words"),
         Field("type", "meta", {"type": "qw_type"}, "value", TYPES),
-        Field("choices", "meta", {"choices": "qw_choices", "correct_idx": "qw_correct_idx"}, "words"),
+        Field(
+            "choices", "meta", {"choices": "qw_choices", "correct_idx": "qw_correct_idx"}, "words"
+        ),
         Field("explanation", "meta", {"explanation": "qw_explanation"}, "words"),
         Field("lang", "meta", {"lang": "qw_lang"}, "value"),
         Field("difficulty", "terms", {"difficulty": "qw_difficulty"}, "value", DIFFICULTIES),

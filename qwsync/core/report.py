@@ -84,6 +84,11 @@ class Report(Value):
     not_evaluated: dict[str, str]
     findings: list[Finding]
 
+    @property
+    def template(self) -> str:
+        """The name of its page in pages/templates."""
+        return self.command.replace(" ", "_")
+
     @classmethod
     def of(cls, results: Results, **own_fields: Any) -> Self:
         errors_first = sorted(results.findings, key=lambda finding: finding.severity != "error")

@@ -34,7 +34,7 @@ def described(ref: str, stem: str, values: Mapping[str, object], layout: Layout)
     for role, name in layout.details.items():
         value = values[name]
         if role == "subjects":
-            question.subjects = _subjects(value, name)
+            question.subjects = subjects_in(value, name)
         elif text := _joined(value) if isinstance(value, _NESTED) else text_of(value):
             if role in ("passage", "grade", "standard"):
                 for_review[role] = text
@@ -76,7 +76,7 @@ def _joined(value: object) -> str:
     return text_of(value[:MAX_CELL_LENGTH] if isinstance(value, str) else value)
 
 
-def _subjects(value: object, heading: str) -> tuple[str, ...]:
+def subjects_in(value: object, heading: str) -> tuple[str, ...]:
     if not isinstance(value, list):
         return _subjects_in_cell(text_of(value), heading)
     if len(value) == 1 and isinstance(value[0], str):
@@ -98,10 +98,10 @@ def _subjects_in_cell(text: str, heading: str) -> tuple[str, ...]:
     if text == "[]":
         return ()
     if text.startswith("["):
-        return _subjects(items_of(text), heading)
+        return subjects_in(items_of(text), heading)
     # Under a singular heading a comma is part of the name: "Film, TV and radio".
     listed = text.replace(",", "|") if heading.lower().endswith("s") else text
-    return _subjects(_SUBJECT_SEPARATORS.split(listed), heading)
+    return subjects_in(_SUBJECT_SEPARATORS.split(listed), heading)
 
 
 # A tag that points at no file, such as the <img src> of a question on HTML, is text.

@@ -17,11 +17,12 @@ from qwsync.core.rules.reading import FILE_UNREADABLE, KEY_AMBIGUOUS, NO_QUESTIO
 from qwsync.core.words import counted, listed
 from qwsync.corpus import vocabulary
 from qwsync.corpus.detect import read_parts
+from qwsync.corpus.exported import with_rows
 from qwsync.corpus.files import Found, find_files, load, source_of
 from qwsync.corpus.keys import DESCRIPTIONS, AmbiguousKeysError
 from qwsync.corpus.layout import pinned_names, same_name
 from qwsync.corpus.mapper import Mapped, held_back, map_part
-from qwsync.corpus.model import Assume, Corpus, LeftOut, Library, Skipped, Unusable
+from qwsync.corpus.model import Assume, Corpus, LeftOut, Library, Skipped, TableRow, Unusable
 from qwsync.corpus.records import BadFileError, NoCorpusError, Note, Part, Source
 
 _PLACES_SHOWN = 5
@@ -29,9 +30,11 @@ _PLACES_SHOWN = 5
 
 def corpus_of(file: Found, source: Source) -> Corpus:
     """A Corpus that may turn out to have no questions."""
-    parts = [(part, map_part(part, file.path, source.pinned)) for part in read_parts(source)]
+    rows: dict[str, TableRow] = {}
+    read = (one for part in read_parts(source) for one in with_rows(part, source, rows))
+    parts = [(part, map_part(part, file.path, source.pinned)) for part in read]
     _require_pinned_names([mapped for part, mapped in parts if not part.layout], source)
-    corpus = Corpus(file.path, file.location, node="", stem_field="", named=file.named)
+    corpus = Corpus(file.path, file.location, node="", stem_field="", rows=rows, named=file.named)
     off_reading = []
     for part, mapped in parts:
         if mapped.ambiguity:
@@ -195,7 +198,7 @@ def _copy_of(original: Corpus, file: Found) -> Corpus:
 
 def _shelved(file: Found, outcome: Corpus | BadFileError | NoCorpusError) -> Corpus | Unusable:
     if isinstance(outcome, Corpus):
-        if outcome.questions:
+        if outcome.questions or any(row.post_id for row in outcome.rows.values()):
             return outcome
         skipped = Skipped(file.path, _why_no_questions(outcome), outcome.records)
         unusable = Unusable(skipped, file.location, file.named)

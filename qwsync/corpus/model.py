@@ -28,6 +28,22 @@ class LeftOut:
     as_questions: tuple[Question, ...] = ()
 
 
+@dataclass(slots=True)
+class TableRow:
+    """A row of a table that `export` wrote, as typed. What has no column is absent, or None."""
+
+    is_cells: bool  # a spreadsheet may have converted them, unlike the values of JSON
+    post_id: int | None = None
+    site: str = ""
+    stamp: str | None = None  # see plan/tables.py
+    cells: dict[str, str] = field(default_factory=dict)  # by the name of a field with one text
+    options: dict[int, str] = field(default_factory=dict)  # by position
+    lists_all_options: bool = False  # they stand in one list, not in a column each
+    key: str | None = None
+    subjects: tuple[str, ...] | None = None
+    problem: str | None = None
+
+
 @dataclass
 class Corpus:
     """A file that holds questions."""
@@ -39,6 +55,7 @@ class Corpus:
     mapping: dict[str, str] = field(default_factory=dict)  # our field: where the file has it
     entries: list[Question | LeftOut] = field(default_factory=list)  # in the file's order
     empty: int = 0
+    rows: dict[str, TableRow] = field(default_factory=dict)  # by a ref without its path
     identical_to: str | None = None  # the path of the original, for a byte-identical copy
     named: bool = False  # given as an argument itself, not found in a folder
     findings: list[Finding] = field(default_factory=list)

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import tomlkit
 from filelock import FileLock, Timeout
+from pydantic import Field
 
 from qwsync.core.errors import QwsyncError
-from qwsync.core.report import Results
+from qwsync.core.report import Report, Results
 from qwsync.core.rules.export import VERDICT_UNUSED
 from qwsync.core.words import counted, listed
 from qwsync.decisions import FILE_NAME, FORMAT_VERSION, Decisions, Verdict, load_decisions
-from qwsync.export.report import DecideReport
-from qwsync.export.verdicts import Marked
+from qwsync.export.review_sheet import SheetVerdicts
 from qwsync.files import replacing
 
 LOCK_WAIT_SECONDS = 30
@@ -24,7 +24,12 @@ format_version = {FORMAT_VERSION}
 """
 
 
-def store(marked: Marked, folder: Path) -> DecideReport:
+class DecideReport(Report):
+    command: str = "decide"
+    path: str = Field(exclude=True)  # of decisions.toml
+
+
+def store(marked: SheetVerdicts, folder: Path) -> DecideReport:
     path = folder / FILE_NAME
     try:
         with FileLock(folder / f".{FILE_NAME}.lock", timeout=LOCK_WAIT_SECONDS):

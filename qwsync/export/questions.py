@@ -1,4 +1,4 @@
-"""Write questions in any format, read the file back, and list whatever did not survive."""
+"""Write a bench, or a plan's new questions, in any format, and list whatever does not read back."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -6,15 +6,23 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from qwsync.config import CorporaSettings, Pinned
-from qwsync.core.question import Question
+from qwsync.core.assumptions import Plugin
+from qwsync.core.bench import Bench
+from qwsync.core.fields import question_of
+from qwsync.core.marks import ImportMark
+from qwsync.core.question import FileRef, Question
 from qwsync.core.report import NotEvaluated, Results, Rule
 from qwsync.core.rules import export as rules
 from qwsync.core.words import counted, listed
+from qwsync.corpus.formats import writer_of
 from qwsync.corpus.library import read_paths
 from qwsync.corpus.model import Assume, LeftOut
 from qwsync.corpus.records import tidied
 from qwsync.corpus.writing import Home, Outgoing, Writer, texts_in
 from qwsync.files import replacing
+from qwsync.plan.changes import CreateQuestion, CreateSubject, Plan
+from qwsync.plan.history import SiteHistory
+from qwsync.plan.tables import stamp_for
 
 RefsByReason = Mapping[str, list[str]]
 _FIELDS = {
@@ -29,7 +37,52 @@ _FIELDS = {
 }
 
 
-def export_questions(
+def write_bench(bench: Bench, form: str, path: Path, plugin: Plugin) -> Results:
+    """An auto-draft is the editor's blank form, and no question."""
+    posts = [post for post in bench.posts if post.status not in ("trash", "auto-draft")]
+    history_length = SiteHistory(bench).length
+    offered = [
+        Outgoing(
+            bench.question(post),
+            stamp_for(bench, post, history_length),
+            post.status,
+            post.guid,
+            post.written.text if post.written else None,
+        )
+        for post in posts
+    ]
+    trashed = [str(post.id) for post in bench.posts if post.status == "trash"]
+    doubled = [str(post.id) for post in posts if len(post.difficulties) > 1]
+    names = {subject.slug: subject.name for subject in bench.subjects}
+    results = write_questions(
+        offered,
+        {"in the trash": trashed},
+        Home(bench.origin.home_url or "", names, plugin.correct_idx_base),
+        writer_of(form),
+        path,
+        changed={"of several difficulties, none is written": doubled},
+    )
+    results.findings += bench.origin.findings
+    return results
+
+
+def write_creations(plan: Plan, path: Path, plugin: Plugin) -> Results:
+    """As WXR, with the marks that `apply` leaves, so that later plans know the posts as ours."""
+    offered = []
+    left_out: dict[str, list[str]] = defaultdict(list)
+    for change in plan.question_changes:
+        if isinstance(change, CreateQuestion):
+            digest, guid = change.after.digest, ImportMark(change.key, plan.id).guid
+            question = question_of(change.ref, change.after)
+            offered.append(Outgoing(question, digest, guid=guid, written=digest))
+        else:
+            left_out[f"the importer can't {change.action} an existing post"].append(change.ref)
+    names = {one.slug: one.after.name for one in plan.changes if isinstance(one, CreateSubject)}
+    home = Home(plan.home_url, names, plugin.correct_idx_base)
+    return write_questions(offered, left_out, home, writer_of("wxr"), path)
+
+
+def write_questions(
     offered: Sequence[Outgoing],
     left_out: RefsByReason,
     home: Home,
@@ -84,7 +137,7 @@ def _read_back(
     entries = library.entries
     if not entries and not library.skipped[0].records:
         return NotEvaluated(f"the file can't be read back, as {library.skipped[0].reason}")
-    return {bisect_right(starts, int(one.ref.rpartition(":")[2])) - 1: one for one in entries}
+    return {bisect_right(starts, FileRef(one.ref).number) - 1: one for one in entries}
 
 
 def _changes(

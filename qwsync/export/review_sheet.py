@@ -1,15 +1,27 @@
-"""The sheet in which an editor settles the records that a plan holds back."""
+"""The sheet in which an editor settles what a plan holds back: written, and read back."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
+from qwsync.config import Pinned
+from qwsync.core.errors import QwsyncError
 from qwsync.core.fields import Fields
 from qwsync.core.report import Results
-from qwsync.corpus.formats.sheet import DropDown, Sheet, write_csv, write_xlsx
+from qwsync.core.versions import require_known_version
+from qwsync.core.words import counted, excerpt
+from qwsync.corpus.files import open_source
+from qwsync.corpus.formats.delimited import rows_under
+from qwsync.corpus.formats.sheet import DropDown, Sheet, unguarded, write_csv, write_xlsx
+from qwsync.corpus.formats.table import Row
+from qwsync.corpus.names import compact
+from qwsync.corpus.records import BadCell, BadFileError, NoCorpusError
+from qwsync.decisions import Verdict, VerdictWord
 from qwsync.files import replacing
-from qwsync.plan.model import Plan, Step
+from qwsync.plan.changes import Plan, SetAside
 
 FORMAT_VERSION = 1
 VERDICT, KEY = "Verdict", "qwsync_key"
@@ -29,11 +41,14 @@ _COLUMNS = {
     KEY: 38,
 }
 _LONGEST_SHOWN = 16_000  # fits a cell even as emoji; the site takes a quarter of it
-_TICKET = re.compile(r"v([0-9]{1,9}):([a-z /]+):([0-9a-f]{16})")
+_ROW_KEY = re.compile(r"v([0-9]{1,9}):([a-z /]+):([0-9a-f]{16})")
+_WORDS: dict[str, VerdictWord] = {word: word for word in get_args(VerdictWord)}
+_BETWEEN_WORDS = re.compile(r"[\s_-]+")
+_PROBLEMS_SHOWN = 20
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
-class Ticket(NamedTuple):
+class RowKey(NamedTuple):
     """All that `decide` needs of a row, in one cell, so that any row can stand alone."""
 
     version: int
@@ -44,13 +59,13 @@ class Ticket(NamedTuple):
         return f"v{self.version}:{'/'.join(self.verdicts)}:{self.key}"
 
     @classmethod
-    def parse(cls, text: str) -> "Ticket | None":
-        found = _TICKET.fullmatch(text.lower())
+    def parse(cls, text: str) -> "RowKey | None":
+        found = _ROW_KEY.fullmatch(text.lower())
         return cls(int(found[1]), tuple(found[2].split("/")), found[3]) if found else None
 
 
 def write_review(plan: Plan, form: str, path: Path) -> Results:
-    steps = [step for step in plan.steps if step.action in ("review", "reject")]
+    steps = [step for step in plan.set_aside if step.action in ("review", "reject")]
     steps.sort(key=lambda step: (not step.verdicts, step.verdicts, step.action == "reject"))
     sheet = Sheet("Review", _COLUMNS, map(_row, steps), len(steps), _drop_downs(steps))
     with replacing(path) as partial:
@@ -61,7 +76,7 @@ def write_review(plan: Plan, form: str, path: Path) -> Results:
     return results
 
 
-def _drop_downs(steps: list[Step]) -> list[DropDown]:
+def _drop_downs(steps: list[SetAside]) -> list[DropDown]:
     drop_downs, first = [], 2
     for verdicts, alike in groupby(steps, key=lambda step: step.verdicts):
         following = first + len(list(alike))
@@ -71,10 +86,9 @@ def _drop_downs(steps: list[Step]) -> list[DropDown]:
     return drop_downs
 
 
-def _row(step: Step) -> list[str]:
+def _row(step: SetAside) -> list[str]:
     other = step.counterpart
-    record = step.record or (step.before.fields if step.before else None)
-    sides = zip(_side(record), _side(other.fields if other else None), strict=True)
+    sides = zip(_side(step.record), _side(other.fields if other else None), strict=True)
     cells = [
         "",
         " or ".join(step.verdicts),
@@ -83,7 +97,7 @@ def _row(step: Step) -> list[str]:
         step.ref,
         other.ref if other else "",
         step.action,
-        str(Ticket(FORMAT_VERSION, step.verdicts, step.verdict_key)) if step.verdict_key else "",
+        str(RowKey(FORMAT_VERSION, step.verdicts, step.verdict_key)) if step.verdict_key else "",
     ]
     return list(map(_showable, cells))
 
@@ -91,7 +105,7 @@ def _row(step: Step) -> list[str]:
 def _side(fields: Fields | None) -> list[str]:
     if fields is None:
         return [""] * 5
-    details = (fields.type, fields.lang, fields.difficulty, *fields.subjects)
+    details = (fields.status, fields.type, fields.lang, fields.difficulty, *fields.subjects)
     return [
         fields.stem,
         fields.answer,
@@ -104,3 +118,116 @@ def _side(fields: Fields | None) -> list[str]:
 def _showable(text: str) -> str:
     cut = text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}… (cut)"
     return _HALF_CHARACTER.sub("\ufffd", cut)
+
+
+class _SheetRow(NamedTuple):
+    ref: str
+    place: str  # in words
+    verdict: str
+    row_key: str
+    stems: tuple[str, ...]
+    problem: str | None
+
+
+class _RowError(Exception):
+    pass
+
+
+@dataclass
+class SheetVerdicts:
+    verdicts: dict[str, Verdict] = field(default_factory=dict)  # by key
+    undecided: int = 0
+    unused: list[str] = field(default_factory=list)  # refs of rows that no verdict can settle
+
+
+def read_verdicts(path: Path) -> SheetVerdicts:
+    marked, problems = SheetVerdicts(), []
+    first_places: dict[str, str] = {}
+    for row in _sheet_rows(path):
+        try:
+            _take(row, marked, first_places, path)
+        except _RowError as error:
+            problems.append(f"  {row.place}: {error}")
+    if problems:
+        more = len(problems) - _PROBLEMS_SHOWN
+        head = f"{path}: nothing was stored. Mend {counted(len(problems), 'row')} and run again:"
+        rest = [f"  and {more:,} more"] if more > 0 else []
+        raise QwsyncError("\n".join([head, *problems[:_PROBLEMS_SHOWN], *rest]))
+    return marked
+
+
+def _take(row: _SheetRow, marked: SheetVerdicts, first_places: dict[str, str], path: Path) -> None:
+    if row.problem:
+        raise _RowError(row.problem)
+    row_key = RowKey.parse(row.row_key)
+    if row_key:
+        require_known_version(row_key.version, FORMAT_VERSION, str(path))
+    if not row.verdict:
+        marked.undecided += bool(row.row_key)
+        return
+    word = _WORDS.get(_BETWEEN_WORDS.sub(" ", row.verdict.lower()))
+    if word is None or (row_key and word not in row_key.verdicts):
+        wanted = " or ".join(f'"{one}"' for one in row_key.verdicts) if row_key else "nothing"
+        raise _RowError(f'"{excerpt(row.verdict, 40)}" is no verdict for this row; write {wanted}')
+    if not row.row_key:
+        marked.unused.append(row.ref)
+        return
+    if row_key is None:
+        raise _RowError(f"its {KEY} was changed; copy it from a new export of the plan")
+    earlier = marked.verdicts.setdefault(row_key.key, Verdict(verdict=word, about=row.stems))
+    first_place = first_places.setdefault(row_key.key, row.place)
+    if earlier.verdict != word:
+        raise _RowError(f'{first_place} is about the same questions, and says "{earlier.verdict}"')
+
+
+def _sheet_rows(path: Path) -> Iterator[_SheetRow]:
+    is_review = False
+    for title, rows in _tables(path).items():
+        # Sorting can move the header to any row.
+        header = next((row for row in rows if KEY in (str(c).lower() for c in row.cells)), None)
+        if header is None:
+            continue
+        headings = [compact(str(cell)) for cell in header.cells]
+        if headings.count(compact(VERDICT)) != 1:
+            raise QwsyncError(f'{path} must have exactly one column headed "{VERDICT}".')
+        is_review = True
+        for row in rows:
+            is_title = row.number < header.number and len(set(row.cells) - {""}) == 1
+            if row.cells != header.cells and not (is_title and not row.problem):
+                yield _sheet_row(row, headings, path, title)
+    if not is_review:
+        raise QwsyncError(
+            f"{path} is no review sheet: it has no {KEY} column. Make one with "
+            "`qwsync export plan.json -o review.xlsx`. An edited bank goes to `qwsync plan`."
+        )
+
+
+def _sheet_row(row: Row, headings: list[str], path: Path, title: str) -> _SheetRow:
+    cells = dict(zip(headings, row.cells, strict=False))
+
+    def text(heading: str) -> str:
+        cell = cells.get(compact(heading), "")
+        return "" if isinstance(cell, BadCell) else unguarded(cell)
+
+    needed = (cells.get(compact(heading)) for heading in (VERDICT, KEY))
+    bad_cell = next((cell.reason for cell in needed if isinstance(cell, BadCell)), None)
+    return _SheetRow(
+        ref=f"{path}#{title}:{row.number}" if title else f"{path}:{row.number}",
+        place=f"row {row.number} of {title}" if title else f"row {row.number}",
+        verdict=text(VERDICT),
+        row_key=text(KEY),
+        stems=tuple(excerpt(stem, 200) for stem in map(text, STEMS) if stem),
+        problem=row.problem or bad_cell,
+    )
+
+
+def _tables(path: Path) -> dict[str, list[Row]]:
+    source = open_source(path, Pinned())
+    if not source.is_zip:
+        return {"": rows_under(KEY, source.text)}
+    from qwsync.corpus.formats.workbook import sheets_of
+
+    try:
+        return sheets_of(source)
+    except (BadFileError, NoCorpusError) as error:
+        raise QwsyncError(f"Cannot read {path}: {error}.") from None

@@ -34,8 +34,7 @@ def render(report: Report, form: str) -> str:
             f"A report of {report.command} has no form {form!r}. "
             "Use text, md, json or keys; an audit also has html."
         )
-    name = report.command.replace(" ", "_")
-    return render_template(f"{name}.{_SUFFIXES[form]}.j2", report=report)
+    return render_template(f"{report.template}.{_SUFFIXES[form]}.j2", report=report)
 
 
 def render_template(name: str, report: Report | None = None, **values: object) -> str:

@@ -96,7 +96,9 @@ class _Deletions:
             self._by_key.get(str(key))
             or self._by_text.get(key.content)
             or self._by_text.get(identity_of(fields))
-            or next((one for one, old in versions if kinship(fields, old) >= Kinship.REWORDED), None)
+            or next(
+                (one for one, old in versions if kinship(fields, old) >= Kinship.REWORDED), None
+            )
         )
 
 
@@ -152,7 +154,9 @@ class Additions:
         self._admit(first.ref)
         needs = (DeletedBefore(deleted.post_id),) if deleted else ()
         reason = self._why_new(rivals)
-        return WantedQuestion(record.ref, reason, new.fields, None, str(record.key), record.via, needs)
+        return WantedQuestion(
+            record.ref, reason, new.fields, None, str(record.key), record.via, needs
+        )
 
     def _rivals(self, ref: str) -> list[Neighbour]:
         neighbours = self.neighbours.of(ref)
@@ -171,7 +175,9 @@ class Additions:
         self.same_as[record] = ref.id
         return SetAside(record.ref, "skip", f"already on the bench as {self._name(first)}")
 
-    def _stop_for_deletion(self, new: NewRecord, deleted: DeletedQuestion | None) -> SetAside | None:
+    def _stop_for_deletion(
+        self, new: NewRecord, deleted: DeletedQuestion | None
+    ) -> SetAside | None:
         exported_from = new.record.row.post_id if new.record.row else None
         if deleted:
             reason = f"imported before as post {deleted.post_id}, which was deleted on the site"
@@ -192,7 +198,9 @@ class Additions:
                 continue
             verdict = self._checks.decisions.verdict(pair_key(pair.a, pair.b))
             if verdict in ("same", "skip"):
-                return SetAside(record.ref, "skip", f"the same as {self._name(other)}, by a verdict")
+                return SetAside(
+                    record.ref, "skip", f"the same as {self._name(other)}, by a verdict"
+                )
             if verdict is None:
                 unsettled.append(Neighbour(other, pair))
         if not unsettled:

@@ -40,7 +40,7 @@ class NeverPublished:
 
 @dataclass(frozen=True, slots=True)
 class NoLiveCopy:
-    """Holds while no duplicate of the question is published, other than those it is known to have."""
+    """Holds while no duplicate of the question is published, other than the known ones."""
 
     known: tuple[int, ...] = ()
     kind: Literal["no live copy"] = "no live copy"

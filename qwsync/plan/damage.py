@@ -22,13 +22,16 @@ _SAVED_DATE = re.compile(
 )
 _NUMBER = re.compile(r"([$€£¥]?)\s?([-+]?[0-9.,]+(?:e[-+]?[0-9]{1,3})?)\s?([%$€£¥]?)")
 _FORMULA_ERROR = re.compile(r"#[a-z/0]+[?!]|#n/a|err:[0-9]{3}")
-_TRUTH = {"true": ("TRUE", "WAHR", "VRAI", "VERDADERO"), "false": ("FALSE", "FALSCH", "FAUX", "FALSO")}
+_TRUTH = {
+    "true": ("TRUE", "WAHR", "VRAI", "VERDADERO"),
+    "false": ("FALSE", "FALSCH", "FAUX", "FALSO"),
+}
 _LONGEST_VALUE = 40  # a longer text is no number or date
 _LONGEST_ALIGNED = 5000  # aligning takes quadratic time; the site takes no longer text
 
 
 def is_converted(stored: str, cell: str) -> bool:
-    """Whether the cell is the stored text as a number, a date, a truth value or a failed formula."""
+    """Whether the cell is the stored text as a number, date, truth value or failed formula."""
     old, new = stored.lower(), cell.lower()
     if old.startswith(tuple("=+-@")) and _FORMULA_ERROR.fullmatch(new):
         return True
@@ -153,5 +156,7 @@ def _misreadings(character: str) -> tuple[str, ...]:
         shown = [bytes([byte]).decode(code_page, "ignore") for byte in character.encode()]
         for stand_in in (None, "\ufffd", "?", ""):
             pairs = zip(shown, character.encode(), strict=True)
-            forms.append("".join(one or (chr(b) if stand_in is None else stand_in) for one, b in pairs))
+            forms.append(
+                "".join(one or (chr(b) if stand_in is None else stand_in) for one, b in pairs)
+            )
     return tuple(dict.fromkeys(filter(None, forms)))

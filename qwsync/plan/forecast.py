@@ -104,7 +104,9 @@ def make_forecast(
     """`waiting` would publish the drafts of earlier plans."""
     plugin = config.plugin
     benches = [replace(bench, plugin=PluginAnswers()), simulate(bench, changes, plugin)]
-    drafts = [one for one in changes if isinstance(one, CreateQuestion) and one.after.status == "draft"]
+    drafts = [
+        one for one in changes if isinstance(one, CreateQuestion) and one.after.status == "draft"
+    ]
     if drafts or waiting:
         benches.append(simulate(bench, [*map(_published, changes), *waiting], plugin))
     require_language(benches[-1], request, plugin)

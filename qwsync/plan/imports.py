@@ -45,7 +45,12 @@ class ImportPlanner:
 
     @collector_paused()
     def __init__(
-        self, packs: Packs, bench: Bench, options: ImportOptions, config: Config, decisions: Decisions
+        self,
+        packs: Packs,
+        bench: Bench,
+        options: ImportOptions,
+        config: Config,
+        decisions: Decisions,
     ) -> None:
         self._known, self._options, self._moved = KnownPosts(bench), options, config.moved
         self._checks = Checks(config.plugin, Storage(bench), decisions)
@@ -131,7 +136,8 @@ class ImportPlanner:
 
     def _publishing(self, additions: Additions) -> dict[str, WantedQuestion]:
         """By ref, what `--publish` makes of the records that lead to qwsync's unedited drafts."""
-        known, publishing = self._known, {}
+        known = self._known
+        publishing: dict[str, WantedQuestion] = {}
         edits = (one for one in self._outcomes.values() if isinstance(one, WantedQuestion))
         live = {one.post_id for one in edits if one.fields.status == "publish"}
         live.update(post.id for post in known.bench.published)
@@ -156,7 +162,9 @@ class ImportPlanner:
             if outcome.fields.status == "draft":
                 live.add(post.id)
                 published = replace(outcome.fields, status="publish")
-                publishing[record.ref] = replace(outcome, fields=published, needs=(NeverPublished(),))
+                publishing[record.ref] = replace(
+                    outcome, fields=published, needs=(NeverPublished(),)
+                )
         return publishing
 
     def _action(self, ref: str) -> str:
@@ -181,7 +189,9 @@ class ImportPlanner:
         start = simulate(bench, changes_for(bench, Wanted([*supplied], subjects)), plugin)
         standings = measure_stock(start, request, plugin, Results())
         shortfalls = {one.slug: one.shortfall for one in standings}
-        filling = fill_gaps([one.fields for one in offers], shortfalls, start.subjects, request, plugin)
+        filling = fill_gaps(
+            [one.fields for one in offers], shortfalls, start.subjects, request, plugin
+        )
         for position, offer in enumerate(offers):
             if position not in filling.chosen:
                 publishing.pop(offer.ref, None)
@@ -211,7 +221,8 @@ class ImportPlanner:
             self.findings.append(rules.SPREADSHEET_DAMAGE.finding(message, refs))
 
     def _note_other_site(self, path: str, site: str, records: list[PackRecord]) -> None:
-        known, differing = self._known, []
+        known = self._known
+        differing: list[str] = []
         for record in records:
             post = known.posts.get(self._post_of.get(record, 0))
             if not (record.question and post and self._action(record.ref) == "skip"):
@@ -221,10 +232,13 @@ class ImportPlanner:
                 reason = f"from another site, so {known.described(post)} keeps its {listed(names)}"
                 self._outcomes[record.ref] = SetAside(record.ref, "skip", reason)
         here = known.bench.origin.home_url or "this site"
-        left = f", and {counted(len(differing), 'row differs', 'rows differ')} from it" * bool(differing)
+        left = f", and {counted(len(differing), 'row differs', 'rows differ')} from it" * bool(
+            differing
+        )
         message = (
-            f"{path} was exported from {site}, not from {here}. It edits nothing on this site{left}. "
-            f"If the site has moved, add to qwsync.toml under [moved]: {moved_line(site, here)}"
+            f"{path} was exported from {site}, not from {here}. It edits nothing on this "
+            f"site{left}. To bring that site's questions here, use `qwsync plan --from`. If the "
+            f"site has moved, add to qwsync.toml under [moved]: {moved_line(site, here)}"
         )
         severity: Severity = "error" if differing else "warning"
         refs = differing or [path]
@@ -247,10 +261,16 @@ def rejections(packs: Packs, outcomes: list[Outcome]) -> list[Finding]:
     told = {ref for finding in packs.findings for ref in finding.refs}
     refs_by_reason = defaultdict(list)
     for one in outcomes:
-        if isinstance(one, SetAside) and one.action == "reject" and (one.record or one.ref not in told):
+        if (
+            isinstance(one, SetAside)
+            and one.action == "reject"
+            and (one.record or one.ref not in told)
+        ):
             refs_by_reason[one.reason].append(one.ref)
     return [
-        rules.RECORD_REJECTED.finding(f"{counted(len(refs), 'record')} ({listed(refs, 2)}): {why}.", refs)
+        rules.RECORD_REJECTED.finding(
+            f"{counted(len(refs), 'record')} ({listed(refs, 2)}): {why}.", refs
+        )
         for why, refs in refs_by_reason.items()
     ]
 

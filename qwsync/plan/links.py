@@ -246,7 +246,9 @@ class PackLinker:
         if offer.kinship == Kinship.REWORDED:
             if is_same_pack and (is_light or has_own_choices):
                 return link
-            has_same_choices = set(link.fields.choices) == set(self._known.fields(link.post).choices)
+            has_same_choices = set(link.fields.choices) == set(
+                self._known.fields(link.post).choices
+            )
             if not is_other_pack and is_light and has_own_choices and has_same_choices:
                 return link
         if is_same_pack or (not is_other_pack and (is_light or has_own_choices)):

@@ -1,4 +1,4 @@
-"""The planner for repairs: an outcome for each post that has a fault, whether or not it has a safe answer."""
+"""The planner for repairs: an outcome for each faulty post, with a safe answer or without."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -79,7 +79,7 @@ class RepairPlanner:
 
     def _outcome(self, post_id: int, case: _Case) -> Outcome:
         left = "; ".join(dict.fromkeys(why for _, why in case.left))
-        fields = case.post and post_fields(self._bench, case.post)
+        fields = post_fields(self._bench, case.post) if case.post else None
         if not case.done or fields is None:
             return SetAside(PostRef(post_id), "review", left, fields)
         reason = "; ".join(case.done) + (f". Still to do by hand: {left}" if left else "")

@@ -6,20 +6,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
 from pydantic import Field, SkipValidation
+from rapidfuzz.distance import Prefix
 
 from qwsync.config import Config
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request, Shortfall
 from qwsync.core.collector import collector_paused
 from qwsync.core.errors import QwsyncError
-from qwsync.core.fields import FIELDS, question_of
+from qwsync.core.fields import FIELDS, Fields, question_of
 from qwsync.core.marks import import_mark
 from qwsync.core.report import Finding, NotEvaluated, Report, Results, Value, all_refs
 from qwsync.core.rules import plans as rules
-from qwsync.core.words import counted, listed
+from qwsync.core.words import counted, excerpt, listed
 from qwsync.decisions import Decisions
 from qwsync.files import replacing
 from qwsync.plan.changes import (
@@ -70,6 +71,11 @@ class FileTally(Value):
     note: str | None = None  # that it is a copy, or why it is left out
     left_out: int | None = None  # the records of a file that is not planned
 
+    @property
+    def label(self) -> str:
+        note = self.note or (f"and {self.empty:,} empty" if self.empty else "")
+        return f"{self.path} ({note})" if note else self.path
+
 
 class Gap(Value):
     """What writers must supply, even with every record that the files offer."""
@@ -81,13 +87,6 @@ class Gap(Value):
     @property
     def shortfall(self) -> Shortfall:
         return Shortfall(self.needs_easy, self.needs_harder)
-
-
-class FieldDifference(NamedTuple):
-    change: EditQuestion
-    field: str
-    before: str
-    after: str
 
 
 class PlanReport(Report):
@@ -105,6 +104,18 @@ class PlanReport(Report):
     unresolved: list[Unresolved] = Field(default_factory=list, exclude=True)
     contrasts: list[Contrast] = Field(default_factory=list, exclude=True)
 
+    @property
+    def template(self) -> str:
+        return "plan"
+
+    @property
+    def tallies(self) -> list[FileTally]:
+        """Of each planned file, and of all together unless there is just one."""
+        planned = [file for file in self.files if file.left_out is None]
+        total = {action: self.metrics[f"plan.{action}"] for action in ACTIONS}
+        in_all = FileTally.model_validate({"path": "in all", "actions": total})
+        return planned if len(planned) == 1 else [*planned, in_all]
+
     def steps(self, action: Action) -> list[QuestionChange | SetAside]:
         entries = (*self.plan.question_changes, *self.plan.set_aside)
         return [entry for entry in entries if entry.action == action]
@@ -121,7 +132,8 @@ class PlanReport(Report):
     @property
     def figures(self) -> list[list[object]]:
         """A label, then the figure now, after the plan and, with drafts, once published."""
-        forecast, rows = self.forecast, []
+        forecast = self.forecast
+        rows: list[list[object]] = []
         stocks = [one for one in (forecast.before, forecast.after, forecast.if_published) if one]
         for label, key in _FIGURES:
             if key in forecast.after.not_evaluated:
@@ -143,12 +155,22 @@ class PlanReport(Report):
         return [one.slug for one in self.subjects if one.playable_after < one.playable_before]
 
     @staticmethod
-    def differences(changes: Sequence[EditQuestion]) -> list[FieldDifference]:
-        return [
-            FieldDifference(one, name, FIELDS[name].shown(one.before), FIELDS[name].shown(one.after))
-            for one in changes
-            for name in one.names
-        ]
+    def differences(change: EditQuestion, width: int | None) -> list[tuple[str, str, str]]:
+        """Each field, before and after. Long ones are cut to `width` where they start to differ."""
+        rows = []
+        for name in change.names:
+            before, after = (FIELDS[name].shown(one) for one in (change.before, change.after))
+            if width and max(len(before), len(after)) > width:
+                start = max(0, Prefix.similarity(before, after) - width // 3)
+                before, after = (
+                    excerpt("…" * bool(start) + t[start:], width) for t in (before, after)
+                )
+            rows.append((name, before, after))
+        return rows
+
+    @staticmethod
+    def asks(fields: Fields | None) -> str:
+        return f"{fields.stem} ({FIELDS['choices'].shown(fields)})" if fields else ""
 
 
 @dataclass
@@ -166,7 +188,7 @@ class PlanMaker:
     def report(
         self, command: str, wanted: Wanted, waiting: Sequence[WantedQuestion] = (), **parts: Any
     ) -> PlanReport:
-        """`command` is kept in the site's history, and its first word names the page."""
+        """`command` is kept in the site's history, and its first word is the report's command."""
         bench, results = self.bench, self.results
         changes = changes_for(bench, wanted)
         later = changes_for(bench, Wanted([*waiting])) if waiting else []
@@ -195,7 +217,9 @@ class PlanMaker:
             **parts,
         )
 
-    def _plan(self, command: str, changes: list[Change], wanted: Wanted, forecast: Forecast) -> Plan:
+    def _plan(
+        self, command: str, changes: list[Change], wanted: Wanted, forecast: Forecast
+    ) -> Plan:
         origin = self.bench.origin
         if not origin.home_url:
             raise QwsyncError(
@@ -236,7 +260,9 @@ def report_import(maker: PlanMaker, packs: Packs, options: ImportOptions) -> Pla
     planner = ImportPlanner(packs, maker.bench, options, maker.config, maker.decisions)
     outcomes, subjects, results = planner.wanted.questions, planner.subjects, maker.results
     results.findings += [*packs.findings, *rejections(packs, outcomes), *planner.findings]
-    if held := [one.ref for one in outcomes if isinstance(one, SetAside) and one.action == "review"]:
+    if held := [
+        one.ref for one in outcomes if isinstance(one, SetAside) and one.action == "review"
+    ]:
         message = f"{counted(len(held), 'record waits', 'records wait')} for a verdict."
         results.findings.append(rules.RECORD_HELD.finding(message, held))
     flags = [name for name in ("publish", "fill_gaps", "create_subjects") if getattr(options, name)]

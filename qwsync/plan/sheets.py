@@ -85,11 +85,13 @@ class SheetLinker:
 
     def _sheet(self, records: list[PackRecord]) -> _SheetRows:
         pack = records[0].pack
-        stamps = [record.row and stamp_in(record.row, pack.path) for record in records]
+        stamps = [stamp_in(record.row, pack.path) if record.row else None for record in records]
         exports = Counter(stamp.export for stamp in stamps if stamp)
         export = max(exports, key=exports.__getitem__, default="")
         name = records[0].ref.rpartition(":")[0].removeprefix(pack.path)
-        sheet = _SheetRows(f"{_VIA_SHEET}:{export}:{short_hash(str(pack.location.resolve()), name)}", export)
+        sheet = _SheetRows(
+            f"{_VIA_SHEET}:{export}:{short_hash(str(pack.location.resolve()), name)}", export
+        )
         for record, stamp in zip(records, stamps, strict=True):
             assert record.row
             record.via = sheet.via
@@ -135,7 +137,9 @@ class SheetLinker:
                     cells = [FIELDS[name].value(claim.link.fields) for claim in claims]
                     is_kept = FIELDS[name].value(edit.after) in cells
                     kept[plan_id, edit.via] += is_kept
-                    lacking[plan_id, edit.via] += not is_kept and FIELDS[name].value(edit.before) in cells
+                    lacking[plan_id, edit.via] += (
+                        not is_kept and FIELDS[name].value(edit.before) in cells
+                    )
             has_new_edits = has_new_edits or any(claim.edits for claim in claims)
         keys = {str(record.key) for record in records}
         for post in self._added_posts:
@@ -205,7 +209,9 @@ class SheetLinker:
     def _settle(self, claims: list[_Claim]) -> None:
         """Rows that edit one post in different ways are held until a verdict picks one."""
         results = [
-            merge(one.link.base, one.link.fields, one.stored, one.link.names, prefer_ours=True).fields
+            merge(
+                one.link.base, one.link.fields, one.stored, one.link.names, prefer_ours=True
+            ).fields
             for one in claims
         ]
         speaker = None
@@ -253,7 +259,9 @@ class SheetLinker:
         reading = read_row(record.row, self._known.fields(post), record.pack.is_unicode)
         # Its blank cells were filled in when it was created, and only --publish makes it live.
         typed = [name for name in reading.names if name not in ("status", "source")]
-        names = [n for n in typed if n in ("explanation", "subjects") or FIELDS[n].texts(reading.fields)]
+        names = [
+            n for n in typed if n in ("explanation", "subjects") or FIELDS[n].texts(reading.fields)
+        ]
         base: Base = {}
         if plan_id in sheet.ancestors:
             base = self._advanced(base_of(creation.after, CONTENT), post, sheet)
@@ -280,4 +288,6 @@ class SheetLinker:
 def _edits(link: PostLink, stored: Fields) -> list[str]:
     """The fields in which a row asks for something that the site has not."""
     differing = changed_fields(link.fields, stored, link.names)
-    return [n for n in differing if n not in link.base or link.base[n] != FIELDS[n].value(link.fields)]
+    return [
+        n for n in differing if n not in link.base or link.base[n] != FIELDS[n].value(link.fields)
+    ]

@@ -11,9 +11,9 @@ from urllib.parse import quote, unquote
 from rapidfuzz import fuzz, process
 
 from qwsync.core.bench import Subject
+from qwsync.core.fields import Fields
 from qwsync.core.fingerprint import decode_entities
 from qwsync.core.words import excerpt, listed
-from qwsync.core.fields import Fields
 from qwsync.plan.changes import SubjectFields
 from qwsync.plan.checks import Storage
 

@@ -118,7 +118,9 @@ class _RowReader:
 
     def _choice(self, cell: str, exported: list[str], at: int) -> str:
         if cell in exported:
-            return self._stored.choices[at if exported[at : at + 1] == [cell] else exported.index(cell)]
+            return self._stored.choices[
+                at if exported[at : at + 1] == [cell] else exported.index(cell)
+            ]
         own = exported[at] if at < len(exported) else ""
         text = self._undamaged(own, cell)
         for other in exported if text == cell else ():  # it may have been moved, too
@@ -166,7 +168,9 @@ def exported_base(
     for version in dict.fromkeys(versions):
         shown = _as_read(version)
         for at, name in enumerate(_HASHED):
-            if name not in base and stamp.hashes.startswith(_hash(FIELDS[name].value(shown)), 8 * at):
+            if name not in base and stamp.hashes.startswith(
+                _hash(FIELDS[name].value(shown)), 8 * at
+            ):
                 base[name] = FIELDS[name].value(version)
     return base
 

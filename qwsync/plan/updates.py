@@ -37,7 +37,9 @@ class Updates:
         merged = merge(link.base, ours, stored, link.names, prefer_ours=True)
         wanted = merged.fields
         if wanted == stored or (post.status == "trash" and not link.base):
-            why = "unchanged here, and edited on the site" if merged.ahead else "already on the bench"
+            why = (
+                "unchanged here, and edited on the site" if merged.ahead else "already on the bench"
+            )
             return SetAside(record.ref, "skip", f"{why} as {self._known.described(post)}")
         if post.status == wanted.status == "trash":
             wanted = replace(wanted, status="draft")
@@ -53,12 +55,16 @@ class Updates:
             return held
         self.wanted[post.id] = wanted
         self._by_stem_of_updates[text_key(wanted.stem)].append(post)
-        reason = f"changes the {listed(changed_fields(stored, wanted))} of {self._known.described(post)}"
+        reason = (
+            f"changes the {listed(changed_fields(stored, wanted))} of {self._known.described(post)}"
+        )
         if merged.ahead:
             reason += f", and keeps the site's {listed(merged.ahead)}"
         return WantedQuestion(record.ref, reason, wanted, post.id, via=record.via)
 
-    def _resolved(self, record: PackRecord, link: PostLink, stored: Fields) -> tuple[Fields, list[str]]:
+    def _resolved(
+        self, record: PackRecord, link: PostLink, stored: Fields
+    ) -> tuple[Fields, list[str]]:
         if "subjects" not in link.names:
             return link.fields, []
         known = {*link.base.get("subjects", ()), *stored.subjects}
@@ -92,7 +98,9 @@ class Updates:
             return None
         reason = f"an edited cell seems to have lost its “{link.lost}” when the table was saved"
         other = self._known.counterpart(link.post)
-        return self._checks.hold(record.ref, wanted, reason, short_hash("lost", wanted.digest), other)
+        return self._checks.hold(
+            record.ref, wanted, reason, short_hash("lost", wanted.digest), other
+        )
 
     def _hold_for_twin(
         self, record: PackRecord, post: Post, stored: Fields, wanted: Fields
@@ -110,7 +118,9 @@ class Updates:
                 described = self._known.described
                 reason = f"would make {described(post)} a duplicate of {described(twin)}"
                 key = short_hash("twin", stored.digest, wanted.digest)
-                return self._checks.hold(record.ref, wanted, reason, key, self._known.counterpart(twin))
+                return self._checks.hold(
+                    record.ref, wanted, reason, key, self._known.counterpart(twin)
+                )
         return None
 
     @cached_property

@@ -57,7 +57,9 @@ class Wanted:
     """Whatever it does not mention stays as it is."""
 
     questions: list[Outcome] = field(default_factory=list)  # in the order of the report
-    subjects: dict[str, WantedSubject] = field(default_factory=dict)  # by today's slug, or a new one
+    subjects: dict[str, WantedSubject] = field(
+        default_factory=dict
+    )  # by today's slug, or a new one
 
 
 def changes_for(bench: Bench, wanted: Wanted) -> list[Change]:

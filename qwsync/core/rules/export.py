@@ -45,3 +45,11 @@ VERDICT_UNUSED = Rule(
     why="A rejected record stays rejected, so the verdict was not stored.",
     fix="Mend the record in its own file, or the question on the site, and plan again.",
 )
+COLUMN_IGNORED = Rule(
+    "column_ignored",
+    "warning",
+    what="A table that qwsync exported has gained a column that looks like a field, or has lost "
+    "its column qwsync_post.",
+    why="Only qwsync's own headings count, so what is typed elsewhere changes nothing on the site.",
+    fix="If the column holds edits, move them into the exported column of that field.",
+)

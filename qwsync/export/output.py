@@ -1,4 +1,4 @@
-"""Keep a copy of a file that is about to be replaced, unless it is just as qwsync wrote it."""
+"""The file that an export writes: its format, and a copy of any changed file that it replaces."""
 
 import hashlib
 import json
@@ -6,27 +6,71 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
+from pydantic import Field
+
+from qwsync.bench.snapshot import is_snapshot
 from qwsync.core.errors import QwsyncError
+from qwsync.core.report import Report, Results
 from qwsync.core.rules.export import EARLIER_FILE_KEPT
-from qwsync.export.report import ExportReport
+from qwsync.corpus.formats import WRITERS, writer_of
 from qwsync.files import is_vacant, read_json_object, replacing, write_text
+from qwsync.plan.file import looks_like_plan
 
 Result = TypeVar("Result")
 
+_PLAN_FORMS = ("xlsx", "csv", "wxr")
+_OTHER_ENDINGS = {"ndjson": "jsonl"}
+_NEVER_AN_EXPORT = (".toml", ".sql", ".gz")
 # Both are hidden, so that planning a folder reads neither.
 _FOLDER = ".qwsync-replaced"
 _RECORD = ".qwsync-written.json"  # the digest of each file that qwsync wrote in its folder
 _RECORD_VERSION = 1
 
 
-def keeping_earlier(path: Path, export: Callable[[], ExportReport]) -> ExportReport:
-    report, kept = keeping_changes(path, export)
-    if kept is None:
-        return report
-    finding = EARLIER_FILE_KEPT.finding(f"What {path} held is kept as {kept}.")
-    return report.model_copy(update={"findings": [*report.findings, finding]})
+class ExportReport(Report):
+    command: str = "export"
+    path: str = Field(exclude=True)
+    content: Literal["bench", "review", "creations"] = Field(exclude=True)
+    form: str = Field(exclude=True)
+    title: str = Field(exclude=True)  # of the format
+    cannot_hold: str = Field(exclude=True)
+
+
+def form_of(path: Path, asked: str | None, of_plan: bool) -> str:
+    forms = _PLAN_FORMS if of_plan else tuple(WRITERS)
+    ending = path.suffix.lower().removeprefix(".")
+    by_ending = _OTHER_ENDINGS | {"xml": "wxr" if of_plan else "moodle"}
+    form = asked or by_ending.get(ending, ending)
+    if form in forms:
+        return form
+    choice = f"--as {'|'.join(forms)}"
+    if form in WRITERS:
+        raise QwsyncError(
+            f"A plan is exported as a review sheet or as WXR, not as {form}. Pass {choice}."
+        )
+    cause = f'"{asked}" is no format' if asked else f"The name {path.name} tells no format"
+    raise QwsyncError(f"{cause}. Pass {choice}.")
+
+
+def may_be_export(path: Path) -> bool:
+    return not (path.suffix in _NEVER_AN_EXPORT or looks_like_plan(path) or is_snapshot(path))
+
+
+def export_to(path: Path, content: str, form: str, write: Callable[[], Results]) -> ExportReport:
+    results, kept = keeping_changes(path, write)
+    if kept:
+        results.findings.append(EARLIER_FILE_KEPT.finding(f"What {path} held is kept as {kept}."))
+    writer = writer_of(form)
+    return ExportReport.of(
+        results,
+        path=str(path),
+        content=content,
+        form=form,
+        title=writer.title,
+        cannot_hold=writer.cannot_hold,
+    )
 
 
 def keeping_changes(path: Path, write: Callable[[], Result]) -> tuple[Result, Path | None]:

@@ -225,6 +225,10 @@ class SiteHistory:
         is_dated = dates is not None and dates.created_gmt > _FIRST_REAL_DATE
         return is_dated or (post.written is not None and post.written.was_published)
 
+    def creations(self) -> list[tuple[str, int]]:
+        """Each plan's id with each post that it created, whether or not that was undone."""
+        return [(plan_id, event.target) for plan_id, event in self._events if event.key]
+
     def changes_to(self, post_id: int) -> list[tuple[str, QuestionChange]]:
         """With their plans' ids, the changes that stand: oldest first, and with today's slugs."""
         return self._changes_by_post.get(post_id, [])

@@ -36,14 +36,14 @@ from qwsync.screens.templates.windows import Matcher
 
 @dataclass(frozen=True)
 class TemplateOptions:
-    templates: Path | None
-    mine: bool
-    suggest: Path | None
-    train: Path | None
-    forest: Path | None
-    min_precision: float
-    evaluate: Path | None
-    history: Path | None
+    templates: Path | None = None
+    mine: bool = True
+    suggest: Path | None = None
+    train: Path | None = None
+    forest: Path | None = None
+    min_precision: float = 0.98
+    evaluate: Path | None = None
+    history: Path | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,125 @@
+"""Select posts and records by a query, for every command that takes one."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from qwsync.bench.load import load_bench
+from qwsync.config import BenchSettings, Config
+from qwsync.core.bench import Bench, Post
+from qwsync.core.collector import collector_paused
+from qwsync.core.marks import import_mark
+from qwsync.core.query import Query, Word
+from qwsync.core.question import Question
+from qwsync.core.report import Finding, Results
+from qwsync.core.rules import all_rules
+from qwsync.core.rules.bench import VALIDATOR_DISAGREEMENT
+from qwsync.core.rules.questions import NO_MATCH
+from qwsync.core.search import Matches, search
+from qwsync.corpus.model import Assume, Library
+from qwsync.decisions import load_decisions
+
+_SHORTEST_PLAN_ID = 6
+
+
+class Where:
+    """Make it before reading anything, so that a mistyped query is refused at once."""
+
+    def __init__(self, query: str, config: Config, assume: Assume | None = None) -> None:
+        self.query, self.config, self.assume = Query(query), config, assume or Assume()
+        self.rules = [self._known_rule(word) for word in self.query.values_of("finding")]
+        self.findings: list[Finding] = []  # about the files of `in:`, and that nothing matched
+
+    def load_bench(self, source: BenchSettings, details: bool = False) -> Bench:
+        """The bench, with whatever more the query needs of it."""
+        asks_plugin = VALIDATOR_DISAGREEMENT.id in self.rules
+        request = self.config.request(None, None, "prog", "mixed") if asks_plugin else None
+        return load_bench(source, self.config, request, details=details or self.query.uses("plan"))
+
+    def posts(self, bench: Bench) -> list[Post]:
+        return self.matches(bench, Library()).posts
+
+    @collector_paused()
+    def matches(self, bench: Bench | None, library: Library) -> Matches:
+        records = [question for corpus in library.corpora for question in corpus.questions]
+        found = search(self.query, bench, records, _Names(self, bench, library, records).look_up)
+        if not found.posts and not found.records:
+            self.findings.append(NO_MATCH.finding(f"No question matches: {self.query.text}"))
+        return found
+
+    def _known_rule(self, word: Word) -> str:
+        from qwsync.audit.named import QUESTION_RULES
+
+        rule = word.text.lower()
+        if rule in QUESTION_RULES:
+            return rule
+        if rule in all_rules():
+            problem = f"Neither the audit nor an offline screen names questions under {rule}."
+            raise self.query.error(word, problem)
+        raise self.query.unknown(word, "rule", QUESTION_RULES)
+
+
+@dataclass
+class _Names:
+    """The terms that look beyond a question's own fields. Each loads only what it needs."""
+
+    where: Where
+    bench: Bench | None
+    library: Library
+    records: list[Question]
+
+    def look_up(self, name: str, word: Word) -> Collection[str]:
+        return {"finding": self._named_by, "plan": self._created_by, "in": self._in}[name](word)
+
+    def _named_by(self, word: Word) -> set[str]:
+        rule = word.text.lower()
+        if why_not := self._found.not_evaluated.get(rule):
+            raise self.where.query.error(word, f"{rule} was not evaluated ({why_not}).")
+        return {ref for one in self._found.findings if one.rule == rule for ref in one.refs}
+
+    @cached_property
+    def _found(self) -> Results:
+        from qwsync.audit.named import Examined, findings_under
+
+        config = self.where.config
+        examined = Examined(self.bench, self.library, config, load_decisions(config.folder))
+        return findings_under(self.where.rules, examined)
+
+    def _created_by(self, word: Word) -> set[str]:
+        """A post that a rollback trashed and a later plan brought back belongs to both."""
+        from qwsync.plan.history import SiteHistory
+
+        start = word.text.lower()
+        if len(start) < _SHORTEST_PLAN_ID or start.strip("0123456789abcdef"):
+            problem = (
+                f"Give a plan's id, or its first {_SHORTEST_PLAN_ID} characters. "
+                "qwsync log lists them."
+            )
+            raise self.where.query.error(word, problem)
+        if self.bench is None:
+            raise self.where.query.error(word, "Only a bench tells what a plan created. Give one.")
+        marks = ((post.id, import_mark(post.guid)) for post in self.bench.posts)
+        created = [(mark.plan_id, post_id) for post_id, mark in marks if mark]
+        created += SiteHistory(self.bench).creations()
+        return {str(post_id) for plan_id, post_id in created if plan_id.startswith(start)}
+
+    def _in(self, word: Word) -> set[str]:
+        from qwsync.corpus.library import read_paths
+        from qwsync.match.duplicates import duplicate_groups
+
+        where, bench = self.where, self.bench
+        path = Path(word.text).expanduser()
+        if not path.exists():
+            raise where.query.error(word, f"There is no file {path}. Put quotes around spaces.")
+        pack = read_paths([path], where.config.corpora, where.assume)
+        theirs = [question for corpus in pack.originals for question in corpus.questions]
+        if not theirs:
+            reasons = " ".join(f"{file.path}: {file.reason}." for file in pack.skipped[:3])
+            raise where.query.error(word, f"{path} gives no questions. {reasons}")
+        where.findings += pack.findings
+        ours = [*(map(bench.question, bench.posts) if bench else ()), *self.records]
+        in_pack = set(map(id, theirs))
+        # The pack comes first, so that each question joins a record's group if it can.
+        groups = (one for one in duplicate_groups([*theirs, *ours]) if id(one[0]) in in_pack)
+        return {one.ref for group in groups for one in group if id(one) not in in_pack}

@@ -72,7 +72,8 @@ class WorkingCopy:
 
     posts: dict[int, Post]
     subjects: dict[str, Subject]  # by the plan's slug
-    free_ids: Iterator[int]
+    free_post_ids: Iterator[int]
+    free_term_ids: Iterator[int]
     rolled_back: dict[str, int]  # by import key: trashed posts that a creation takes over
     holds_slugs: bool  # of the plugin's index
     saved: set[int] = field(default_factory=set)
@@ -118,7 +119,7 @@ class CreateQuestion:
     def try_on(self, copy: WorkingCopy) -> None:
         new = self.after
         post = Post(
-            id=copy.rolled_back.get(self.key) or next(copy.free_ids),
+            id=copy.rolled_back.get(self.key) or next(copy.free_post_ids),
             status=new.status,
             stem=new.stem,
             type=new.type,
@@ -203,7 +204,7 @@ class CreateSubject:
         return (self.after.parent,)
 
     def try_on(self, copy: WorkingCopy) -> None:
-        copy.put_subject(self.slug, next(copy.free_ids), self.after)
+        copy.put_subject(self.slug, next(copy.free_term_ids), self.after)
 
     def inverse(self) -> "RemoveSubject":
         return RemoveSubject(self.slug)

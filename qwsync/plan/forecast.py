@@ -144,7 +144,8 @@ def simulate(bench: Bench, changes: Iterable[Change], plugin: Plugin) -> Bench:
     copy = WorkingCopy(
         posts={post.id: post for post in bench.posts},
         subjects={subject.slug: subject for subject in bench.subjects},
-        free_ids=count(_highest_id(bench) + 1),
+        free_post_ids=count(_highest_id(bench) + 1),
+        free_term_ids=count(max(bench.slug_by_id, default=0) + 1),
         rolled_back={mark.key: post.id for mark, post in trashed if mark},
         holds_slugs=bench.tables is not None and bench.tables.holds_slugs,
     )
@@ -162,7 +163,7 @@ def simulate(bench: Bench, changes: Iterable[Change], plugin: Plugin) -> Bench:
 
 def _highest_id(bench: Bench) -> int:
     """A new post must not take the ID of an index row whose post is gone."""
-    ids = [post.id for post in bench.posts] + list(bench.slug_by_id)
+    ids = [post.id for post in bench.posts]
     if bench.tables:
         ids += [row.question_id for row in bench.tables.index]
         ids += [question_id for question_id, _ in bench.tables.subject_rows]

@@ -20,7 +20,7 @@ def dump(name):
 def test_an_untouched_export_plans_no_write(name, ending):
     exported = api.export(bench=dump(name), output=f"bank.{ending}")
     report = api.plan(f"bank.{ending}", bench=dump(name), output="plan.json")
-    assert report.plan.writes == []
+    assert report.plan.question_changes == []
     assert report.metrics["plan.review"] == 0
     lost = exported.metrics["export.written"] - report.metrics["plan.skip"]
     assert lost == sum(len(f.refs) for f in exported.findings if "no question is" in f.message)
@@ -36,11 +36,11 @@ def test_three_cells_give_three_updates(name):
     cells[1]["Option B"].value = "007"
     cells[2]["Explanation"].value = "Because."
     book.save("bank.xlsx")
-    writes = api.plan("bank.xlsx", bench=dump(name), output="plan.json").plan.writes
+    writes = api.plan("bank.xlsx", bench=dump(name), output="plan.json").plan.question_changes
     assert [(step.action, str(step.post_id)) for step in writes] == [
         ("update", row["qwsync_post"].value) for row in cells
     ]
-    assert writes[1].after.fields.choices[1] == "007"
+    assert writes[1].after.choices[1] == "007"
 
 
 def test_the_pages_say_what_is_lost():

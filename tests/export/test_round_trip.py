@@ -16,7 +16,7 @@ from qwsync.core.bench import Subject
 from qwsync.corpus.formats.sheet import guarded, guarded_as_text, unguarded
 from qwsync.corpus.library import read_paths
 from qwsync.corpus.model import Assume
-from qwsync.export.run import export_bench
+from qwsync.export.questions import write_bench
 from tests.plan.desk import Desk, actions
 from tests.support.benches import bench, post
 
@@ -61,7 +61,7 @@ def banks(draw, form):
 
 def export_and_read(site, form, folder, plugin=None):
     path = Path(folder) / f"bank.{form}"
-    report = export_bench(site, form, path, plugin or Plugin())
+    report = write_bench(site, form, path, plugin or Plugin())
     corpora = read_paths([path], CorporaSettings(), Assume()).corpora
     return report, corpora[0].questions if corpora else []
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from qwsync import api
 from qwsync.core.fields import post_fields
-from qwsync.export.run import export_plan
+from qwsync.export.questions import write_creations
 from tests.plan.desk import Desk, actions, record, write_pack
 from tests.support.site.plans import read_site, run
 
@@ -29,7 +29,9 @@ def test_a_plan_arrives_intact_and_later_plans_know_it(site):
     wp_import(site, "pack.xml")
 
     bench = read_site(site)
-    assert [post_fields(bench, one) for one in bench.posts] == [s.after.fields for s in plan.steps]
+    assert [post_fields(bench, one) for one in bench.posts] == [
+        s.after for s in plan.question_changes
+    ]
     assert {one.status for one in bench.posts} == {"draft"}
     assert [subject.name for subject in bench.subjects] == ["Food & Drink"]
     later = api.plan(pack, bench=target, output="later.json", publish=True)
@@ -57,7 +59,7 @@ def test_dates_are_distinct_and_stay_with_their_question(tmp_path):
     def dates(numbers):
         desk = Desk(tmp_path)
         plan = desk.plan(desk.pack([record(number) for number in numbers])).plan
-        export_plan(plan, "wxr", tmp_path / "pack.xml", desk.config.plugin)
+        write_creations(plan, tmp_path / "pack.xml", desk.config.plugin)
         return re.findall("<wp:post_date>(.*)</", Path("pack.xml").read_text())
 
     every = dates(range(50))

@@ -14,6 +14,7 @@ from qwsync import api
 from qwsync.apply.journal import Journal
 from qwsync.audit.history import load_history
 from qwsync.config import load_config
+from qwsync.core.capacity import Request
 from qwsync.decisions import load_decisions
 from qwsync.plan.file import read_plan
 from qwsync.screens.models.cache import Cache
@@ -55,13 +56,24 @@ def test_snapshot():
 
 def test_plan():
     stored = stored_json("plan.json")
-    del stored["format_version"], stored["checksum"]
-    assert read_plan(Path("plan.json")).model_dump(mode="json", exclude_defaults=True) == stored
+    plan = read_plan(Path("plan.json"))
+    assert (plan.id, plan.home_url) == (stored["id"], stored["home_url"])
+    assert (plan.request, plan.forecast) == (Request(**stored["request"]), stored["forecast"])
+    entries = {one.ref: one for one in (*plan.question_changes, *plan.set_aside)}
+    assert len(entries) == len(stored["steps"])
+    for step in stored["steps"]:
+        entry = entries[step["ref"]]
+        assert (entry.action, entry.reason) == (step["action"], step["reason"])
+        if after := step.get("after"):
+            assert (entry.key, entry.after.source) == (step["key"], step["source"])
+            assert (entry.after.status, entry.after.digest) == (after["status"], after["digest"])
+        else:
+            assert entry.verdict_key == step.get("verdict_key")
 
 
 def test_import_keys_and_digests_stay_as_sites_hold_them():
     def marks(name):
-        return {(step.key, step.after.digest) for step in read_plan(Path(name)).writes}
+        return {(step.key, step.after.digest) for step in read_plan(Path(name)).changes}
 
     api.plan(PACK, output="new.json", publish=True)
     assert len(marks("plan.json")) == 7

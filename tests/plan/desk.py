@@ -2,20 +2,22 @@
 
 import hashlib
 import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 
-from qwsync.apply.tasks import mark_after
 from qwsync.config import Config
-from qwsync.core.bench import Subject
+from qwsync.core.bench import Details, Subject
 from qwsync.core.capacity import Request
-from qwsync.core.fields import post_digest, post_fields
-from qwsync.core.marks import ImportMark
+from qwsync.core.marks import ImportMark, WrittenMark, import_mark
+from qwsync.corpus.library import read_paths
 from qwsync.corpus.model import Assume
 from qwsync.decisions import Decisions, Verdict
-from qwsync.plan.imports import Options
-from qwsync.plan.intake import take_in
-from qwsync.plan.run import run_fix, run_plan
-from qwsync.plan.simulate import simulate
+from qwsync.export.questions import write_bench
+from qwsync.plan.changes import CreateQuestion, EditQuestion
+from qwsync.plan.forecast import simulate
+from qwsync.plan.history import SiteHistory
+from qwsync.plan.imports import ImportOptions
+from qwsync.plan.packs import packs_of
+from qwsync.plan.report import PlanMaker, report_import, report_repairs
 from tests.support import benches
 
 SUBJECTS = [
@@ -53,52 +55,65 @@ def actions(report):
     return [row.action for row in report.actions]
 
 
+def changes_of(report):
+    return [(one.post_id, one.names) for one in report.plan.changes]
+
+
 class Desk:
     def __init__(self, folder):
         self.folder = folder
         self.config = Config()
         self.verdicts = {}
+        self.details = Details()
         self.stock([])
 
     def stock(self, posts, subjects=SUBJECTS):
         self.bench = benches.bench(posts, list(subjects))
         self.bench.charsets = dict.fromkeys(("posts", "postmeta", "terms"), "utf8mb4")
+        self.bench.details = self.details
 
     def pack(self, records, name="pack.jsonl"):
         return write_pack(self.folder / name, records)
 
     def plan(self, *paths, count=10, difficulty="prog", **switches):
-        intake = take_in(paths, self.config.corpora, Assume())
-        options = Options(Request("en", count, difficulty), **switches)
-        return run_plan(intake, self.bench, options, self.config, self._decisions, self.folder)
+        request = Request("en", count, difficulty)
+        options = ImportOptions(request, **switches)
+        return report_import(self._maker(request), self._packs(paths), options)
 
     def fix(self, *paths):
-        intake = take_in(paths, self.config.corpora, Assume())
-        return run_fix(intake, self.bench, self.config, self._decisions, self.folder)
+        return report_repairs(self._maker(Request("en", 10)), self._packs(paths))
+
+    def _packs(self, paths):
+        return packs_of(read_paths(paths, self.config.corpora, Assume()))
+
+    def _maker(self, request):
+        decisions = Decisions(verdicts=self.verdicts)
+        return PlanMaker(self.bench, self.config, decisions, request, self.folder / "plan.json")
 
     def decide(self, step, verdict):
         assert verdict in step.verdicts
         self.verdicts[step.verdict_key] = Verdict(verdict=verdict)
 
-    @property
-    def _decisions(self):
-        return Decisions(verdicts=self.verdicts)
-
     def apply(self, report):
-        """Leave the marks that `apply` leaves."""
-        plan, earlier = report.plan, {post.id: post for post in self.bench.posts}
-        self.bench = simulate(self.bench, plan.writes, plan.new_subjects, self.config.plugin)
-        by_digest = {step.after.digest: step for step in plan.writes}
-        for post in self.bench.posts:
-            if post is earlier.get(post.id):
-                continue
-            step = by_digest[post_digest(self.bench, post)]
-            if step.action == "create":
-                post.guid, post.source = ImportMark(step.key, plan.id).guid, step.source
-            else:
-                old = earlier[post.id]
-                post.guid, post.source, post.written = old.guid, old.source, old.written
-            post.written = mark_after(step, post.written)
+        """Leave the marks and the history that `apply` leaves."""
+        plan, before = report.plan, self.bench
+        options, log = SiteHistory(before).options_for(plan), ["1"]
+        self.bench = simulate(before, plan.changes, self.config.plugin)
+        posts = {post.id: post for post in self.bench.posts}
+        fresh = iter(sorted(posts.keys() - {post.id for post in before.posts}))
+        marks = ((import_mark(post.guid), post) for post in before.posts if post.rolled_back)
+        revived = {mark.key: post.id for mark, post in marks if mark}
+        for at, change in enumerate(plan.changes):
+            if isinstance(change, CreateQuestion):
+                post = posts[revived.get(change.key) or next(fresh)]
+                post.guid = ImportMark(change.key, plan.id).guid
+                post.written = WrittenMark(change.after.digest, post.status == "publish")
+                log.append(f"{at} done {post.id} {change.key}")
+            elif isinstance(change, EditQuestion):
+                log.append(f"{at} done {change.post_id}")
+        history = self.details.history
+        options[f"qwsync_log_{plan.id}_{len(history)}"] = "\n".join(log)
+        history += [(at, *option) for at, option in enumerate(options.items(), len(history))]
         return report
 
     def edit(self, post_id, **changes):
@@ -107,12 +122,6 @@ class Desk:
 
     def exported(self):
         """The rows of an exported table."""
-        return [
-            asdict(post_fields(self.bench, post))
-            | {
-                "qwsync_post": post.id,
-                "qwsync_site": self.bench.origin.home_url,
-                "qwsync_digest": post_digest(self.bench, post),
-            }
-            for post in self.bench.posts
-        ]
+        path = self.folder / "exported.jsonl"
+        write_bench(self.bench, "jsonl", path, self.config.plugin)
+        return list(map(json.loads, path.read_text().splitlines()))

@@ -37,7 +37,7 @@ def test_each_record_gets_one_action_in_the_files_order(desk):
     assert "post 7" in reasons[1] and f"{pack}:1" in reasons[2]
     assert "choices_not_distinct" in reasons[3] and "names no choice" in reasons[4]
     assert report.files[0].empty == 1
-    assert report.plan.steps[0].after.status == "draft"
+    assert report.plan.question_changes[0].after.status == "draft"
     assert report.fails()
 
 
@@ -143,7 +143,7 @@ def test_markup_is_held_and_never_rewritten(desk, verdict, action):
     desk.decide(step, verdict)
     report = desk.plan(pack)
     assert actions(report) == [action]
-    assert all(step.after.fields.explanation == text for step in report.plan.writes)
+    assert all(step.after.explanation == text for step in report.plan.question_changes)
     changed = desk.pack([record(1, explanation=text.replace("1", "2"))])
     assert actions(desk.plan(changed)) == ["review"]
 

@@ -12,7 +12,7 @@ from qwsync import api
 from qwsync.apply.journal import Journal
 from qwsync.core.errors import QwsyncError
 from qwsync.plan.file import read_plan
-from qwsync.plan.output import save
+from qwsync.plan.report import save_plan
 from tests.plan.desk import actions, record, write_pack
 from tests.support.benches import post
 from tests.support.cli import assert_refused, qwsync
@@ -49,7 +49,7 @@ def test_no_other_file_is_overwritten(tmp_path, dump):
 
 
 def test_a_plan_from_a_newer_version_is_not_overwritten(tmp_path, dump):
-    path, newer = tmp_path / "plan.json", '{"format_version": 2, "checksum": ""}'
+    path, newer = tmp_path / "plan.json", '{"format_version": 3, "checksum": ""}'
     path.write_text(newer)
     with pytest.raises(QwsyncError, match="newer"):
         api.fix(bench=dump, output=path)
@@ -62,21 +62,21 @@ def never_run(plan_id):
 
 def test_an_applied_plan_survives_the_next_one(desk):
     path, pack = desk.folder / "plan.json", desk.pack([record(1)])
-    save(desk.plan(pack, publish=True), path, desk.bench, never_run)
-    first = save(desk.plan(pack), path, desk.bench, never_run)
+    save_plan(desk.plan(pack, publish=True), desk.bench, never_run)
+    first = save_plan(desk.plan(pack), desk.bench, never_run)
     assert list(desk.folder.glob("plan.*.json")) == []
     desk.apply(first)
-    second = save(desk.plan(pack), path, desk.bench, never_run)
+    second = save_plan(desk.plan(pack), desk.bench, never_run)
     (kept,) = desk.folder.glob("plan.*.json")
     assert (read_plan(kept), read_plan(path)) == (first.plan, second.plan)
     assert str(kept) in second.findings[-1].message
 
 
 def test_a_plan_for_staging_survives_the_one_for_production(desk):
-    path, pack = desk.folder / "plan.json", desk.pack([record(1)])
-    staging = save(desk.plan(pack), path, desk.bench, never_run)
+    pack = desk.pack([record(1)])
+    staging = save_plan(desk.plan(pack), desk.bench, never_run)
     desk.bench.origin = replace(desk.bench.origin, home_url="https://production.example")
-    save(desk.plan(pack), path, desk.bench, never_run)
+    save_plan(desk.plan(pack), desk.bench, never_run)
     assert list(map(read_plan, desk.folder.glob("plan.*.json"))) == [staging.plan]
 
 

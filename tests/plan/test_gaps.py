@@ -8,7 +8,7 @@ from qwsync.audit.sections import measure_stock
 from qwsync.config import Config
 from qwsync.core.bench import Subject
 from qwsync.core.report import Results
-from qwsync.plan.simulate import simulate
+from qwsync.plan.forecast import simulate
 from tests.plan.desk import Desk, actions, record
 from tests.support.benches import post
 
@@ -19,7 +19,7 @@ def offers(subject, easy, harder, start):
 
 
 def playable(desk, plan, writes):
-    bench = simulate(desk.bench, writes, plan.new_subjects, desk.config.plugin)
+    bench = simulate(desk.bench, [*plan.subject_changes, *writes], desk.config.plugin)
     standings = measure_stock(bench, plan.request, desk.config.plugin, Results())
     return {one.slug for one in standings if one.playable}
 
@@ -46,15 +46,17 @@ def test_drafts_fill_a_gap_once_and_are_published_later(desk):
     first = desk.apply(desk.plan(pack, count=2, fill_gaps=True))
     assert (first.gained, first.gained_if_published) == ([], ["maths"])
     again = desk.plan(pack, count=2, fill_gaps=True)
-    assert (again.plan.writes, again.gained_if_published) == ([], ["maths"])
+    assert (again.plan.question_changes, again.gained_if_published) == ([], ["maths"])
     last = desk.plan(pack, count=2, fill_gaps=True, publish=True)
-    assert [step.action for step in last.plan.writes] == ["publish", "publish"]
+    assert [step.action for step in last.plan.question_changes] == ["publish", "publish"]
     assert last.gained == ["maths"]
 
 
 def test_a_disabled_subject_is_not_filled(desk):
     desk.config = Config(plugin={"disabled_subjects": ["maths"]})
-    assert not desk.plan(desk.pack(offers("maths", 1, 1, 0)), count=2, fill_gaps=True).plan.writes
+    assert not desk.plan(
+        desk.pack(offers("maths", 1, 1, 0)), count=2, fill_gaps=True
+    ).plan.question_changes
 
 
 def tangled_records(rng):
@@ -107,8 +109,8 @@ def test_a_second_plan_writes_nothing(tmp_path, fill_gaps, publish):
         desk, packs = tangled_desk(tmp_path, seed)
         first = desk.apply(desk.plan(*packs, **switches))
         held += first.metrics["plan.review"]
-        assert first.plan.writes, seed
-        assert desk.plan(*packs, **switches).plan.writes == [], seed
+        assert first.plan.question_changes, seed
+        assert desk.plan(*packs, **switches).plan.question_changes == [], seed
     assert held > 100
 
 
@@ -119,8 +121,8 @@ def test_gaps_are_filled_as_far_as_possible_with_none_to_spare(tmp_path, difficu
         desk, packs = tangled_desk(tmp_path, seed)
         whole = desk.plan(*packs, **switches).plan
         plan = desk.plan(*packs, fill_gaps=True, **switches).plan
-        reached = playable(desk, plan, plan.writes)
-        assert reached == playable(desk, whole, whole.writes), seed
-        for spare in plan.writes:
-            rest = [step for step in plan.writes if step is not spare]
+        reached = playable(desk, plan, plan.question_changes)
+        assert reached == playable(desk, whole, whole.question_changes), seed
+        for spare in plan.question_changes:
+            rest = [step for step in plan.question_changes if step is not spare]
             assert playable(desk, plan, rest) < reached, seed

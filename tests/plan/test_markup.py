@@ -1,6 +1,6 @@
 import pytest
 
-from qwsync.plan.markup import active_markup
+from qwsync.plan.checks import active_markup
 
 
 @pytest.mark.parametrize(

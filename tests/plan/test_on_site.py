@@ -8,7 +8,7 @@ import pytest
 from qwsync import api
 from qwsync.core.fields import question_of
 from qwsync.match.duplicates import duplicate_groups
-from qwsync.plan.slugs import make_slug
+from qwsync.plan.subjects import make_slug
 from tests.plan.desk import actions, record, write_pack
 from tests.support.needs import shared_data
 from tests.support.site.plans import read_site
@@ -66,7 +66,7 @@ def test_the_reference_corpora_are_all_accounted_for(tmp_path):
             assert tally.actions["skip"] == file["non_empty"]
     assert len({row.ref for row in report.actions}) == len(report.actions)
     assert report.renamed["chess"] == "games-chess"
-    created = [question_of(step.ref, step.after.fields) for step in report.steps("create")]
+    created = [question_of(step.ref, step.after) for step in report.steps("create")]
     assert len(created) > 5000 and duplicate_groups(created) == []
 
 
@@ -85,7 +85,7 @@ def test_reference_files_are_imported_as_forecast_and_rolled_back(site, operator
     after = operator.apply(report)
     assert drift(after) == {}
     assert after["count.qw_question.publish"] == 679 + created > 800
-    assert operator.plan(paths, "second.json", **OPTIONS).plan.writes == []
+    assert operator.plan(paths, "second.json", **OPTIONS).plan.question_changes == []
     assert operator.roll_back(report) == first | {"count.qw_question.trash": created}
 
 
@@ -134,9 +134,9 @@ def test_gaps_are_filled_on_the_reference_bench(site, operator):
     report = operator.plan(pack, **options)
     after = operator.apply(report)
     assert after["suff.subjects_can_satisfy"] == 2 + len(report.gained) > 6
-    before = report.forecast.before.standings
+    before = {one.slug: one for one in report.forecast.before.standings.values()}
     assert report.metrics["plan.create"] == sum(before[s].shortfall.total for s in report.gained)
-    assert operator.plan(pack, "second.json", **options).plan.writes == []
+    assert operator.plan(pack, "second.json", **options).plan.question_changes == []
 
 
 def test_drafts_are_published_and_updated_later(operator, tmp_path):
@@ -219,5 +219,5 @@ def test_fix_repairs_the_index_of_the_damaged_bench(site, operator):
 
     assert drift(operator.apply(report)) == {"drift.indexed_not_published": 2}
     again = api.fix(output=operator.folder / "again.json", bench=operator.bench)
-    assert again.plan.writes == []
+    assert again.plan.question_changes == []
     assert {row.ref for row in again.actions if "is gone" in row.reason} == {"260", "476"}

@@ -29,7 +29,7 @@ def test_missing_and_stale_rows_are_mended_by_a_save(desk):
     index += [IndexRow(post_id, "en", "easy", "multiple", True) for post_id in (6, 7, 8)]
     report = desk.fix()
     assert outcome(report) == dict.fromkeys((1, 2, 3, 4, 6), "update") | {7: "review", 8: "review"}
-    assert all(step.before == step.after for step in report.plan.writes)
+    assert all(step.before == step.after for step in report.plan.question_changes)
     drift = {key: n for key, n in report.metrics.items() if key.startswith("forecast.drift") and n}
     assert drift == {"forecast.drift.indexed_not_published": 2}
     assert [(found.rule, found.refs) for found in report.findings] == [
@@ -48,14 +48,16 @@ def test_the_later_copy_of_a_duplicate_becomes_a_draft(desk):
             twin(6, of=5),
         ]
     )
-    (step,) = desk.fix().plan.steps
+    (step,) = desk.fix().plan.question_changes
     assert (step.post_id, step.after.status, step.after.digest) == (2, "draft", step.before.digest)
     assert "duplicate of post 1, which is not in history" in step.reason
 
 
 def test_the_only_valid_copy_is_not_unpublished(desk):
     desk.stock([post(1, difficulties=("odd",)), twin(2, of=1)])
-    assert [step.post_id for step in desk.fix().plan.writes if step.before != step.after] == []
+    assert [
+        step.post_id for step in desk.fix().plan.question_changes if step.before != step.after
+    ] == []
 
 
 def test_a_conflict_is_listed(desk):
@@ -82,6 +84,5 @@ def test_an_empty_explanation_is_filled_where_the_files_agree(desk):
     ]
     report = desk.fix(desk.pack(records))
     assert outcome(report) == {1: "update"} | dict.fromkeys(range(2, 6), "review")
-    (step,) = report.plan.writes
-    assert step.after.fields == replace(step.before.fields, explanation="The charter says so.")
-    assert step.after.digest == step.after.fields.digest and step.key is None
+    (step,) = report.plan.question_changes
+    assert step.after == replace(step.before, explanation="The charter says so.")

@@ -3,8 +3,10 @@ import tomllib
 import pytest
 
 from qwsync.core.bench import Subject
+from qwsync.plan.checks import Storage
 from qwsync.plan.subjects import SubjectResolver, Unresolved
 from tests.plan.desk import actions, record
+from tests.support.benches import bench
 
 TERMS = [
     Subject(number, slug, name)
@@ -26,10 +28,11 @@ TERMS = [
         1,
     )
 ]
+ANY_TEXT = Storage(bench([]))
 
 
 def resolve(text, aliases=None, create=False):
-    return SubjectResolver(TERMS, aliases or {}, create).resolve(text)
+    return SubjectResolver(TERMS, aliases or {}, ANY_TEXT if create else None).resolve(text)
 
 
 @pytest.mark.parametrize(
@@ -80,7 +83,7 @@ def test_the_printed_alias_line_settles_an_unknown_subject(text):
 
 
 def test_new_terms_get_one_slug_each():
-    resolver = SubjectResolver(TERMS, {}, create=True)
+    resolver = SubjectResolver(TERMS, {}, ANY_TEXT)
     texts = ["Rock & Roll", "rock and roll", "rock-roll", "F#", "F", "C", "Épée", "Бег"]
     slugs = ["rock-roll"] * 3 + ["f", "f-2", "c-3", "epee", "%d0%b1%d0%b5%d0%b3"]
     assert list(map(resolver.resolve, texts)) == slugs
@@ -93,13 +96,13 @@ def test_an_unknown_subject_costs_its_record_alone(desk):
     report = desk.plan(pack)
     assert actions(report) == ["reject", "create", "create"]
     assert "Volcanoes" in report.actions[0].reason
-    assert report.plan.steps[1].after.fields.subjects == ("games-chess",)
+    assert report.plan.changes[0].after.subjects == ("games-chess",)
 
 
 def test_only_subjects_that_a_written_question_uses_are_created(desk):
     records = [record(1, subjects=["Volcanoes"]), record(2, subjects=["Caves"], difficulty="x")]
     report = desk.plan(desk.pack(records), create_subjects=True)
-    assert [(term.slug, term.name) for term in report.plan.new_subjects] == [
+    assert [(one.slug, one.after.name) for one in report.plan.subject_changes] == [
         ("volcanoes", "Volcanoes")
     ]
     assert report.metrics["forecast.subject.terms"] == 4

@@ -3,19 +3,12 @@
 import pytest
 
 from qwsync.config import Config
-from tests.plan.desk import actions, record
+from tests.plan.desk import actions, changes_of, record
 from tests.support.benches import post
 
 
 def numbered(numbers, **changes):
     return [record(n, id=str(at), **changes) for at, n in enumerate(numbers, 1)]
-
-
-def changes_of(report):
-    return [
-        (step.post_id, [change.field for change in report.differences(step)])
-        for step in report.plan.writes
-    ]
 
 
 @pytest.mark.parametrize("source", [None, "gold"])
@@ -28,8 +21,8 @@ def test_a_changed_record_updates_its_post(desk, source, name):
     records[2]["correct_idx"] = 1
     pack = desk.pack(records, name)
     report = desk.apply(desk.plan(pack))
-    assert changes_of(report) == [(1, ["explanation"]), (2, ["stem"]), (3, ["correct_idx"])]
-    assert {step.after.status for step in report.plan.writes} == {"publish"}
+    assert changes_of(report) == [(1, ["explanation"]), (2, ["stem"]), (3, ["choices"])]
+    assert {step.after.status for step in report.plan.question_changes} == {"publish"}
     assert actions(desk.plan(pack)) == ["skip"] * 4
 
 
@@ -45,9 +38,9 @@ def test_packs_without_a_source_do_not_overwrite_each_other(desk, name):
     assert actions(desk.plan(*both)) == ["skip"] * 6
 
 
-def test_with_a_source_the_id_alone_decides(desk):
+def test_a_source_and_an_id_replace_no_question_by_another(desk):
     desk.apply(desk.plan(desk.pack(numbered([1], source="gold"))))
-    assert actions(desk.plan(desk.pack(numbered([2], source="gold")))) == ["update"]
+    assert actions(desk.plan(desk.pack(numbered([2], source="gold")))) == ["create"]
     assert actions(desk.plan(desk.pack(numbered([2], source="silver")))) == ["create"]
 
 
@@ -112,8 +105,17 @@ def test_an_update_is_checked_like_a_new_record(desk):
     records[2]["explanation"] = "<script>x</script>"
     records[3] |= {"stem": records[4]["stem"], "choices": records[4]["choices"]}
     report = desk.plan(desk.pack(records))
-    assert actions(report) == ["reject", "reject", "review", "review", "skip"]
-    assert "duplicate of post 5" in report.actions[3].reason
+    assert actions(report) == ["reject", "reject", "review", "skip", "skip"]
+    assert "already on the bench as post 5" in report.actions[3].reason
+
+
+def test_an_update_that_would_make_a_duplicate_is_held(desk):
+    desk.stock([post(1, stem="Who wrote Emma?"), post(2, stem="Who wrote Persuasion?")])
+    rows = desk.exported()
+    rows[0] |= {"stem": rows[1]["stem"], "choices": rows[1]["choices"]}
+    report = desk.plan(desk.pack(rows))
+    assert actions(report) == ["review", "skip"]
+    assert "duplicate of post 2" in report.actions[0].reason
 
 
 def test_publish_takes_only_unedited_drafts_of_our_own(desk):
@@ -146,7 +148,7 @@ def test_a_rolled_back_post_is_created_again_and_leaves_the_trash(desk):
     desk.edit(2, status="trash")
     report = desk.plan(pack, publish=True)
     assert actions(report) == ["create", "skip"]
-    assert report.plan.steps[0].key == first.plan.steps[0].key
+    assert report.plan.question_changes[0].key == first.plan.question_changes[0].key
     assert report.metrics["forecast.count.qw_question.trash"] == 1
 
 
@@ -185,19 +187,19 @@ def test_only_the_cells_that_an_editor_changed_are_updated(desk):
     pack = desk.pack(rows)
     report = desk.plan(pack)
     assert changes_of(report) == [(1, ["difficulty"]), (2, ["choices"]), (6, ["subjects"])]
-    assert report.plan.writes[1].after.fields.choices == (" 3", "none ", "lots")
-    assert all(step.key is None for step in report.plan.writes)
+    assert report.plan.question_changes[1].after.choices == (" 3", "none ", "lots")
     desk.apply(report)
     assert actions(desk.plan(pack)) == ["skip"] * 6
 
 
-def test_a_row_is_held_only_where_the_site_changed_too(desk):
-    desk.stock(UNTIDY[:2])
+def test_a_row_is_held_only_where_the_site_changed_the_same_field(desk):
+    desk.stock(UNTIDY[:3])
     rows = desk.exported()
-    rows[1]["difficulty"] = "hard"
+    rows[1]["difficulty"] = rows[2]["difficulty"] = "hard"
+    desk.edit(3, difficulties=("normal",))
     desk.edit(1, subject_ids=(3,))
     desk.edit(2, subject_ids=(3,))
-    assert actions(desk.plan(desk.pack(rows))) == ["skip", "review"]
+    assert actions(desk.plan(desk.pack(rows))) == ["skip", "update", "review"]
 
 
 def test_the_ids_of_another_site_mean_nothing(desk):

@@ -127,12 +127,12 @@ def _from_objects(items: list[object]) -> Choices:
     objects = [_by_plain_names(item) for item in items]
     if any(item.get("image") or item.get("imageurl") for item in objects):
         raise RecordError(IMAGE, "unsupported")
-    texts = [_first(item, (*_TEXT_NAMES, "label", "title", "name")) for item in objects]
+    texts = list(map(_text_in, objects))
     labels = tuple(_first(item, _LABEL_NAMES).lower() for item in objects)
     choices = Choices(texts, explanations=[_first(item, _WHY_NAMES) for item in objects])
     if all(labels):
         choices.labels, choices.own_labels = labels, True
-    flags = [_first(item, _FLAG_NAMES) for item in objects]
+    flags = [_first(item, _FLAG_NAMES) or _unlisted_flag(item) for item in objects]
     if any(flags):
         choices.flagged = [at for at, flag in enumerate(flags) if vocabulary.is_set(flag)]
     return choices
@@ -141,7 +141,42 @@ def _from_objects(items: list[object]) -> Choices:
 def _by_plain_names(item: object) -> dict[str, object]:
     if not isinstance(item, dict):
         return {"text": item}
+    if len(item) == 1:  # `- A: Paris` and `- Paris: true` in YAML
+        ((name, value),) = item.items()
+        if len(str(name)) == 1:
+            return {"label": name, "text": value}
+        if name not in _TEXT_NAMES and str(value).lower() in ("true", "false"):
+            return {"text": name, "correct": value}
     return {str(name).lower().replace("_", ""): value for name, value in item.items()}
+
+
+def _text_in(item: dict[str, object]) -> str:
+    for name in (*_TEXT_NAMES, "label", "title", "name"):
+        if name in item and not isinstance(item[name], bool):
+            return text_of(item[name])
+    others = [
+        text
+        for name, text in item.items()
+        if isinstance(text, str)
+        and name not in (*_LABEL_NAMES, *_WHY_NAMES)
+        and text.lower() not in ("true", "false")
+    ]
+    if len(others) == 1 and len(item) > 1:
+        return text_of(others[0])
+    if any(others):
+        raise RecordError('a choice is an object without a "text"; in YAML, put it in quotes')
+    return ""
+
+
+def _unlisted_flag(item: dict[str, object]) -> str:
+    flags = [
+        str(value)
+        for name, value in item.items()
+        if str(value).lower() in ("true", "false")
+        and name not in _TEXT_NAMES
+        and vocabulary.hints_at_key(compact(name))
+    ]
+    return flags[0] if len(flags) == 1 else ""
 
 
 def _first(item: dict[str, object], names: tuple[str, ...]) -> str:

@@ -16,6 +16,7 @@ from qwsync.corpus.records import (
     MAX_CELL_LENGTH,
     NO_KEY,
     SEVERAL,
+    UNCLEAR_ESCAPE,
     BadCell,
     RecordError,
     text_of,
@@ -24,6 +25,9 @@ from qwsync.corpus.records import (
 
 _SUBJECT_SEPARATORS = re.compile(r"[|;\n]")
 _NESTED = (list, dict)
+_IDENTIFIER = re.compile(
+    r"[\w./#:-]+(?: [0-9][\w.-]*)?"
+)  # a column Code may hold these, not programs
 _NO_IMAGE = ("false", "no", "none", "n/a", "-", "0")
 
 
@@ -35,6 +39,8 @@ def described(ref: str, stem: str, values: Mapping[str, object], layout: Layout)
         value = values[name]
         if role == "subjects":
             question.subjects = _subjects(value, name)
+        elif role == "code" and isinstance(value, list):
+            _set(question, role, "\n".join(line for line in value if isinstance(line, str)))
         elif text := _joined(value) if isinstance(value, _NESTED) else text_of(value):
             if role in ("passage", "grade", "standard"):
                 for_review[role] = text
@@ -62,6 +68,8 @@ def _set(question: Question, role: str, text: str) -> None:
             question.difficulty = vocabulary.difficulty(text)
         case "type":
             question.type = vocabulary.question_type(text)
+        case "code" if not _IDENTIFIER.fullmatch(text) and text not in question.stem:
+            question.stem += f"\n{text}"
         case "image" if text.lower() not in _NO_IMAGE:
             raise RecordError(IMAGE, "unsupported")
 
@@ -73,7 +81,9 @@ def _joined(value: object) -> str:
         value = ", ".join(item for item in items if isinstance(item, str))
     if isinstance(value, BadCell):
         return ""
-    return text_of(value[:MAX_CELL_LENGTH] if isinstance(value, str) else value)
+    if isinstance(value, str):
+        value = value[:MAX_CELL_LENGTH].replace(UNCLEAR_ESCAPE, "\\")
+    return text_of(value)
 
 
 def _subjects(value: object, heading: str) -> tuple[str, ...]:
@@ -197,13 +207,16 @@ def _without_listed_choices(
 
 
 def _shuffled(question: Question, texts: list[str]) -> list[str]:
-    """An order that depends on the question alone, so that every run gives the same."""
+    """An order that depends on the question alone, so that every run gives the same.
+
+    "All of the above" and its like stay last.
+    """
     question.ordered = False
     if _is_true_false(texts):
         return sorted(texts, key=lambda text: not vocabulary.truth(text))
     texts = sorted(texts)
     random.Random("\n".join((question.stem, *texts))).shuffle(texts)
-    return texts
+    return sorted(texts, key=lambda text: text.lower() if vocabulary.is_catch_all(text) else "")
 
 
 def _is_true_false(texts: Sequence[str]) -> bool:

@@ -29,7 +29,7 @@ _GZIP, _OLD_OFFICE = b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 _WIDE_TEXT = (b"\xff\xfe", b"\xfe\xff", b"\x00\x00\xfe\xff")
 _CORPUS_ENDINGS = (
     *(".xlsx", ".xlsm", ".csv", ".tsv", ".json", ".jsonl", ".ndjson"),
-    *(".gift", ".aiken", ".wxr"),
+    *(".gift", ".aiken", ".wxr", ".h5p", ".qti"),
 )
 _HEAD = 4096
 _STRAY_NULS = 4  # in the head of a text file
@@ -111,8 +111,8 @@ def load(file: Found) -> bytes:
         raise BadFileError(f"it can't be opened ({error.strerror})") from None
 
 
-def source_of(file: Found, data: bytes, pinned: Pinned) -> Source:
-    return Source(_unpacked(data, file), file.location.name.removesuffix(".gz"), pinned)
+def source_of(file: Found, data: bytes, pinned: Pinned, lang: str | None = None) -> Source:
+    return Source(_unpacked(data, file), file.location.name.removesuffix(".gz"), pinned, lang)
 
 
 def open_source(path: Path, pinned: Pinned) -> Source:

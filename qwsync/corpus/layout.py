@@ -9,7 +9,7 @@ from qwsync.corpus.names import PLAIN_ANSWER, Meaning, compact, meaning_of, unre
 
 DETAILS = (
     *("type", "explanation", "lang", "difficulty", "subjects", "source", "id"),
-    *("passage", "grade", "standard", "image"),
+    *("passage", "grade", "standard", "image", "code"),
 )
 _Roles = dict[str, list[tuple[str, Meaning]]]
 
@@ -30,6 +30,10 @@ class Layout:
     @property
     def holds_questions(self) -> bool:
         return self.stem is not None and bool(self.choices or self.keys or self.wrong)
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(self.stem and (self.choices or self.wrong) and (self.keys or self.flags))
 
     def blank_values(self) -> dict[str, object]:
         names = [name for names in self.places().values() for name in names]

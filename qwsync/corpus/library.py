@@ -1,7 +1,9 @@
 """Read every question file under some paths, each to a Corpus with its findings."""
 
+import glob
 import hashlib
-from collections import defaultdict
+import json
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,11 +18,12 @@ from qwsync.core.rules import reading
 from qwsync.core.rules.reading import FILE_UNREADABLE, KEY_AMBIGUOUS, NO_QUESTIONS
 from qwsync.core.words import counted, listed
 from qwsync.corpus import vocabulary
+from qwsync.corpus.columns import UnclearColumnsError
 from qwsync.corpus.detect import read_parts
 from qwsync.corpus.files import Found, find_files, load, source_of
 from qwsync.corpus.keys import DESCRIPTIONS, AmbiguousKeysError
 from qwsync.corpus.layout import pinned_names, same_name
-from qwsync.corpus.mapper import Mapped, held_back, map_part
+from qwsync.corpus.mapper import UNCLEAR, Mapped, held_back, map_part
 from qwsync.corpus.model import Assume, Corpus, LeftOut, Library, Skipped, Unusable
 from qwsync.corpus.records import BadFileError, NoCorpusError, Note, Part, Source
 
@@ -30,8 +33,11 @@ _PLACES_SHOWN = 5
 def corpus_of(file: Found, source: Source) -> Corpus:
     """A Corpus that may turn out to have no questions."""
     parts = [(part, map_part(part, file.path, source.pinned)) for part in read_parts(source)]
-    _require_pinned_names([mapped for part, mapped in parts if not part.layout], source)
+    _require_pinned_names(
+        [mapped for part, mapped in parts if not (part.layout or mapped.unclear)], source
+    )
     corpus = Corpus(file.path, file.location, node="", stem_field="", named=file.named)
+    corpus.read_as = "a workbook" if parts[0][0].node == parts[0][0].sheet else parts[0][0].node
     off_reading = []
     for part, mapped in parts:
         if mapped.ambiguity:
@@ -39,6 +45,8 @@ def corpus_of(file: Found, source: Source) -> Corpus:
             corpus.empty = sum(other.empty for _, other in parts)
             corpus.findings = [_ambiguity(file.path, part, mapped.ambiguity)]
             return corpus
+        if mapped.unclear:
+            corpus.findings.append(_unclear(file.path, part, mapped.unclear))
         corpus.entries += mapped.entries
         corpus.empty += mapped.empty
         off_reading += mapped.off_reading
@@ -96,10 +104,26 @@ def _ambiguity(path: str, part: Part, error: AmbiguousKeysError) -> Finding:
     )
 
 
+def _unclear(path: str, part: Part, error: UnclearColumnsError) -> Finding:
+    where = f"{path}#{part.sheet}" if part.sheet else path
+    name = json.dumps(glob.escape(path.rpartition("/")[2]), ensure_ascii=False)
+    pins = [
+        f"{role} = {json.dumps(names, ensure_ascii=False)}"
+        for role, names in error.proposal
+        if names
+    ]
+    return reading.COLUMNS_AMBIGUOUS.finding(
+        f"{where}: it was taken for a table of questions, but its columns are ambiguous: {error}. "
+        "Correct this mapping if need be, and add it to qwsync.toml:\n"
+        + "\n".join([f"[corpora.mapping.{name}]", *pins]),
+        [path],
+    )
+
+
 def _left_out(corpus: Corpus) -> Iterator[Finding]:
     groups = defaultdict(list)
     for entry in corpus.entries:
-        if isinstance(entry, LeftOut):
+        if isinstance(entry, LeftOut) and entry.reason != UNCLEAR:
             groups[entry.kind, entry.reason].append(entry.ref)
     for (kind, reason), refs in groups.items():
         rule = reading.RECORD_UNREADABLE if kind == "unreadable" else reading.RECORD_UNSUPPORTED
@@ -139,7 +163,7 @@ def read_paths(paths: Sequence[Path], settings: CorporaSettings, assume: Assume)
             outcomes[file.path] = type(error)(str(error))  # without the frames that hold its data
         except MemoryError:
             outcomes[file.path] = BadFileError("there is too little memory to read it; split it")
-    return Library([_shelved(file, outcomes[file.path]) for file in files])
+    return Library([_usable_or_not(file, outcomes[file.path]) for file in files])
 
 
 def _checked(assume: Assume) -> Assume:
@@ -157,7 +181,7 @@ def _read_file(file: Found, pinned: Pinned, assume: Assume, originals: _Original
     identity = (hashlib.sha256(data).digest(), pinned)
     if identity in originals:
         return _copy_of(originals[identity], file)
-    corpus = originals[identity] = corpus_of(file, source_of(file, data, pinned))
+    corpus = originals[identity] = corpus_of(file, source_of(file, data, pinned, assume.lang))
     prompts = (
         q for entry in corpus.entries if isinstance(entry, LeftOut) for q in entry.as_questions
     )
@@ -193,7 +217,9 @@ def _copy_of(original: Corpus, file: Found) -> Corpus:
     )
 
 
-def _shelved(file: Found, outcome: Corpus | BadFileError | NoCorpusError) -> Corpus | Unusable:
+def _usable_or_not(
+    file: Found, outcome: Corpus | BadFileError | NoCorpusError
+) -> Corpus | Unusable:
     if isinstance(outcome, Corpus):
         if outcome.questions:
             return outcome
@@ -206,7 +232,7 @@ def _shelved(file: Found, outcome: Corpus | BadFileError | NoCorpusError) -> Cor
         unusable = Unusable(Skipped(file.path, str(outcome)), file.location, file.named)
     if isinstance(outcome, BadFileError):
         unusable.findings.append(FILE_UNREADABLE.finding(f"{file.path}: {outcome}.", [file.path]))
-    if file.named and not unusable.findings:
+    if file.named and all(finding.severity != "error" for finding in unusable.findings):
         message = f"{file.path} gives no questions: {unusable.skipped.reason}."
         unusable.findings.append(NO_QUESTIONS.finding(message, [file.path]))
     return unusable
@@ -215,6 +241,9 @@ def _shelved(file: Found, outcome: Corpus | BadFileError | NoCorpusError) -> Cor
 def _why_no_questions(corpus: Corpus) -> str:
     if any(finding.rule == KEY_AMBIGUOUS.id for finding in corpus.findings):
         return "its keys are ambiguous"
-    if corpus.entries:
-        return "every record in it is unreadable or unsupported"
-    return "it has headings, but no question is filled in"
+    if reasons := Counter(e.reason for e in corpus.entries if isinstance(e, LeftOut)):
+        return (
+            f"it was read as {corpus.read_as}, but no record is a question with choices and one "
+            f"key (most often: {reasons.most_common(1)[0][0]}); give each its choices and key"
+        )
+    return f"it was read as {corpus.read_as}, but no question is filled in"

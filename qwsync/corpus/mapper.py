@@ -1,20 +1,36 @@
 """From the records of any format to questions."""
 
+import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 
 from qwsync.config import KeyReading, Pinned
 from qwsync.core.question import Question
 from qwsync.corpus import keys
+from qwsync.corpus.choices import choices_of
+from qwsync.corpus.columns import UnclearColumnsError, fields_of
 from qwsync.corpus.drafts import PendingQuestion, draft_of, finish
 from qwsync.corpus.keys import Key
 from qwsync.corpus.layout import Layout, layout_of
 from qwsync.corpus.model import LeftOut
-from qwsync.corpus.names import compact
-from qwsync.corpus.records import NO_KEY, SEVERAL, Part, Record, RecordError, text_of
+from qwsync.corpus.names import UNNAMED, compact
+from qwsync.corpus.packing import Packing, holds_only_wrong_answers, packing_of
+from qwsync.corpus.records import (
+    NO_KEY,
+    SAMPLE_RECORDS,
+    SEVERAL,
+    Part,
+    Record,
+    RecordError,
+    text_of,
+)
+from qwsync.corpus.vocabulary import truth
 
 # These headings can also stand above a worked solution or an id, and not above a key.
 _VAGUE_KEYS = {"key", "solution", "losung", "solucion", "clave"}
+UNCLEAR = "the columns can be read in more than one way; pin a mapping"
 
 
 @dataclass
@@ -28,17 +44,28 @@ class Mapped:
     off_reading: list[str] = field(default_factory=list)  # refs of keys unlike the file's others
     fixed: KeyReading | None = None  # by the operator or the format
     ambiguity: keys.AmbiguousKeysError | None = None
+    unclear: UnclearColumnsError | None = None
 
 
 def map_part(part: Part, path: str, pinned: Pinned) -> Mapped:
     mapped = Mapped(fixed=part.key_reading or pinned.key_reading)
     prefix = f"{path}#{part.sheet}" if part.sheet else path
+    records, found = part.records, pinned
+    if not part.layout:
+        sample = list(islice(records := iter(records), SAMPLE_RECORDS))
+        records = chain(sample, records)
+        try:
+            found, packing = _by_content(sample, pinned)
+        except UnclearColumnsError as error:
+            return _unclear(records, prefix, error)
+        if packing:
+            records = (replace(one, values=packing.unpacked(one.values)) for one in records)
     pending = []
-    for record in part.records:
+    for record in records:
         names = tuple(record.values)
         layout = mapped.layouts.get(names)
         if layout is None:
-            layout = mapped.layouts[names] = part.layout or layout_of(names, pinned)
+            layout = mapped.layouts[names] = part.layout or _layout(names, found, pinned)
         if entry := _draft(f"{prefix}:{record.number}", record, layout):
             pending.append(entry)
         else:
@@ -60,6 +87,45 @@ def map_part(part: Part, path: str, pinned: Pinned) -> Mapped:
     return mapped
 
 
+def _by_content(sample: list[Record], pinned: Pinned) -> tuple[Pinned, Packing | None]:
+    """The fields, with what only the content of the first records shows."""
+    rows = [one.values for one in sample if not one.problem and any(one.values.values())]
+    found = fields_of(rows, pinned)
+    layout = layout_of(list(dict.fromkeys(name for row in rows for name in row)), found)
+    if not (layout.choices and len(layout.keys) == 1):
+        return found, None
+    packing = packing_of(rows, *layout.choices, *layout.keys) if len(layout.choices) == 1 else None
+    if packing or pinned.key_reading or pinned.choices or layout.flags:
+        return found, packing
+    as_wrong = found.model_copy(
+        update={"choices": (), "wrong": tuple(layout.choices), "key": layout.keys[0]}
+    )
+    only_wrong = holds_only_wrong_answers(rows, layout)
+    if only_wrong is None:
+        doubt = f'"{layout.keys[0]}" can be the place of a choice, or one more answer beside them'
+        raise UnclearColumnsError(f"{doubt} (for a place, set only key_reading)", as_wrong)
+    return as_wrong if only_wrong else found, None
+
+
+def _layout(names: tuple[str, ...], found: Pinned, pinned: Pinned) -> Layout:
+    """A record of another shape than most may be understood by its own names."""
+    layout = layout_of(names, found)
+    if found is not pinned and not layout.is_complete:
+        by_names = layout_of(names, pinned)
+        return by_names if by_names.is_complete else layout
+    return layout
+
+
+def _unclear(records: Iterable[Record], prefix: str, error: UnclearColumnsError) -> Mapped:
+    mapped = Mapped(unclear=error.with_traceback(None))
+    for record in records:
+        if record.problem or any(record.values.values()):
+            mapped.entries.append(LeftOut(f"{prefix}:{record.number}", "unreadable", UNCLEAR))
+        else:
+            mapped.empty += 1
+    return mapped
+
+
 def held_back(entry: Question | LeftOut) -> LeftOut:
     """A file with ambiguous keys gives no questions."""
     if isinstance(entry, LeftOut):
@@ -74,6 +140,8 @@ def _draft(ref: str, record: Record, layout: Layout) -> PendingQuestion | LeftOu
     try:
         stem = text_of(record.values[layout.stem]) if layout.stem else ""
         if not record.problem:
+            if not stem and _has_own_choices(record, layout):
+                raise RecordError("there are choices but no question")
             return draft_of(ref, stem, record.values, layout) if stem else None
     except RecordError as error:
         return LeftOut(ref, error.kind, error.reason, stem or None)
@@ -81,6 +149,14 @@ def _draft(ref: str, record: Record, layout: Layout) -> PendingQuestion | LeftOu
     asked = (_resolve(draft, Mapped()) for draft in prompts if isinstance(draft, PendingQuestion))
     questions = tuple(entry for entry in asked if isinstance(entry, Question))
     return LeftOut(ref, record.problem.kind, record.problem.reason, stem or None, questions)
+
+
+def _has_own_choices(record: Record, layout: Layout) -> bool:
+    """The blank rows of a template may have True and False or bare letters filled in."""
+    if not any(record.values[name] for name in layout.choices + layout.wrong):
+        return False
+    texts = choices_of(record.values, replace(layout, choices=layout.choices or layout.wrong)).texts
+    return any(text and truth(text) is None for text in texts) and texts[:2] != ["A", "B"]
 
 
 def _readings(
@@ -91,6 +167,8 @@ def _readings(
         votes[key.name][key] = 0 if key.is_truth_word else count
     first_labels = {draft.choices.labels[0] for draft in drafts if draft.choices.labels}
     first_label = first_labels.pop() if len(first_labels) == 1 else None
+    if first_label and not UNNAMED.fullmatch(first_label):
+        first_label = re.sub(r"^\D+(?=[01]$)", "", first_label)  # of an unknown heading
 
     readings: dict[str, KeyReading | None] = {}
     open_fields = []

@@ -39,6 +39,7 @@ class Corpus:
     mapping: dict[str, str] = field(default_factory=dict)  # our field: where the file has it
     entries: list[Question | LeftOut] = field(default_factory=list)  # in the file's order
     empty: int = 0
+    read_as: str = ""  # the format or the place of its records, for messages
     identical_to: str | None = None  # the path of the original, for a byte-identical copy
     named: bool = False  # given as an argument itself, not found in a folder
     findings: list[Finding] = field(default_factory=list)

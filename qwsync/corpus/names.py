@@ -51,9 +51,9 @@ _ROLES = {
         "answer|ans|antwort|reponse|respuesta|cop",
         "key|solution|losung|solucion|clave",
     ),
-    # Only beside a list of choices that has no other key.
+    # These names are a key only beside a list of choices that has no other.
     "data_set_key": ("gold(?:label|index|idx)?|label|target",),
-    # Only where there are neither choices nor another key.
+    # These are a key only where there are neither choices nor another key.
     "truth_key": (
         "true(?:or)?false|(?:wahr|richtig)(?:oder)?falsch|vrai(?:ou)?faux|verdaderoo?falso",
     ),
@@ -63,7 +63,7 @@ _ROLES = {
         f"(?:choice|option){_WHY}s?|{_WHY}s",
     ),
     "explanation": (
-        "(?:answer)?explanation(?:text)?|erklarung|erlauterung|explication|explicacion",
+        "(?:answer)?explanation(?:text)?|erklae?rung|erlauterung|explication|explicacion",
         "(?:general|answer)?feedback|rationale|explain|begrundung|justification|justificacion"
         "|retroalimentacion|ruckmeldung",
     ),
@@ -84,6 +84,7 @@ _ROLES = {
     "passage": ("(?:reading)?passage(?:text)?|context|stimulus|article|lesetext|pasaje",),
     "grade": ("grade(?:level)?|klasse|klassenstufe|classe|grado",),
     "standard": ("standard(?:code|id)?|estandar",),
+    "code": ("(?:question|source)?code(?:snippet|block|text|content|example)?|snippet",),
     "image": ("(?:question)?(?:image|img|picture)(?:url|link|file)?|bild|imagen",),
 }
 PLAIN_ANSWER = 1  # the rank of `Answer` among keys; where it repeats, it heads the choices
@@ -95,6 +96,7 @@ _PATTERNS = [
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _HINT = re.compile(r"\s[-–—]\s|[\r\n:,(]")
 _LANGUAGE = re.compile(r"(.+?)[\s_.(-]+(en|de|fr|es|it|pt|nl|pl|ru|tr|zh|ja|ko|ar|hi)\)?", re.I)
+UNNAMED = re.compile(r"column [0-9]+")  # the name of a column without a heading
 _REPEAT = re.compile(r" \[\d+\]$")
 _LONGEST_NAME = 300
 

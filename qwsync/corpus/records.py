@@ -1,9 +1,13 @@
 """What a format's reader hands to the mapper, and how much a file may hold."""
 
+import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any, Literal
 
 from qwsync.config import KeyReading, Pinned
@@ -18,9 +22,11 @@ MAX_EXPANSION = 200  # times the packed size; question files reach about a tenth
 FREE_EXPANSION_BYTES = 32 * MEGABYTE  # up to here, any ratio will do
 MAX_CELLS = 30_000_000  # in one table, with the gaps between filled cells
 MAX_CELL_LENGTH = 100_000  # characters
-MAX_NESTING = 32  # levels of JSON or Moodle XML
-MAX_QUESTION_TAGS = 100_000  # in one question of Moodle XML
+MAX_NESTING = 32  # levels of JSON, YAML or XML
+MAX_QUESTION_TAGS = 100_000  # in one question of an XML file
+MAX_YAML_GROWTH = 20  # times its size that aliases may make a YAML file, beyond 1 MB
 HEADER_WITHIN_ROWS = 200
+SAMPLE_RECORDS = 200  # how many of its records show what the columns of a table hold
 HEAD_CHARACTERS = 256 * 1024  # how much of a text decides its format
 
 
@@ -38,9 +44,19 @@ IMAGE = "an image in the stem or a choice"
 NO_KEY = "the key (the correct answer) is missing"
 ENTITIES = "it declares XML entities, which are never expanded; save or export it again"
 TOO_LONG = f"a value is over the limit of {MAX_CELL_LENGTH:,} characters"
+_LATEX_OR_BREAK = (
+    r"a \n or \t can be LaTeX, as in \nu, or a line break or tab; "
+    r"write \\nu for LaTeX, and \u000a or \u0009 for the others"
+)
 TOO_DEEP = f"the nesting is over the limit of {MAX_NESTING} levels"
 
 ZIP = b"PK\x03\x04"
+# Stands in a JSON string for a backslash that can be LaTeX or a line break. No real text has it.
+UNCLEAR_ESCAPE = "\udbff\udbfe"
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030", "big5", "cp932", "cp949"),
+    *(f"cp{page}" for page in range(1250, 1257)),
+)
 _LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
 _LF_LINE = re.compile(r".++\n?|\n")  # several times quicker
 _ENTITY = re.compile(r"&#?\w{1,32};")
@@ -108,23 +124,54 @@ class Source:
     data: bytes
     name: str  # without a .gz ending
     pinned: Pinned
+    lang: str | None = None  # the one to read of a text that is written in several
     notes: list[Note] = field(default_factory=list)
+    # Why a reader that nearly took the file did not. It is raised if no other reader takes it.
+    near_miss: BadFileError | NoCorpusError | None = None
 
     @cached_property
     def decoded(self) -> tuple[str, str]:
         """The text and the encoding that gave it."""
-        from bs4.dammit import UnicodeDammit
+        from chardet import detect
 
-        found = UnicodeDammit(self.data, user_encodings=["utf-8", "cp1252"])
-        return found.unicode_markup or "", found.original_encoding or "utf-8"
+        found = detect(self.data, max_bytes=len(self.data), include_encodings=_ENCODINGS)
+        encoding = (found["encoding"] or "utf-8").lower()
+        return self.data.decode(encoding, errors="replace"), encoding
 
     @property
     def text(self) -> str:
         return self.decoded[0]
 
     @property
+    def ending(self) -> str:
+        return PurePath(self.name).suffix.lower()
+
+    @property
     def is_zip(self) -> bool:
         return self.data.startswith(ZIP)
+
+    def members(self, is_wanted: Callable[[str], bool]) -> Iterator["Source"]:
+        """The wanted files of a zip archive. Together they have the limits of one file."""
+        try:
+            with zipfile.ZipFile(io.BytesIO(self.data)) as archive:
+                wanted = [one for one in archive.infolist() if is_wanted(one.filename)]
+                # zipfile never reads past a member's stated size, so the sum is a true bound.
+                size = sum(one.file_size for one in wanted)
+                if limit := past_expansion(len(self.data), size, MAX_FILE_BYTES):
+                    raise BadFileError(limit)
+                for one in wanted:
+                    if one.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                        raise NotImplementedError
+                    with archive.open(one) as member:
+                        data = member.read(one.file_size + 1)
+                    yield Source(data, one.filename, self.pinned, self.lang, self.notes)
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError):
+            what = "it is damaged, cut short or has a password; save or export it again"
+            raise BadFileError(refusal("a workbook or zip archive", what)) from None
+
+
+def refusal(taken_for: str, lacking: str) -> str:
+    return f"it was taken for {taken_for}, but {lacking}"
 
 
 def tidied(text: str) -> str:
@@ -139,7 +186,11 @@ def text_of(value: object) -> str:
             raise RecordError(TOO_LONG)
         if "\r" in value:
             value = value.replace("\r\n", "\n").replace("\r", "\n")
-        return value.strip() if value.isascii() else _SURROGATE.sub("\ufffd", value).strip()
+        if value.isascii():
+            return value.strip()
+        if UNCLEAR_ESCAPE in value:
+            raise RecordError(_LATEX_OR_BREAK)
+        return _SURROGATE.sub("\ufffd", value).strip()
     if value is None:
         return ""
     if isinstance(value, BadCell):

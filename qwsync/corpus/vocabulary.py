@@ -1,5 +1,6 @@
 """The words that files use for truth values, difficulties, languages and question types."""
 
+import re
 from functools import lru_cache
 
 from qwsync.corpus.names import compact
@@ -37,11 +38,55 @@ _UNSUPPORTED_TYPES = {
     **dict.fromkeys(("shortanswer", "fillintheblank", "fillintheblanks"), SHORT_ANSWER),
     **dict.fromkeys(("numerical", "numeric"), "a numerical question"),
 }
+_ASKS = re.compile(r"[?？؟¿](?!\w+=)|__|[(（]\s*[)）]|(?:[:：…=]|\.\.\.)\W?$")
+_CATCH_ALL = re.compile(
+    r"(?:all|none|both|neither|any|either)(?: \w+)? (?:of )?(?:the )?(?:\w+ )?"
+    r"(?:above|these|those|them|options|choices|answers|listed|mentioned|previous)\b.{0,30}"
+    r"|(?:all|both) are (?:correct|true|right)|both|neither"
+    r"|(?:alle|keine[rs]?|beide) (?:davon|.{0,20}(?:genannt|obig|antworten|oben|richtig).{0,30})"
+    r"|(?:toutes|tous|aucune?) .{0,30}(?:r[ée]ponses|ci-dessus|pr[ée]c[ée]dent|propositions).{0,30}"
+    r"|(?:tod[oa]s|ningun[oa]|ambas) .{0,30}(?:anteriores|correctas?|opciones).{0,30}",
+    re.I,
+)
+_KEY_HINT = re.compile(
+    "(?<!in)(?:corr?e[ck]?t|corrett|right)|richtig|answer|antwo|solu[tzc]|lo?e?sung|^key|gabarito"
+    "|giust|esatt|rispost|respost|respuest|reponse|juist|poprawn|prawid|spravn|dogru|cevap|helyes"
+    "|kunci|jawab|benar|dapan|правил|верн|ответ|відпов|答案|正解|정답"
+)
+_MEASURE = re.compile(
+    "point|punkt|punt[io]|ponto|score|mark|weight|gewicht|time|zeit|sec|level|livell|stufe|diff"
+    "|page|seite|pagin|week|round|chapter|kapitel|unit|lesson|order|rank|rating|value|count|балл"
+)
 
 
 def truth(text: str, *, initials: bool = False) -> bool | None:
     word = text.lower()
     return _TRUTH.get(word, _TRUTH_INITIALS.get(word) if initials else None)
+
+
+def asks(text: str) -> bool:
+    """Whether a text has a question mark or a gap, or leads on to its choices."""
+    return bool(_ASKS.search(text))
+
+
+def is_catch_all(choice: str) -> bool:
+    """Whether a choice speaks of those before it, as "All of the above" does."""
+    return len(choice) < 80 and bool(_CATCH_ALL.fullmatch(choice.rstrip(".!")))
+
+
+def is_stock_choice(choice: str) -> bool:
+    """Whether a choice is one that many questions have."""
+    return choice.lower() in ("yes", "no") or truth(choice) is not None or is_catch_all(choice)
+
+
+def hints_at_key(word: str) -> bool:
+    """Whether a compact name has a word for "right" or "answer" in it. The content must agree."""
+    return bool(_KEY_HINT.search(word)) and not re.search("user|student|given|count|wrong", word)
+
+
+def names_a_measure(word: str) -> bool:
+    """Whether a compact name is one for points, levels or other small numbers."""
+    return bool(_MEASURE.search(word))
 
 
 def is_set(flag: str) -> bool:

@@ -9,7 +9,7 @@ from qwsync.cli.app import build_app
 from qwsync.core.rules import all_rules
 from tests.support.cli import assert_refused, commands, qwsync
 
-HEAVY = {"bs4", "jinja2", "numpy", "openpyxl", "pydantic", "pymysql", "requests", "sqlalchemy"}
+HEAVY = {"chardet", "jinja2", "numpy", "openpyxl", "pydantic", "pymysql", "requests", "sqlalchemy"}
 
 
 def test_help_loads_no_heavy_module():

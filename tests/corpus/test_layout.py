@@ -147,9 +147,9 @@ def test_a_table_that_quotes_other_formats_is_a_table(read):
 
 
 @pytest.mark.parametrize("wrapper", ["```json\n{}\n```", "// mine\n{}", "{},"])
-def test_json_with_something_around_it_is_refused_with_the_place(read, wrapper):
+def test_json_with_something_around_it(read, wrapper):
     content = wrapper.format(json.dumps(OBJECTS["kahoot"], indent=1))
-    assert "not valid JSON at line" in read(content, "pack.json").messages
+    assert read(content, "pack.json").asked == [(STEM, CHOICES, "Carp")]
 
 
 @pytest.mark.parametrize("header", ["Statement,Answer", "Question,True or False"])

@@ -13,7 +13,11 @@ from qwsync.corpus.library import read_paths
 from qwsync.corpus.model import Assume
 from tests.support.needs import SHARED_DATA, shared_data
 
-HAZARDS = sorted(path.parent.name for path in SHARED_DATA.glob("hazards/*/expected.json"))
+CASES = sorted(
+    f"{kind}/{path.parent.name}"
+    for kind in ("hazards", "field")
+    for path in SHARED_DATA.glob(f"{kind}/*/expected.json")
+)
 
 
 def library_of(relative):
@@ -71,9 +75,9 @@ def test_reference_details(reference):
                 assert question.subjects and question.source_id, question.ref
 
 
-@pytest.mark.parametrize("case", HAZARDS or ["missing"])
-def test_hazard(case):
-    folder = shared_data(f"hazards/{case}")
+@pytest.mark.parametrize("case", CASES or ["hazards"])
+def test_hazard_or_field_case(case):
+    folder = shared_data(case)
     expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
     flags = [flag.removeprefix("--").replace("-", "_") for flag in expected["args"][::2]]
     report = api.read(

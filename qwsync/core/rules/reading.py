@@ -42,6 +42,21 @@ KEY_AMBIGUOUS = Rule(
     fix='Set key_reading to "label", "text", "from_0" or "from_1" under '
     '[corpora.mapping."GLOB"] in qwsync.toml.',
 )
+COLUMNS_AMBIGUOUS = Rule(
+    "columns_ambiguous",
+    "error",
+    what="A table's headings are unknown or absent, and what its columns hold fits more than one "
+    "choice of stem, choices and key.",
+    why="A wrong guess would shift the choices or the key, so the table gives no questions.",
+    fix="Check the mapping that the finding prints, and add it to qwsync.toml.",
+)
+ONE_LANGUAGE_READ = Rule(
+    "multilang_one_read",
+    "warning",
+    what="A Moodle file gives its texts in several languages, and one of them was read.",
+    why="A question on the site has one language, so the other versions are in no figure.",
+    fix="Read the file once for each language, with --assume-lang.",
+)
 KEY_MIXED = Rule(
     "key_mixed",
     "warning",
@@ -67,8 +82,8 @@ BACKSLASH_REPAIRED = Rule(
 BACKSLASH_SUSPECT = Rule(
     "json_backslash_suspect",
     "warning",
-    what="A valid JSON string has what looks like LaTeX with one backslash, such as \\frac.",
-    why="JSON reads \\f, \\t, \\b, \\n and \\r as control characters, which spoils the formula.",
+    what="A valid JSON string has LaTeX with one backslash, such as \\frac. It was read as LaTeX.",
+    why="Other programs read \\f, \\t, \\b, \\n and \\r as control characters.",
     fix="Double the backslash: \\\\frac.",
 )
 XML_REPAIRED = Rule(
@@ -82,14 +97,15 @@ XML_REPAIRED = Rule(
 WXR_TRASHED = Rule(
     "wxr_trashed_questions",
     "warning",
-    what="A WordPress export that is read as a question file holds questions from the trash.",
-    why="They are read like the others, so an import into another site would bring them back.",
-    fix="Empty the trash and export again, or export only the published questions.",
+    what="A WordPress export that is read as a question file holds questions from the trash. "
+    "They count as empty records.",
+    why="An import into another site would otherwise bring them back.",
+    fix="If you want one of them, restore it and export again.",
 )
 STEM_JOINED = Rule(
     "aiken_stem_joined",
     "warning",
-    what="In an Aiken file, the text above a question's choices has a blank line in it.",
-    why="Aiken has no titles or comments, so a heading there becomes part of the stem.",
-    fix="Delete the heading. If the text belongs to the question, leave it.",
+    what="In a typed test, the text above a question's choices has a blank line in it.",
+    why="It may be a passage, or an instruction that has become part of the stem.",
+    fix="Delete the text unless it belongs to the question.",
 )

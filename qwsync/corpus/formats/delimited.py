@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import count, islice
 
 from qwsync.config import Pinned
-from qwsync.corpus.formats.table import Row, header_at, is_headless, records_of, row_of
+from qwsync.corpus.formats.table import Row, header_at, records_of, row_of, unnamed_records
 from qwsync.corpus.records import (
     HEAD_CHARACTERS,
     HEADER_WITHIN_ROWS,
@@ -19,6 +19,8 @@ from qwsync.corpus.records import (
 )
 
 _DELIMITERS = ",;\t|"
+_RARE_DELIMITERS = "#~^"
+_OTHER_FORMAT = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"|<\?xml')  # JSON or XML under a table's ending
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', re.I)
 
 
@@ -35,12 +37,13 @@ def read_headed(source: Source) -> list[Part] | None:
 def read_delimited(source: Source) -> list[Part] | None:
     text = source.text
     declared = _SEP_LINE.match(text)
-    head = list(lines_of(text[:HEAD_CHARACTERS]))
-    delimiter = declared[1] if declared else _delimiter(head, source.pinned)
+    if _OTHER_FORMAT.match(text):
+        return None
+    delimiter = declared[1] if declared else _delimiter(text[:HEAD_CHARACTERS], source.pinned)
     if delimiter is None:
         return None
     lines = list(lines_of(text[declared.end() :] if declared else text))
-    records = records_of(list(_rows(lines, delimiter)), source.pinned)
+    records = records_of(list(_rows(lines, delimiter)), source.pinned, delimiter)
     return None if records is None else [Part("tsv" if delimiter == "\t" else "csv", records)]
 
 
@@ -55,17 +58,22 @@ def rows_under(heading: str, text: str) -> list[Row]:
     return []
 
 
-def _delimiter(lines: list[str], pinned: Pinned) -> str | None:
-    """The one that gives the earliest header, or else a table without a header."""
-    headers, headless = [], []
-    for delimiter in _DELIMITERS:
-        rows = list(islice(_rows(lines, delimiter), HEADER_WITHIN_ROWS))
-        at = header_at(rows, pinned)
+def _delimiter(head: str, pinned: Pinned) -> str | None:
+    """The one that gives the earliest header, or else a table of questions without a known one."""
+    lines = list(lines_of(head))
+    tables = {
+        delimiter: list(islice(_rows(lines, delimiter), HEADER_WITHIN_ROWS))
+        for delimiter in _DELIMITERS + _RARE_DELIMITERS
+        if delimiter in head
+    }
+    headers = []
+    for delimiter, rows in tables.items():
+        at = header_at(rows, pinned) if delimiter in _DELIMITERS else None
         if at is not None and not _is_markdown_table(rows[at + 1 : at + 2]):
             headers.append((rows[at].number, -len(rows[at].cells), delimiter))
-        elif is_headless(rows):
-            headless.append(delimiter)
-    return min(headers)[2] if headers else next(iter(headless), None)
+    if headers:
+        return min(headers)[2]
+    return next((mark for mark, rows in tables.items() if unnamed_records(rows, pinned)), None)
 
 
 def _is_markdown_table(below_header: list[Row]) -> bool:
@@ -90,7 +98,8 @@ def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
         try:
             for cells in reader:
                 done = reader.line_num
-                if row := row_of(next(numbers), list(map(str.strip, cells))):
+                line = lines[start + done - 1]
+                if row := row_of(next(numbers), list(map(str.strip, cells)), line):
                     yield row
             start = end
         except csv.Error:

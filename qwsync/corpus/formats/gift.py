@@ -8,7 +8,7 @@ from pathlib import Path
 
 from qwsync.core.question import Question
 from qwsync.corpus.formats import moodle
-from qwsync.corpus.formats.moodle import plain, shown_text
+from qwsync.corpus.formats.markup import plain, shown_text
 from qwsync.corpus.layout import Layout
 from qwsync.corpus.records import (
     HEAD_CHARACTERS,
@@ -139,7 +139,7 @@ def read_gift(source: Source) -> list[Part] | None:
     # A manual may quote a question; a question file holds little else.
     if not sure or (sure * 3 < len(sample) and not source.name.lower().endswith(".gift")):
         return None
-    return [Part("gift", map(_record, blocks_of(source.text)), layout=_LAYOUT)]
+    return [moodle.part_of("gift", map(_record, blocks_of(source.text)), _LAYOUT, source)]
 
 
 def _record(block: Block) -> Record:
@@ -156,7 +156,7 @@ def _record(block: Block) -> Record:
 
 
 def _fill(record: Record, text: str) -> None:
-    text, form = _with_format(text, "moodle")
+    text, form = _with_format(text, "mixed")
     if "{" not in text and "}" not in text:
         record.values["text"] = plain(unescaped(text), form)
         raise RecordError("a description, with no answers in braces", "unsupported")
@@ -195,7 +195,11 @@ def _stem(before: str, after: str, can_have_gap: bool) -> str:
 
 def _with_format(text: str, inherited: str) -> tuple[str, str]:
     stated = _FORMAT.match(text)
-    return (text[stated.end() :], stated[1]) if stated else (text, inherited)
+    return (
+        (text[stated.end() :], stated[1].replace("moodle", "mixed"))
+        if stated
+        else (text, inherited)
+    )
 
 
 def _shown(text: str, inherited: str) -> str:

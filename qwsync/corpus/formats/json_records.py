@@ -1,200 +1,39 @@
-"""JSON and JSON Lines, however the questions are nested."""
+"""JSON and JSON Lines, with the writer of JSON Lines."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from qwsync.config import Pinned
-from qwsync.core.rules.reading import BACKSLASH_REPAIRED, BACKSLASH_SUSPECT
 from qwsync.corpus.choices import has_running_labels
+from qwsync.corpus.formats import NO_RECORD
+from qwsync.corpus.formats.backslashes import Backslashes, without_lookalikes
+from qwsync.corpus.formats.nested import are_questions, layout_in, part_of, record_of
 from qwsync.corpus.formats.opentdb import decode_opentdb
-from qwsync.corpus.layout import Layout, layout_of
-from qwsync.corpus.names import meaning_of
 from qwsync.corpus.records import (
     MAX_NESTING,
+    SAMPLE_RECORDS,
     TOO_DEEP,
     BadFileError,
     NoCorpusError,
-    Note,
     Part,
     Record,
     RecordError,
     Source,
     lines_of,
+    refusal,
     tidied,
     unique_names,
 )
 from qwsync.corpus.writing import Home, Outgoing, Writer, lasting_choices, write_blocks
 
-# The closing quote is optional so that an unclosed string is passed once, not once per quote.
-_STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?')
-_ESCAPE = re.compile(r'\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]|(.|\n))')
-_LATEX_N = r"n(?:eq?|u|abla|ot|otin|eg|leq|geq|mid|ewline)(?![a-zA-Z])"
-_AS_TYPED = re.compile(rf'(\\(?=[bfrt][a-z]|{_LATEX_N}))|\\(?:u[0-9a-fA-F]{{4}}|["\\/bfnrt])|(\\)')
-_SUSPECT = re.compile(
-    r"\\(?:\\|((?:[bf][a-z]|(?:t(?:imes|heta|ext[a-z]*|anh?|au|o|ilde|riangle|frac)"
-    r"|r(?:ho|ight[a-z]*|angle)|n(?:eq|abla|otin))(?![a-zA-Z]))))"
-)
-
-
-def repair(text: str) -> tuple[str, list[int], list[int]]:
-    """The text as valid JSON needs it, the lines repaired, and those that are valid but suspect."""
-    if not _is_illegal(text) and not any(_SUSPECT.findall(text)):
-        return text, [], []
-    lines = text.split("\n")
-    repaired, suspect = [], []
-    for at, line in enumerate(lines):
-        if "\\" not in line:
-            continue
-        if _is_illegal(line):
-            lines[at] = _STRING.sub(_repair_string, line)
-        if lines[at] != line:
-            repaired.append(at + 1)
-        if any(_SUSPECT.findall(lines[at])):
-            suspect.append(at + 1)
-    return "\n".join(lines), repaired, suspect
-
-
-def _is_illegal(text: str) -> bool:
-    return any(_ESCAPE.findall(text))
-
-
-def _repair_string(string: re.Match[str]) -> str:
-    if not _is_illegal(string[0]):
-        return string[0]
-    return _AS_TYPED.sub(lambda found: "\\\\" if found.lastindex else found[0], string[0])
-
-
-_layout_of = lru_cache(maxsize=256)(layout_of)
-
-
-def from_document(document: object, text: str, pinned: Pinned) -> Part:
-    if isinstance(document, dict) and _is_our_own(document):
-        raise NoCorpusError("qwsync wrote it")
-    document = _by_rows(document, pinned) or document
-    groups = list(_groups(document, "", pinned))
-    if _is_question(document, pinned) and not groups:
-        return Part(
-            "jsonl", [record_of(text.count("\n", 0, text.index("{")) + 1, document, pinned)]
-        )
-    if not groups:
-        raise NoCorpusError("no record in it has a question with choices or a key")
-    items = (item for _, group in groups for item in group)
-    records = [record_of(number, item, pinned) for number, item in enumerate(items, 1)]
-    if isinstance(document, dict):
-        _inherit_language(document, records, pinned)
-    return Part(f"{groups[0][0]}[]" if groups[0][0] else "json array", records)
-
-
-def _by_rows(document: object, pinned: Pinned) -> list[object] | None:
-    """The records of a data frame that was saved column by column."""
-    if not isinstance(document, dict) or not _layout_of(tuple(document), pinned).holds_questions:
-        return None
-    columns = [dict(enumerate(one)) if isinstance(one, list) else one for one in document.values()]
-    if not all(isinstance(one, dict) and one.keys() == columns[0].keys() for one in columns):
-        return None
-    if not all(str(row).isdecimal() for row in columns[0]):
-        return None
-    return [dict(zip(document, (one[row] for one in columns), strict=True)) for row in columns[0]]
-
-
-def _is_our_own(document: dict[str, object]) -> bool:
-    """A report or a plan."""
-    names = document.keys()
-    return {"schema", "command"} <= names or (
-        bool(names & {"schema", "format_version"}) and bool(names & {"actions", "metrics"})
-    )
-
-
-def _inherit_language(document: dict[str, object], records: list[Record], pinned: Pinned) -> None:
-    """One language for the whole file is each question's. A list of them says nothing."""
-    lang = document.get("lang", document.get("language"))
-    if isinstance(lang, str) and re.fullmatch(r"[\w-]+", lang):
-        for record in records:
-            layout = layout_in(record, pinned)
-            if "lang" not in layout.details and not layout.stem_lang:
-                record.values["lang"] = lang
-
-
-def _groups(value: object, path: str, pinned: Pinned) -> Iterator[tuple[str, list[Any]]]:
-    """Each list of questions, or object of them by id, with its path."""
-    if not isinstance(value, list | dict):
-        return
-    items = value if isinstance(value, list) else list(value.values())
-    can_be_group = isinstance(value, list) or all(isinstance(item, dict) for item in items)
-    if can_be_group and any(_is_question(item, pinned, isinstance(value, list)) for item in items):
-        yield path, items
-    elif isinstance(value, list):
-        for item in items:
-            yield from _groups(item, f"{path}[]", pinned)
-    else:
-        for name, item in value.items():
-            yield from _groups(item, f"{path}.{name}" if path else name, pinned)
-
-
-def _is_question(item: object, pinned: Pinned, nested: bool = True) -> bool:
-    if not isinstance(item, dict):
-        return False
-    record = record_of(0, item, pinned) if nested else Record(0, item)
-    layout = layout_in(record, pinned)
-    if not layout.stem or isinstance(record.values[layout.stem], list):
-        return False
-    # An object of questions by id flattens to a record with many stems.
-    parents = {name.partition(".")[0] for name in record.values if _role(name) == "stem"}
-    is_many = (
-        "." in layout.stem and len(parents) > 1 and _role(layout.stem.partition(".")[0]) is None
-    )
-    return layout.holds_questions and not is_many
-
-
-def _role(name: str) -> str | None:
-    meaning = meaning_of(name)
-    return meaning.role if meaning else None
-
-
-def layout_in(record: Record, pinned: Pinned) -> Layout:
-    return _layout_of(tuple(record.values), pinned)
-
-
-def record_of(number: int, item: object, pinned: Pinned) -> Record:
-    if item is None:
-        return Record(number, {})
-    if not isinstance(item, dict):
-        return Record(number, {}, RecordError("the record is not a JSON object"))
-    if dict not in map(type, item.values()):
-        return Record(number, item)
-    return Record(number, dict(_flattened(item, "", pinned)))
-
-
-def _flattened(
-    item: dict[str, object], prefix: str, pinned: Pinned
-) -> Iterator[tuple[str, object]]:
-    """Values by dotted path. An object of choices by label stays whole."""
-    for name, value in item.items():
-        path = prefix + name
-        if isinstance(value, dict) and not _is_by_label(path, value, pinned):
-            yield from _flattened(value, f"{path}.", pinned)
-        else:
-            yield path, value
-
-
-def _is_by_label(path: str, value: dict[str, object], pinned: Pinned) -> bool:
-    if path in pinned.choices:
-        return True
-    meaning = meaning_of(path)
-    if not meaning or meaning.role not in ("choices", "choice_explanations"):
-        return False
-    inner = (meaning_of(f"{path}.{name}") for name in value)
-    return not any(found and (found.role == "wrong" or found.lang) for found in inner)
-
-
 _OPENS_AS_JSON = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+[\[{"\]])')
 _OBJECT_LINE = re.compile(r'^[ \t]*\{[ \t]*".*\},?[ \t]*$', re.M)
-_NAMES_A_STEM = re.compile('"(question|stem|q)', re.I)
+NAMES_A_STEM = re.compile(
+    r"""\b(?:question\w{0,5}|stem|q)["']?\s?:\s*+["'`\[{]|\w\w ?[?？]["'`],""", re.I
+)
 _NESTED = (list, dict)
 # Numbers stay as typed: 1.50 is not 1.5.
 _DECODER = json.JSONDecoder(
@@ -209,36 +48,33 @@ def read_json(source: Source) -> list[Part] | None:
     is_lines = _is_lines(text)
     if not _OPENS_AS_JSON.match(text) and not is_lines:
         return None
-    text, repaired, suspect = repair(text)
-    if is_lines:
-        part = _from_lines(text, source.pinned)
-    else:
-        try:
-            part = from_document(_document(text), text, source.pinned)
-        except BadFileError:
-            if _is_named_json(source) or _NAMES_A_STEM.search(text):
-                raise
-            return None
-    if '"incorrect_answers"' in text:
-        part.records = list(part.records)
-        decode_opentdb(part.records)
-    if repaired:
-        note = "a backslash that JSON forbids was read as typed"
-        source.notes.append(Note(BACKSLASH_REPAIRED, note, tuple(repaired)))
-    if suspect:
-        note = "what looks like LaTeX is a control character in JSON; double the backslash"
-        source.notes.append(Note(BACKSLASH_SUSPECT, note, tuple(suspect)))
+    backslashes = Backslashes()
+    text = backslashes.in_text(text)
+    try:
+        part = _from_lines(text, source.pinned) if is_lines else _from_document(text, source.pinned)
+    except BadFileError as error:
+        # It may still be read as a JavaScript literal.
+        if source.ending in (".json", ".jsonl", ".ndjson") or NAMES_A_STEM.search(text):
+            source.near_miss = error
+        return None
+    if not part:
+        raise NoCorpusError(refusal("JSON", NO_RECORD))
+    source.notes += backslashes.notes
     return [part]
 
 
-def refuse_broken_json(source: Source) -> None:
-    """For a file of no known format: if it was meant as JSON, say where it stops being that."""
-    if _is_named_json(source) and "question" in source.text.lower():
-        _document(source.text)
+def document_in(source: Source) -> object:
+    """For the readers of particular kinds of JSON. None if it is broken; `read_json` says how."""
+    try:
+        return decoded(Backslashes().in_text(source.text))
+    except BadFileError:
+        return None
 
 
-def _is_named_json(source: Source) -> bool:
-    return source.name.lower().endswith((".json", ".jsonl", ".ndjson"))
+def _from_document(text: str, pinned: Pinned) -> Part | None:
+    document = decoded(text)
+    line = text.count("\n", 0, len(text) - len(text.lstrip())) + 1
+    return part_of(document, pinned, line)
 
 
 def _is_lines(text: str) -> bool:
@@ -248,12 +84,6 @@ def _is_lines(text: str) -> bool:
         return False
     whole = sum(bool(_OBJECT_LINE.match(line)) for line in first)
     return whole * 2 >= len(first) and (whole > 1 or first[0].startswith("{"))
-
-
-def _decoded(text: str) -> object:
-    value = _DECODER.decode(text)
-    _require_shallow(value)
-    return value
 
 
 def _decoded_line(line: str) -> object:
@@ -276,9 +106,11 @@ def _require_shallow(value: object) -> None:
     raise RecursionError
 
 
-def _document(text: str) -> object:
+def decoded(text: str) -> object:
     try:
-        return _decoded(text)
+        value = _DECODER.decode(text)
+        _require_shallow(value)
+        return value
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise BadFileError(
@@ -290,13 +122,21 @@ def _document(text: str) -> object:
         raise BadFileError(TOO_DEEP) from None
 
 
-def _from_lines(text: str, pinned: Pinned) -> Part:
-    if any(layout_in(record, pinned).holds_questions for record in _lines(text, pinned)):
+def _from_lines(text: str, pinned: Pinned) -> Part | None:
+    def holds_questions(record: Record) -> bool:
+        return "qwsync_post" in record.values or layout_in(record, pinned).holds_questions
+
+    if not (
+        any(map(holds_questions, _lines(text, pinned)))
+        or are_questions(list(islice(_lines(text, pinned), SAMPLE_RECORDS)), pinned)
+        # Broken lines may be the very questions, so the file is not passed over as something else.
+        or (NAMES_A_STEM.search(text) and any(record.problem for record in _lines(text, pinned)))
+    ):
+        return None
+    if '"incorrect_answers"' not in text:
         return Part("jsonl", _lines(text, pinned))
-    # Broken lines may be the very questions, so the file is not passed over as something else.
-    if _NAMES_A_STEM.search(text) and any(record.problem for record in _lines(text, pinned)):
-        return Part("jsonl", _lines(text, pinned))
-    raise NoCorpusError("no line in it has a question with choices or a key")
+    decode_opentdb(records := list(_lines(text, pinned)))
+    return Part("jsonl", records)
 
 
 def _lines(text: str, pinned: Pinned) -> Iterator[Record]:
@@ -335,7 +175,7 @@ def _line(one: Outgoing, home: Home) -> str:
         "qwsync_site": home.url,
         "qwsync_digest": one.digest,
     }
-    line = json.dumps(record, ensure_ascii=False)
+    line = without_lookalikes(json.dumps(record, ensure_ascii=False))
     return _OTHER_LINE_ENDS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"
 
 

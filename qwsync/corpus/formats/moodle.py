@@ -1,90 +1,21 @@
-"""What GIFT and Moodle XML share: text formats, weighted answers, matching items, categories."""
+"""What GIFT and Moodle XML share: weighted answers, matching items, categories, languages."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-import nh3
-
-from qwsync.core.fingerprint import decode_entities
+from qwsync.core.rules.reading import ONE_LANGUAGE_READ
+from qwsync.corpus.layout import Layout
 from qwsync.corpus.records import (
-    IMAGE,
-    MAX_CELL_LENGTH,
     NO_KEY,
     SEVERAL,
-    TOO_LONG,
+    Note,
+    Part,
+    Record,
     RecordError,
-    entities_decoded,
+    Source,
 )
-
-_BLOCKS = {"p", "div", "br", "hr", "li", "tr", "pre", "blockquote", *(f"h{n}" for n in range(1, 7))}
-_KEPT = _BLOCKS | {"td", "th", "sup"}
-_MEDIA = re.compile(r"<(?:img|svg|video|audio|object|embed|iframe)[\s/>]", re.I)
-_SURELY_HTML = re.compile(
-    r"</(?:p|div|span|b|i|u|em|strong|su[bp]|a|li|td|pre|code|font|h[1-6])>|\w\W{0,3}<br ?/?>", re.I
-)
-_EMBEDDED_FILE = re.compile(r"(?<==[\"'])data:[^\"'<>]*")
-_TAG = re.compile(r"<(/?)(\w+)[^<>]*>")
-_SUPERSCRIPT = re.compile(r"<sup>([^<>]*)</sup>")
-_PREFORMATTED = re.compile(r"(<pre>.*?</pre>)", re.S)
-_SPACES = re.compile(r"(?:\s|&nbsp;)+")
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-_ON_THE_LINE = {"", "st", "nd", "rd", "th", "e", "er", "re", "ème", "o", "a", "®", "™"}
-
-
-def shown_text(text: str, form: str) -> str:
-    """A stem or a choice, which is no question without its picture."""
-    if _is_html(text, form) and _MEDIA.search(text):
-        raise RecordError(IMAGE, "unsupported")
-    return plain(text, form)
-
-
-def plain(text: str, form: str) -> str:
-    """`form` is `html`, `moodle` (text that may hold HTML), or one that is kept as typed."""
-    if "data:" in text and _is_html(text, form):
-        text = _EMBEDDED_FILE.sub("", text)
-    if len(text) > MAX_CELL_LENGTH:
-        raise RecordError(TOO_LONG)
-    if _is_html(text, form):
-        return _from_html(text if form == "html" else text.replace("\n", "<br>"))
-    return (entities_decoded(text) if form == "moodle" else text).strip()
-
-
-def _is_html(text: str, form: str) -> bool:
-    """A lone `<b>` in text of no stated format is what the question is about."""
-    return form == "html" or (form == "moodle" and bool(_SURELY_HTML.search(text)))
-
-
-def _from_html(html: str) -> str:
-    if "<" not in html:
-        return " ".join(decode_entities(html).split())
-    # What nh3 returns is well-formed and has only these tags, so patterns can take it apart.
-    tidy = _SUPERSCRIPT.sub(_raised, nh3.clean(html, tags=_KEPT, attributes={"*": set()}))
-    lines = []
-    for piece in _PREFORMATTED.split(tidy):
-        if piece.startswith("<pre>"):
-            lines.append(_TAG.sub(_gap, piece).strip("\n"))
-        else:
-            flowing = _TAG.sub(_gap, _SPACES.sub(" ", piece))
-            lines += (" ".join(line.split()) for line in flowing.split("\n"))
-    return decode_entities("\n".join(filter(None, lines))).strip()
-
-
-def _gap(tag: re.Match[str]) -> str:
-    if tag[2] == "sup":
-        return "" if tag[1] else "^"
-    return "\n" if tag[2] in _BLOCKS else " "
-
-
-def _raised(superscript: re.Match[str]) -> str:
-    """Ten squared must not turn into 102."""
-    text = superscript[1].strip()
-    if text in _ON_THE_LINE:
-        return superscript[1]
-    if all(ord(character) in _RAISED for character in text):
-        return superscript[1].translate(_RAISED)
-    return f"^{text}" if len(text) == 1 else f"^({text})"
-
 
 MOST_PAIRS = 200
 _NO_SUBJECT = re.compile(r"\$\w+\$|top|Default for .*|", re.S)
@@ -125,3 +56,54 @@ def subjects_of(category: str) -> list[str]:
     """The last step of a category's path, unless Moodle made it up. `//` stands for a slash."""
     last = re.split(r"(?<!/)/(?!/)", category.strip().rstrip("/"))[-1].replace("//", "/").strip()
     return [] if _NO_SUBJECT.fullmatch(last) else [last]
+
+
+_VERSION = re.compile(r"\{mlang ([\w, -]{1,60})\}((?:(?!\{mlang).)*+)\{mlang\}", re.S)
+_VERSIONS = re.compile(rf"{_VERSION.pattern}(?:\s*+{_VERSION.pattern})*+", re.S)
+
+
+def part_of(node: str, records: Iterable[Record], layout: Layout, source: Source) -> Part:
+    """The records, with one language of each text that Moodle would show by language."""
+    if "multilang" not in source.text and "mlang " not in source.text:
+        return Part(node, records, layout=layout)
+    layout = replace(layout, details=layout.details | {"lang": "multilang"})
+    return Part(node, _in_one_language(records, layout.stem or "", source), layout=layout)
+
+
+def _in_one_language(records: Iterable[Record], stem: str, source: Source) -> Iterator[Record]:
+    offered: dict[str, None] = {}
+    for record in records:
+        versions = _VERSION.findall(str(record.values[stem])) or _VERSION.findall(
+            str(record.values)
+        )
+        langs = [lang for names, _ in versions for lang in _codes(names) if lang != "other"]
+        offered |= dict.fromkeys(langs)
+        wanted = _codes(source.lang or "")[0]
+        has_default = source.lang and any("other" in names for names, _ in versions)
+        lang = wanted if wanted in langs or has_default else next(iter(langs), "")
+        for values in (record.values, *record.prompts):
+            values.update({name: _picked(value, lang) for name, value in values.items()})
+            values["multilang"] = source.lang if lang == wanted else lang
+        yield record
+    if len(offered) > 1 and not source.lang:
+        note = f"it has texts in {', '.join(list(offered)[:8])}, and the first of each was read"
+        source.notes.append(Note(ONE_LANGUAGE_READ, f"{note}; pick one with --assume-lang"))
+
+
+def _codes(names: str) -> list[str]:
+    return [re.split("[-_]", name.strip().lower())[0] for name in names.split(",")]
+
+
+def _picked(value: object, lang: str) -> object:
+    def pick(group: re.Match[str]) -> str:
+        versions: list[tuple[str, str]] = _VERSION.findall(group[0])
+        for wanted in (lang, "other"):
+            if texts := [text for names, text in versions if wanted in _codes(names)]:
+                return " ".join(text.strip() for text in texts)
+        return versions[0][1].strip()
+
+    if isinstance(value, list):
+        return [_picked(item, lang) for item in value]
+    if isinstance(value, dict):
+        return {name: _picked(item, lang) for name, item in value.items()}
+    return _VERSIONS.sub(pick, value) if isinstance(value, str) else value

@@ -1,23 +1,17 @@
 """Moodle XML. Each question is parsed by itself, so that a broken one costs no other."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError, tostring
+from xml.etree.ElementTree import Element
 from xml.sax.saxutils import escape
-
-from defusedxml.ElementTree import fromstring
 
 from qwsync.core.question import Question
 from qwsync.corpus import vocabulary
 from qwsync.corpus.formats import moodle
-from qwsync.corpus.formats.moodle import plain, shown_text
-from qwsync.corpus.formats.xml_text import ILLEGAL, VERBATIM, repaired
+from qwsync.corpus.formats.markup import plain, shown_text
+from qwsync.corpus.formats.xml_text import ILLEGAL, elements_of, inner_html, parsed
 from qwsync.corpus.layout import Layout
 from qwsync.corpus.records import (
-    MAX_NESTING,
-    MAX_QUESTION_TAGS,
-    TOO_DEEP,
     Part,
     Record,
     RecordError,
@@ -41,23 +35,19 @@ _LAYOUT = Layout(
     details={"explanation": "generalfeedback", "subjects": "category", "id": "idnumber"},
     extras=["name", "tags"],
 )
-_BOUNDARY = re.compile(
-    rf"{VERBATIM}|(<question[\s>])|(</question\s*>)|(</quiz\s*>|<quiz\s*/>)", re.S
-)
-_FORMATS = {"moodle_auto_format": "moodle", "plain_text": "plain"}
+_FORMATS = {"moodle_auto_format": "mixed", "plain_text": "plain"}
 
 
 def read_moodle_xml(source: Source) -> list[Part]:
-    text = ILLEGAL.sub("", repaired(source))
-    return [Part("moodle xml", _records(text), layout=_LAYOUT)]
+    return [moodle.part_of("moodle xml", _records(source), _LAYOUT, source)]
 
 
-def _records(text: str) -> Iterator[Record]:
+def _records(source: Source) -> Iterator[Record]:
     subjects: list[str] = []
-    for line, xml in _questions(text):
+    for line, xml in elements_of(source, "question", "quiz"):
         record = Record(line, _LAYOUT.blank_values())
         try:
-            question = _parsed(xml)
+            question = parsed(xml)
             if question.get("type") == "category":
                 subjects = moodle.subjects_of(question.findtext("category/text", ""))
                 continue
@@ -68,43 +58,9 @@ def _records(text: str) -> Iterator[Record]:
         yield record
 
 
-def _questions(text: str) -> Iterator[tuple[int, str]]:
-    """Each question's line and XML. An empty one comes last if the file is cut short."""
-    line, counted = 1, 0
-    start = None
-    is_whole = False
-    for found in _BOUNDARY.finditer(text):
-        if not found.lastindex:
-            continue
-        if start is not None:
-            yield line, text[start : found.end() if found[2] else found.start()]
-        line, counted = line + text.count("\n", counted, found.start()), found.start()
-        if start is None and found[2]:
-            yield line, found[2]
-        start, is_whole = found.start() if found[1] else None, bool(found[3])
-    if not is_whole:
-        yield line, ""
-
-
-def _parsed(xml: str) -> Element:
-    if not xml:
-        raise RecordError("the file is cut short here")
-    if xml.count("<") > MAX_QUESTION_TAGS:
-        raise RecordError(f"a question is over the limit of {MAX_QUESTION_TAGS:,} tags")
-    try:
-        question: Element = fromstring(xml, forbid_dtd=True)
-    except ParseError:
-        raise RecordError("the question is not well-formed XML, as with a bare & or <") from None
-    level = [question]
-    for _ in range(MAX_NESTING - 1):  # <quiz> is the first level
-        if not (level := [child for element in level for child in element]):
-            return question
-    raise RecordError(TOO_DEEP)
-
-
 def _fill(record: Record, question: Element) -> None:
     values = record.values
-    text, form = _text(question.find("questiontext"), "moodle")
+    text, form = _text(question.find("questiontext"), "mixed")
     values["questiontext"] = stem = shown_text(text, form)
     values["generalfeedback"] = plain(*_text(question.find("generalfeedback"), form))
     values["name"] = question.findtext("name/text")
@@ -140,12 +96,8 @@ def _text(element: Element | None, inherited: str) -> tuple[str, str]:
         return element.text or "", _FORMATS.get(form, form)
     # HTML that was typed without CDATA arrives as elements.
     return (
-        (_inner_html(inner), "html") if len(inner) else (inner.text or "", _FORMATS.get(form, form))
+        (inner_html(inner), "html") if len(inner) else (inner.text or "", _FORMATS.get(form, form))
     )
-
-
-def _inner_html(element: Element) -> str:
-    return escape(element.text or "") + "".join(tostring(child, "unicode") for child in element)
 
 
 def _answer(answer: Element, form: str) -> moodle.WeightedAnswer:

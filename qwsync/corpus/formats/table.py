@@ -4,21 +4,26 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from string import ascii_lowercase
+from itertools import chain, islice, repeat
 
 from qwsync.config import Pinned
+from qwsync.corpus.columns import holds_questions, numbered_names
 from qwsync.corpus.formats.opentdb import OPENTDB_NAMES, decode_opentdb
+from qwsync.corpus.formats.plugins import from_sensei, is_sensei
 from qwsync.corpus.formats.sheet import is_export, unguarded
 from qwsync.corpus.layout import layout_of
-from qwsync.corpus.names import meaning_of, repeated
+from qwsync.corpus.names import UNNAMED, meaning_of, repeated
 from qwsync.corpus.records import (
     HEADER_WITHIN_ROWS,
+    IMAGE,
     MAX_CELLS,
+    SAMPLE_RECORDS,
     BadCell,
     BadFileError,
     Record,
     RecordError,
 )
+from qwsync.corpus.vocabulary import asks
 
 Cell = str | BadCell
 
@@ -30,12 +35,14 @@ class Row:
     number: int
     cells: list[Cell]
     problem: str | None = None
+    line: str = ""  # the last line of text that it was read from
+    has_picture: bool = False  # one floats above it in a workbook
 
 
-def row_of(number: int, cells: list[Cell]) -> Row | None:
+def row_of(number: int, cells: list[Cell], line: str = "") -> Row | None:
     while cells and cells[-1] == "":
         cells.pop()
-    return Row(number, cells) if cells else None
+    return Row(number, cells, line=line) if cells else None
 
 
 def require_few_cells(count: int) -> None:
@@ -43,68 +50,148 @@ def require_few_cells(count: int) -> None:
         raise BadFileError(f"a table is over the limit of {MAX_CELLS:,} cells; split it")
 
 
-def is_headless(rows: Sequence[Row]) -> bool:
-    """Whether nearly all rows are a stem, choices and a letter that names one of them."""
-    head = rows[:HEADER_WITHIN_ROWS]
-    sample = [row.cells for row in head if len(row.cells) > 1]
-    fitting = sum(map(ends_in_letter, sample))
-    return fitting > 0 and fitting * 3 >= len(sample) * 2 and fitting * 3 >= len(head)
-
-
-def ends_in_letter(cells: list[Cell]) -> bool:
-    letter = str(cells[-1]).strip("().").lower()
-    return len(cells) >= 4 and len(letter) == 1 and letter in ascii_lowercase[: len(cells) - 2]
-
-
-def headless_records(rows: list[Row]) -> list[Record]:
-    widths = Counter(len(row.cells) for row in rows if ends_in_letter(row.cells))
-    usual = widths.most_common(1)[0][0]
-    is_numbered = usual > 4 and all(
-        str(row.cells[0]).rstrip(".)").isdecimal() for row in rows if ends_in_letter(row.cells)
-    )
-    records = []
-    for row in rows:
-        # A shorter row has fewer choices if it ends in a letter, and else has lost its key.
-        cells = row.cells if ends_in_letter(row.cells) else [*row.cells, ""]
-        if is_numbered:
-            cells = cells[1:]
-        values: dict[str, object] = {"stem": cells[0], "choices": cells[1:-1], "answer": cells[-1]}
-        record = Record(row.number, values if len(row.cells) > 1 else {})
-        if row.problem or len(row.cells) > usual:
-            record.problem = RecordError(row.problem or "there are more cells than in other rows")
-        records.append(record)
-    return records
-
-
+_CODE = re.compile(r"\(?(?:[A-Ja-j]|[0-9]{1,2})[.)]?")
+_OWN_HEADING = re.compile(
+    r"[^\0-~]{0,3}qwsync_post", re.I
+)  # perhaps after a garbled byte order mark
 _REQUIRED = re.compile(r"\((?:required|optional)\b", re.I)
 
 
 def header_at(rows: Sequence[Row], pinned: Pinned) -> int | None:
-    for at, row in enumerate(rows[:HEADER_WITHIN_ROWS]):
+    """The first row whose names are those of a stem, and of choices or a key."""
+    head = rows[:HEADER_WITHIN_ROWS]
+    for at, row in enumerate(head):
+        if _is_own_header(row.cells):
+            return at
         layout = layout_of(_headings(row.cells), pinned) if len(row.cells) > 1 else None
-        if not layout or not layout.holds_questions:
+        if not layout or not layout.holds_questions or UNNAMED.fullmatch(layout.stem or ""):
             continue
         # Without a header, a row with the choice Q and the key A would pass for one.
-        is_doubtful = (at > 0 or len(layout.stem or "") == 1) and ends_in_letter(row.cells)
-        if not (is_doubtful and is_headless(rows)):
+        is_doubtful = (at > 0 or len(layout.stem or "") == 1) and _ends_in_letter(row.cells)
+        if not (is_doubtful and sum(_ends_in_letter(one.cells) for one in head) * 2 > len(head)):
             return at
     return None
 
 
-def records_of(rows: list[Row], pinned: Pinned) -> Iterable[Record] | None:
+def _is_own_header(cells: list[Cell]) -> bool:
+    """A table that qwsync exported may have lost every column but the post's and one to edit."""
+    return any(_OWN_HEADING.fullmatch(cell) for cell in cells if isinstance(cell, str))
+
+
+def records_of(rows: list[Row], pinned: Pinned, delimiter: str = "") -> Iterable[Record] | None:
     """None if the rows are no table of questions."""
     at = header_at(rows, pinned)
     if at is None:
-        return headless_records(rows) if is_headless(rows) else None
+        return unnamed_records(rows, pinned)
     header, body = rows[at].cells, rows[at + 1 :]
+    if _is_own_header(header):
+        return _under(header, body)
     if body and (joined := _with_second_line(header, body[0].cells, pinned)):
         header, body = joined, body[1:]
     if body and _is_guidance(body[0].cells, pinned):
         body = body[1:]
+    if delimiter:
+        _rejoin_last_cells(header, body, delimiter, pinned)
     records: Iterable[Record] = _stacked(header, body, pinned)
     if OPENTDB_NAMES.issubset(header):
         decode_opentdb(records := list(records))
+    elif is_sensei(header, (row.cells for row in body[:SAMPLE_RECORDS])):
+        records = map(from_sensei, records)
     return records
+
+
+def _rejoin_last_cells(header: list[Cell], body: list[Row], delimiter: str, pinned: Pinned) -> None:
+    """Mend rows that are too wide only because their last cell, free text, has the delimiter."""
+    names = _headings(header)
+    layout, last = layout_of(names, pinned), len(header) - 1
+    asked = [layout.stem or "", *layout.choices, *layout.wrong]
+    is_free = names[last] in (*layout.extras, *map(layout.details.get, ("explanation", "source")))
+    if not (is_free and layout.is_complete and layout.keys and not layout.wrong):
+        return
+    key = names.index(layout.keys[0])
+    if any(names.index(name) > key for name in asked):
+        return  # only a key that comes after them shows that they have not shifted
+    for row in body:
+        extra = len(row.cells) - len(header)
+        if extra <= 0 or not row.line or any(map(_is_code, row.cells[key + 1 : key + 1 + extra])):
+            continue
+        pieces = row.line.rstrip().rstrip(delimiter).split(delimiter)[-1 - extra :]
+        if [piece.strip() for piece in pieces] == row.cells[last:]:
+            row.cells[last:] = [delimiter.join(pieces).strip()]
+
+
+def unnamed_records(rows: list[Row], pinned: Pinned) -> Iterable[Record] | None:
+    """The records of a table whose header is unknown or absent, if they hold questions."""
+    head = rows[:SAMPLE_RECORDS]
+    wide = [row for row in head if len(row.cells) > 2 and not _is_banner(row.cells)]
+    if not wide or len(wide) * 3 < len(head):
+        return None
+    usual = Counter(len(row.cells) for row in wide).most_common(1)[0][0]
+    first = next(
+        (row for row in wide if (len(row.cells) - row.cells.count("")) * 2 > usual), wide[0]
+    )
+    below = [row.cells for row in wide if row.number > first.number]
+    is_pinned_by_place = UNNAMED.fullmatch(pinned.stem or "")
+    if not is_pinned_by_place and _is_header(first.cells, below):
+        records = _under(first.cells, rows[head.index(first) + 1 :])
+    else:
+        records = _headless(rows, first.number, usual, [first.cells, *below])
+    sample = list(islice(records, SAMPLE_RECORDS))
+    values = [record.values for record in sample if record.values and not record.problem]
+    return chain(sample, records) if holds_questions(values, pinned) else None
+
+
+def _is_code(cell: Cell) -> bool:
+    """Whether a cell is a bare letter or a small number, as most keys are."""
+    return isinstance(cell, str) and bool(_CODE.fullmatch(cell))
+
+
+def _ends_in_letter(cells: list[Cell]) -> bool:
+    return len(cells) >= 4 and _is_code(cells[-1]) and not str(cells[-1]).isdecimal()
+
+
+def _is_header(cells: list[Cell], below: list[list[Cell]]) -> bool:
+    """Whether a first row is unlike those below it in the way that headings are."""
+    texts = [cell if isinstance(cell, str) else "" for cell in cells]
+    if not below or any(len(text) > 80 for text in texts):
+        return False
+    if asks(longest := max(texts, key=len)) and not longest.endswith(":") and " " in longest:
+        return False
+    if any(len(group) > 2 and len(group[0]) > 1 for group in numbered_names(texts)):
+        return True
+    coded = [
+        _is_code(text)
+        for at, text in enumerate(texts)
+        if text and sum(_is_code(row[at]) for row in below if at < len(row)) > 0.8 * len(below)
+    ]
+    if coded:
+        return not any(coded)
+    filled = list(filter(None, texts))
+    return len(set(filled)) == len(filled) and not any(text.endswith("?") for text in filled)
+
+
+def _headless(
+    rows: list[Row], start: int, usual: int, sample: list[list[Cell]]
+) -> Iterator[Record]:
+    width = max(map(len, sample))
+    require_few_cells(width * len(rows))
+    is_key_last = sum(_is_code(cells[-1]) for cells in sample) * 3 >= len(sample) * 2
+    names = _headings([""] * (usual if is_key_last else width))
+    stem = max(range(usual), key=lambda at: sum(asks(str(c[at : at + 1])) for c in sample))
+    for row in rows:
+        cells, problem = row.cells, row.problem
+        if is_key_last and 3 < len(cells) < usual and _is_code(cells[-1]):  # it has fewer choices
+            cells = [*cells[:-1], *[""] * (usual - len(cells)), cells[-1]]
+        if len(cells) > len(names) and (_is_code(cells[-1]) or not _is_code(cells[usual - 1])):
+            problem = "there are more cells than in other rows"
+        elif [str(cell).endswith("?") for cell in cells[stem : stem + 3]] == [False, True, False]:
+            problem = "the question seems to run over two cells or lines"
+        is_title = row.number < start or len(cells) == 1 or _is_banner(cells)
+        if is_title and not problem and not str(cells[0]).endswith("?"):
+            yield Record(row.number, {})
+        else:
+            values: dict[str, object] = dict(zip(names, chain(cells, repeat("")), strict=False))
+            yield Record(row.number, values, RecordError(problem) if problem else None)
 
 
 def placeholder_records(rows: list[Row], pinned: Pinned) -> Iterable[Record] | None:
@@ -153,10 +240,12 @@ def _under(header: list[Cell], body: list[Row]) -> Iterator[Record]:
         record = Record(row.number, dict(zip(names, cells + blanks, strict=False)))
         if row.problem:
             record.problem = RecordError(row.problem)
-        elif _is_banner(cells):
+        elif _is_banner(cells) and not has_guards:
             record.values = {}
         elif len(cells) > len(names):
             record.problem = RecordError("there are more filled cells than headings")
+        if row.has_picture and record.values and not record.problem:
+            record.problem = RecordError(IMAGE, "unsupported")
         yield record
 
 

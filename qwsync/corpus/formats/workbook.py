@@ -7,16 +7,19 @@ uncalculated formula from an empty cell, so sheets go through the parser beneath
 import io
 import warnings
 import zipfile
+from collections.abc import Iterator
 from typing import Any
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
-from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.xml.constants import REL_NS, SHARED_STRINGS, SHEET_MAIN_NS
 
+from qwsync.corpus.formats import NO_TABLE
 from qwsync.corpus.formats.displayed import displayed
 from qwsync.corpus.formats.table import (
     Cell,
@@ -35,6 +38,7 @@ from qwsync.corpus.records import (
     Part,
     Source,
     past_expansion,
+    refusal,
 )
 
 _UNCALCULATED = BadCell("a formula was never calculated (open the workbook and save it)")
@@ -67,7 +71,9 @@ class _BookReader(ExcelReader):
                     node.clear()
 
 
-def read_workbook(source: Source) -> list[Part]:
+def read_workbook(source: Source) -> list[Part] | None:
+    if not any(source.members(lambda name: name.startswith("xl/workbook"))):
+        return None
     sheets = sheets_of(source)
     parts = []
     has_table = False
@@ -77,7 +83,7 @@ def read_workbook(source: Source) -> list[Part]:
         if (records := records or placeholder_records(rows, source.pinned)) is not None:
             parts.append(Part(title, records, sheet=title))
     if not has_table:
-        raise NoCorpusError("no sheet has a header that names a question with choices or a key")
+        raise NoCorpusError(refusal("a workbook", NO_TABLE))
     return parts
 
 
@@ -100,8 +106,6 @@ def sheets_of(source: Source) -> dict[str, list[Row]]:
 def _check_archive(source: Source) -> None:
     with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
         members = archive.infolist()
-    if not any(member.filename.startswith("xl/workbook") for member in members):
-        raise NoCorpusError("it is an archive or document, not an xlsx workbook")
     # zipfile never reads past a member's stated size, so the sum is a true bound.
     size = sum(member.file_size for member in members)
     if limit := past_expansion(len(source.data), size, MAX_WORKBOOK_BYTES):
@@ -132,7 +136,25 @@ def _rows(sheet: Any) -> list[Row]:
                 cells[cell["column"] - 1] = _shown(cell, sheet)
     if parser.merged_cells:
         _fill_merged(grid, [merged.bounds for merged in parser.merged_cells.mergeCell], size)
-    return [row for number in sorted(grid) if (row := row_of(number, grid[number]))]
+    rows = [row for number in sorted(grid) if (row := row_of(number, grid[number]))]
+    pictured = set(_rows_under_pictures(book._archive, sheet._worksheet_path))
+    for row in rows:
+        row.has_picture = row.number in pictured
+    return rows
+
+
+def _rows_under_pictures(archive: zipfile.ZipFile, sheet_path: str) -> Iterator[int]:
+    """The rows in which a floating picture has its top edge."""
+    links = get_rels_path(sheet_path)  # type: ignore[no-untyped-call]
+    if links not in archive.NameToInfo:
+        return
+    for link in get_dependents(archive, links).find(f"{REL_NS}/drawing"):
+        if link.target not in archive.NameToInfo:
+            continue
+        with archive.open(link.target) as xml:
+            for _, node in iterparse(xml):
+                if node.tag.endswith("Anchor") and node.find("{*}pic") is not None:
+                    yield int(node.findtext("{*}from/{*}row", "-1")) + 1
 
 
 def _shown(cell: dict[str, Any], sheet: Any) -> Cell:

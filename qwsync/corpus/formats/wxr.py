@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from qwsync.config import KeyReading
 from qwsync.core.errors import QwsyncError
 from qwsync.core.marks import WRITTEN_META, import_mark
 from qwsync.core.question import Question
@@ -63,10 +64,21 @@ def read_wxr(source: Source) -> list[Part]:
     if mended:
         what = f"{counted(len(mended), 'list')} of choices had lengths that line ends broke"
         source.notes.append(Note(XML_REPAIRED, f"{what}; they were repaired"))
-    if trashed := sum(record.values["status"] == "trash" for record in records):
-        what = f"it holds {counted(trashed, 'question')} from the trash"
+    reading = source.pinned.key_reading or _base_of(records)
+    if trashed := [record for record in records if record.values["status"] == "trash"]:
+        for record in trashed:
+            record.values, record.problem = _LAYOUT.blank_values(), None
+        what = f"it holds {counted(len(trashed), 'question')} from the trash, left out here"
         source.notes.append(Note(WXR_TRASHED, what))
-    return [Part("wxr", records, layout=_LAYOUT, key_reading=source.pinned.key_reading or "from_0")]
+    return [Part("wxr", records, layout=_LAYOUT, key_reading=reading)]
+
+
+def _base_of(records: list[Record]) -> KeyReading:
+    """Keys count from 0, unless none is 0 and more than a slip or two lie just past the end."""
+    keys = [(record.values["qw_correct_idx"], record.values["qw_choices"]) for record in records]
+    past = sum(isinstance(choices, list) and key == str(len(choices)) for key, choices in keys)
+    is_from_1 = past >= max(2, len(keys) / 20) and all(key != "0" for key, _ in keys)
+    return "from_1" if is_from_1 else "from_0"
 
 
 def _chunks(source: Source) -> Iterator[bytes]:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from qwsync.config import Pinned
 from qwsync.corpus.formats.gift import read_gift
-from qwsync.corpus.formats.moodle import plain
+from qwsync.corpus.formats.markup import plain
 from qwsync.corpus.records import Source
 from qwsync.wordpress.phpserial import serialize
 from tests.support.corpus_files import moodle_question, moodle_xml, wxr, wxr_question
@@ -123,8 +123,8 @@ def test_a_broken_aiken_question_costs_no_other(read, broken):
 
 
 def test_aiken_extras(read):
-    outcome = read("Title\n\nOne?\nA) x\nand on\nB) A.D. 9\nANSWER: A\nFeedback: So.\n")
-    assert outcome.asked == [("Title\n\nOne?", ["x\nand on", "A.D. 9"], "x\nand on")]
+    outcome = read("Title\n\nRead it.\n\nOne?\nA) x\nand on\nB) A.D. 9\nANSWER: A\nFeedback: So.\n")
+    assert outcome.asked == [("Read it.\n\nOne?", ["x\nand on", "A.D. 9"], "x\nand on")]
     assert (outcome.questions[0].explanation, outcome.rules) == ("So.", ["aiken_stem_joined"])
 
 
@@ -186,7 +186,8 @@ def test_wxr_keys_count_from_0_and_other_lengths_are_not_repaired(read):
         wxr(
             wxr_question("Past the end", serialize(["2", "1"]), 2),
             wxr_question("Length", 'a:2:{i:0;s:9:"x";i:1;s:1:"y";}', 0),
-            wxr_question("JSON", '["2", "1"]', 1, status="trash"),
+            wxr_question("JSON", '["2", "1"]', 1),
+            wxr_question("Thrown away", '["2", "1"]', 1, status="trash"),
         )
     )
     assert (outcome.asked, len(outcome.left_out)) == ([("JSON", ["2", "1"], "1")], 2)

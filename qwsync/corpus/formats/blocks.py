@@ -1,0 +1,69 @@
+"""Plain text with a field on each line: the stem, unlabelled choices and a key.
+
+Each question's lines are taken for the cells of a row, and read like a table without a header.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from qwsync.corpus.formats.table import Row, unnamed_records
+from qwsync.corpus.layout import layout_of
+from qwsync.corpus.names import meaning_of, repeated
+from qwsync.corpus.records import SAMPLE_RECORDS, Part, Record, Source, lines_of
+from qwsync.corpus.vocabulary import asks
+
+_LINES_A_QUESTION = range(4, 13)
+_RULE = re.compile(r"[-=_*#~]{3,}")
+_FIELD = re.compile(r"([^\W\d][\w ]{0,30}?)\s*+[:=]\s*+(.*)")
+_Lines = list[tuple[int, str]]
+
+
+def read_blocks(source: Source) -> list[Part] | None:
+    if source.ending not in ("", ".txt", ".text", ".dat", ".md", ".csv", ".quiz"):
+        return None
+    numbered = enumerate(map(str.strip, lines_of(source.text)), 1)
+    lines = [(number, "" if _RULE.fullmatch(text) else text) for number, text in numbered]
+    filled = [line for line in lines if line[1]]
+    records: Iterable[Record] | None = _named_fields(filled, source)
+    for blocks in _ways_to_part(lines, filled) if records is None else ():
+        rows = [Row(block[0][0], [text for _, text in block]) for block in blocks]
+        if len(rows) > 1 and (records := unnamed_records(rows, source.pinned)):
+            break
+    return [Part("text", records)] if records else None
+
+
+def _ways_to_part(lines: _Lines, filled: _Lines) -> Iterator[list[_Lines]]:
+    """At blank lines, or else after every so many lines."""
+    if not any(asks(text) for _, text in filled[:SAMPLE_RECORDS]):
+        return
+    yield [list(block) for has_text, block in groupby(lines, lambda x: bool(x[1])) if has_text]
+    for start in range(3):  # a title or a count may come first
+        for step in _LINES_A_QUESTION:
+            firsts = filled[start : SAMPLE_RECORDS * step : step]
+            is_even = (len(filled) - start) % step == 0 and len(firsts) > 1
+            if is_even and sum(asks(text) for _, text in firsts) * 2 > len(firsts):
+                yield [filled[at : at + step] for at in range(start, len(filled), step)]
+
+
+def _named_fields(lines: _Lines, source: Source) -> list[Record] | None:
+    """Lines such as `Question: …`, `Option 1: …` and `Answer: …`."""
+    head = [_FIELD.fullmatch(text) for _, text in lines[:SAMPLE_RECORDS]]
+    names = list(dict.fromkeys(found[1] for found in head if found))
+    if sum(map(bool, head)) < 0.8 * len(head) or not layout_of(names, source.pinned).is_complete:
+        return None
+    records: list[Record] = []
+    name = ""
+    for number, text in lines:
+        found = _FIELD.fullmatch(text)
+        meaning = meaning_of(found[1].rstrip("0123456789 ")) if found else None
+        if found and meaning and meaning.role == "stem":
+            name = "question"
+            records.append(Record(number, {name: found[2]}))
+        elif records and found:
+            values = records[-1].values
+            name = repeated(found[1], len(values)) if found[1] in values else found[1]
+            values[name] = found[2]
+        elif records:
+            records[-1].values[name] = f"{records[-1].values[name]}\n{text}"[:200_000]
+    return records or None

@@ -1,0 +1,134 @@
+"""Questions as a JavaScript literal, or as JSON inside other text such as a chat reply.
+
+Each literal is rewritten token by token as JSON. Nothing is evaluated.
+"""
+
+import re
+from collections.abc import Iterator
+
+from qwsync.corpus.formats.backslashes import Backslashes
+from qwsync.corpus.formats.json_records import NAMES_A_STEM, decoded
+from qwsync.corpus.formats.nested import part_of
+from qwsync.corpus.records import BadFileError, Part, Source, refusal
+
+_OWN_ENDINGS = (".js", ".mjs", ".ts", ".jsx", ".tsx", ".json", ".json5", ".jsonl", ".ndjson")
+_ENDINGS_OF_PROSE = ("", ".txt", ".md", ".markdown", ".html", ".htm")
+_LEAST_SHARE = 0.25  # of a text; a manual may quote a question, but a reply holds little else
+_COMMENT = r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
+_START = re.compile(
+    r"""\[(?=(?:\s|//[^\n]{0,200}+){0,200}+(?:[\[{]|/\*))"""
+    r"""|\{(?=(?:\s|//[^\n]{0,200}+){0,200}+["']?[\w ]{1,40}+["']?\s?:)"""
+)
+_TOKEN = re.compile(
+    rf"""(?:\s++|{_COMMENT})*+(?:
+    (?P<string>"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\$]++|\\.|\$(?!\{{))*+`)
+    |(?P<name>[\w$]++(?=\s*+:))
+    |(?P<word>-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?![\w.])|(?:true|false|null|undefined)\b)
+    |(?P<mark>[\[\]{{}},:+]))""",
+    re.S | re.X,
+)
+_SPACE = re.compile(rf"(?:\s++|{_COMMENT})*+", re.S)
+_IN_STRING = re.compile(r"""\\x([0-9a-fA-F]{2})|\\(['`$\n])|\\.|(["\n])""", re.S)
+
+
+def read_literals(source: Source) -> list[Part] | None:
+    is_own = source.ending in _OWN_ENDINGS
+    if not is_own and source.ending not in _ENDINGS_OF_PROSE:
+        return None
+    text = source.text.replace("\r\n", "\n").replace("\r", "\n")
+    scanner = _Scanner(text)
+    documents, size = [], 0
+    broken: list[int] = []  # where a literal with questions stops being one
+    for start, end, json_text in scanner.literals():
+        if json_text is None:
+            broken += [end] if NAMES_A_STEM.search(text, start, end) else []
+            continue
+        try:
+            document = decoded(json_text)
+        except BadFileError:
+            broken += [end] if NAMES_A_STEM.search(text, start, end) else []
+            continue
+        if part_of(document, source.pinned):
+            # An object with functions in it is no fault if its list of questions is whole.
+            broken = [at for at in broken if at <= start]
+            documents.append([document] if isinstance(document, dict) else document)
+            size += end - start
+    if broken and (is_own or documents):
+        line = text.count("\n", 0, _past_space(text, broken[0])) + 1
+        what = f"its list of questions is not plain data at line {line}; mend it there"
+        source.near_miss = source.near_miss or BadFileError(refusal("JSON or JavaScript", what))
+        return None
+    if not is_own and size < _LEAST_SHARE * len(text):
+        return None
+    part = part_of(documents, source.pinned)
+    if not part:
+        return None
+    source.notes += scanner.backslashes.notes
+    part.node = "javascript"
+    return [part]
+
+
+def _past_space(text: str, at: int) -> int:
+    space = _SPACE.match(text, at)
+    return space.end() if space else at
+
+
+class _Scanner:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.backslashes = Backslashes()
+        self._counted, self._line = 0, 1
+
+    def literals(self) -> Iterator[tuple[int, int, str | None]]:
+        """Where each literal starts and ends, and its JSON; None if it is broken at that end."""
+        at = broken_until = 0
+        while start := _START.search(self.text, at):
+            if start[0] == "{" and start.start() < broken_until:
+                at = start.end()
+                continue
+            end, json_text = self._literal(start.start())
+            yield start.start(), end, json_text
+            at = end
+            if json_text is None and start[0] == "{":  # lists inside it may still be whole
+                at, broken_until = start.end(), end
+
+    def _literal(self, at: int) -> tuple[int, str | None]:
+        tokens: list[str] = []
+        depth = 0
+        while found := _TOKEN.match(self.text, at):
+            kind = found.lastgroup or ""
+            token, last = found[kind], tokens[-1] if tokens else ""
+            if kind == "string":
+                token = self._string(token, found.start(kind))
+                if last == "+" and tokens[-2].endswith('"'):
+                    tokens[-2:], token = [tokens[-2][:-1]], token[1:]
+            elif kind == "name":
+                token = f'"{token}"'
+            if kind != "mark" or token in "[{":
+                if last not in ("", "[", "{", ",", ":", "+"):
+                    break  # a comma is missing
+            elif token in "]}" and last == ",":
+                tokens.pop()
+            tokens.append("null" if token == "undefined" else token)
+            depth += (token in ("[", "{")) - (token in ("]", "}"))
+            at = found.end()
+            if not depth:
+                return at, "".join(tokens)
+        return at, None
+
+    def _string(self, token: str, at: int) -> str:
+        string = f'"{_IN_STRING.sub(_as_json, token[1:-1])}"'
+        if "\\" not in string:
+            return string
+        if at > self._counted:
+            self._line += self.text.count("\n", self._counted, at)
+            self._counted = at
+        return self.backslashes.in_string(string, self._line)
+
+
+def _as_json(found: re.Match[str]) -> str:
+    if found[1]:
+        return f"\\u00{found[1]}"
+    if found[2]:
+        return found[2].strip("\n")
+    return {'"': '\\"', "\n": "\\u000a"}.get(found[0], found[0])

@@ -56,6 +56,7 @@ class Corpus:
     entries: list[Question | LeftOut] = field(default_factory=list)  # in the file's order
     empty: int = 0
     rows: dict[str, TableRow] = field(default_factory=dict)  # by a ref without its path
+    read_as: str = ""  # the format or the place of its records, for messages
     identical_to: str | None = None  # the path of the original, for a byte-identical copy
     named: bool = False  # given as an argument itself, not found in a folder
     findings: list[Finding] = field(default_factory=list)

@@ -77,13 +77,15 @@ def with_rows(part: Part, source: Source, rows: dict[str, TableRow]) -> Iterator
     names = tuple(dict.fromkeys(name for record in own for name in record.values))
     layout = _layout(_columns(names, source.pinned), names)
     is_cells = part.sheet is not None or part.node in ("csv", "tsv")
+    # An exported CSV file starts with a byte order mark, so one in plain ASCII has been recoded.
+    is_text = is_cells and not source.is_zip
+    is_unicode = not is_text or (source.decoded[1].startswith("utf") and not source.data.isascii())
     for record in own:
-        row = _row(record.values, _columns(tuple(record.values), source.pinned), is_cells)
+        row = TableRow(is_cells, is_unicode)
+        _fill(row, record.values, _columns(tuple(record.values), source.pinned))
         row.problem = record.problem.reason if record.problem else row.problem
         rows[f"#{part.sheet}:{record.number}" if part.sheet else f":{record.number}"] = row
-        if row.post_id and not (row.cells.get("stem") and row.options):
-            partial = RecordError("the row holds only a part of its question", "unsupported")
-            record.problem = record.problem or partial
+        record.problem = record.problem or _why_no_question(row, layout)
         record.values = dict.fromkeys(names) | record.values
     if ignored := [name for name in layout.extras if meaning_of(name) and unrepeated(name) == name]:
         shown = listed([f'"{excerpt(name, 40)}"' for name in ignored], 5)
@@ -126,8 +128,18 @@ def _layout(columns: _Columns, names: Sequence[str]) -> Layout:
     return layout
 
 
-def _row(values: Mapping[str, object], columns: _Columns, is_cells: bool) -> TableRow:
-    row = TableRow(is_cells)
+def _why_no_question(row: TableRow, layout: Layout) -> RecordError | None:
+    """Such a row is not taken for an empty one, since it may well be an edit."""
+    if row.cells.get("stem") and row.options:
+        return None
+    if row.problem:
+        return RecordError(row.problem)
+    if row.post_id:
+        return RecordError("the row holds only a part of its question", "unsupported")
+    return None if layout.stem else RecordError("the row names no post, and holds no question")
+
+
+def _fill(row: TableRow, values: Mapping[str, object], columns: _Columns) -> None:
     for role, (name, *repeats) in columns.items():
         try:
             if any(values[other] != values[name] for other in repeats):
@@ -135,7 +147,6 @@ def _row(values: Mapping[str, object], columns: _Columns, is_cells: bool) -> Tab
             _take(row, role, values[name])
         except RecordError as error:
             row.problem = row.problem or error.reason
-    return row
 
 
 def _take(row: TableRow, role: str, value: object) -> None:

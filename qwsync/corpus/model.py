@@ -33,6 +33,7 @@ class TableRow:
     """A row of a table that `export` wrote, as typed. What has no column is absent, or None."""
 
     is_cells: bool  # a spreadsheet may have converted them, unlike the values of JSON
+    is_unicode: bool  # False where the file may have been saved in a code page
     post_id: int | None = None
     site: str = ""
     stamp: str | None = None  # see plan/tables.py

@@ -191,6 +191,7 @@ class EditQuestion:
 class CreateSubject:
     reason: str
     after: SubjectFields
+    via: str = ""
     kind: Literal["create subject"] = "create subject"
     order: ClassVar[int] = 1
     action: ClassVar[Action] = "create"
@@ -221,6 +222,7 @@ class EditSubject:
     slug: str
     before: SubjectFields
     after: SubjectFields
+    via: str = ""
     kind: Literal["edit subject"] = "edit subject"
     order: ClassVar[int] = 2
     action: ClassVar[Action] = "update"
@@ -254,6 +256,7 @@ class DeleteSubject:
 
     reason: str
     before: SubjectFields
+    via: str = ""
     kind: Literal["delete subject"] = "delete subject"
     order: ClassVar[int] = 4
     action: ClassVar[Action] = "update"

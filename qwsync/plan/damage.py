@@ -8,7 +8,7 @@ from decimal import Decimal, InvalidOperation
 from difflib import SequenceMatcher
 from functools import cache
 
-_CODE_PAGES = ("cp1252", "latin-1", "cp1250", "cp1251", "mac-roman")
+_CODE_PAGES = ("cp1252", "latin-1", "cp1250", "cp1251", "mac-roman", "cp850")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}"
 _DATE_PART = re.compile(rf"[0-9]+|{_MONTH}")
@@ -21,7 +21,7 @@ _SAVED_DATE = re.compile(
     re.VERBOSE,
 )
 _NUMBER = re.compile(r"([$€£¥]?)\s?([-+]?[0-9.,]+(?:e[-+]?[0-9]{1,3})?)\s?([%$€£¥]?)")
-_FORMULA_ERROR = re.compile(r"#[a-z/0]+[?!]|#n/a|err:[0-9]{3}")
+_FORMULA_ERROR = re.compile(r"#(?:[A-Z]{3,8}|DIV/0)[?!]|#N/A|#NV|Err:[0-9]{3}")
 _TRUTH = {
     "true": ("TRUE", "WAHR", "VRAI", "VERDADERO"),
     "false": ("FALSE", "FALSCH", "FAUX", "FALSO"),
@@ -30,10 +30,14 @@ _LONGEST_VALUE = 40  # a longer text is no number or date
 _LONGEST_ALIGNED = 5000  # aligning takes quadratic time; the site takes no longer text
 
 
+def is_failed_formula(cell: str) -> bool:
+    return bool(_FORMULA_ERROR.fullmatch(cell))
+
+
 def is_converted(stored: str, cell: str) -> bool:
     """Whether the cell is the stored text as a number, date, truth value or failed formula."""
     old, new = stored.lower(), cell.lower()
-    if old.startswith(tuple("=+-@")) and _FORMULA_ERROR.fullmatch(new):
+    if old.startswith(tuple("=+-@")) and is_failed_formula(cell):
         return True
     if len(old) > _LONGEST_VALUE or len(new) > _LONGEST_VALUE:
         return False
@@ -41,12 +45,17 @@ def is_converted(stored: str, cell: str) -> bool:
 
 
 def _is_same_number(old: str, new: str) -> bool:
-    typed, saved = _NUMBER.fullmatch(old), _NUMBER.fullmatch(new)
-    if not typed or not saved or typed[1] + typed[3] != saved[1] + saved[3]:
+    typed = _NUMBER.fullmatch(re.sub(r"^\((.*)\)$", r"-\1", old))  # as accountants write it
+    saved = _NUMBER.fullmatch(new)
+    if not typed or not saved:
+        return False
+    units = typed[1] + typed[3], saved[1] + saved[3]
+    scale = 100 if units == ("%", "") else 1
+    if units[0] != units[1] and scale == 1:
         return False
     # Scientific notation keeps a few digits, and any other number fifteen.
     return any(
-        abs(one - other) <= abs(one) * Decimal("5e-3" if "e+" in new else "1e-14")
+        abs(one - other * scale) <= abs(one) * Decimal("5e-3" if "e+" in new else "1e-14")
         for one in _values(typed[2])
         for other in _values(saved[2])
     )
@@ -93,7 +102,10 @@ def with_lost_characters(stored: str, cell: str, is_unicode: bool) -> str:
 
     `is_unicode` is False where the file was saved in a code page.
     """
-    if stored.isascii() or stored == cell:
+    if stored == cell or (not stored.isascii() and _is_garbled(stored, cell, is_unicode)):
+        return stored
+    cell = without_mojibake(cell) if without_mojibake(stored) == stored else cell
+    if stored.isascii():
         return cell
     if _is_garbled(stored, cell, is_unicode):
         return stored
@@ -110,10 +122,20 @@ def with_lost_characters(stored: str, cell: str, is_unicode: bool) -> str:
     return "".join(pieces)
 
 
-def lost_character(stored: str, text: str) -> str | None:
+def without_mojibake(text: str) -> str:
+    """`Café` for `CafÃ©`."""
+    if text.isascii():
+        return text
+    from ftfy import fix_encoding
+
+    return fix_encoding(text, fix_c1_controls=False)
+
+
+def lost_character(stored: str, text: str, is_unicode: bool) -> str | None:
     """A character of the stored text that is missing where a `?` or its like has appeared."""
     lost = _non_ascii(stored) - _non_ascii(text)
-    stand_ins = (text.count(mark) - stored.count(mark) for mark in "?\ufffd")
+    misread = "" if is_unicode else "".join(one for one in _non_ascii(text) if one > "ÿ")
+    stand_ins = (text.count(mark) - stored.count(mark) for mark in f"?\ufffd{misread}")
     return min(lost) if lost and max(stand_ins) > 0 else None
 
 
@@ -125,7 +147,7 @@ def _is_garbled(stored: str, cell: str, is_unicode: bool) -> bool:
     """Whether each character in turn is there, or one of the forms that it can take."""
     ends = {0}
     for character in stored:
-        forms = _forms(character)
+        forms = _forms(character, is_unicode)
         # Saving in a code page also puts a look-alike, such as `p` for `π`.
         may_be_any = not is_unicode and not character.encode("cp1252", "ignore")
         ends = {at + len(form) for at in ends for form in forms if cell.startswith(form, at)} | {
@@ -137,11 +159,14 @@ def _is_garbled(stored: str, cell: str, is_unicode: bool) -> bool:
 
 
 @cache
-def _forms(character: str) -> frozenset[str]:
+def _forms(character: str, is_unicode: bool) -> frozenset[str]:
     if character.isascii():
         return frozenset(character)
     lost = [mark * count for mark in "?\ufffd" for count in range(1, len(character.encode()) + 1)]
     misread = _misreadings(character)
+    if not is_unicode:  # saved in one code page, and read in another
+        saved = {character.encode(code_page, "ignore") for code_page in _CODE_PAGES} - {b""}
+        misread += tuple(one.decode(page, "replace") for one in saved for page in _CODE_PAGES)
     # Reading trims a cell, and the last byte of `à` is a no-break space.
     return frozenset([character, *lost, *misread, *filter(None, map(str.rstrip, misread))])
 

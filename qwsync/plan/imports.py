@@ -19,6 +19,7 @@ from qwsync.decisions import Decisions
 from qwsync.plan.additions import NEAR_DUPLICATE, Additions, NewRecord
 from qwsync.plan.changes import NeverPublished, SetAside
 from qwsync.plan.checks import Checks, Storage, rejected
+from qwsync.plan.damage import without_mojibake
 from qwsync.plan.forecast import simulate
 from qwsync.plan.gaps import fill_gaps
 from qwsync.plan.likeness import ImportKey
@@ -83,9 +84,11 @@ class ImportPlanner:
         for pack in (pack for pack in packs.planned if pack.copy_of is None):
             for entry in pack.entries:
                 question = entry if isinstance(entry, Question) else None
+                row = pack.rows.get(entry.ref.removeprefix(pack.path))
+                question = _ungarbled(question) if question and row and row.is_cells else question
                 key = ImportKey.of(question) if question else None
                 record = PackRecord(pack, FileRef(entry.ref), question, key)
-                if row := pack.rows.get(entry.ref.removeprefix(pack.path)):
+                if row:
                     if row.site not in is_here:
                         is_here[row.site] = same_address(row.site, home_url, self._moved)
                     if is_here[row.site]:
@@ -123,13 +126,17 @@ class ImportPlanner:
         return additions
 
     def _checked(self, record: PackRecord) -> NewRecord | SetAside | None:
+        row = record.row
         if record.question is None:
+            if row and row.post_id and not row.problem:
+                return SetAside(record.ref, "reject", f"the site has no post {row.post_id} to edit")
             return None
-        status = "publish" if self._options.publish and not _asks_for_draft(record) else "draft"
+        is_draft = not self._options.publish or (row is not None and status_in(row) == "draft")
+        status = "draft" if is_draft else "publish"
         fields = fields_of(record.question, status, record.source)
         fields, problems = self.subjects.resolved(fields)
         problems += self._checks.problems(fields)
-        problems += [record.row.problem] if record.row and record.row.problem else []
+        problems += [row.problem] if row and row.problem else []
         if problems:
             return rejected(record.ref, fields, problems)
         return NewRecord(record, record.question, fields)
@@ -243,6 +250,16 @@ class ImportPlanner:
         severity: Severity = "error" if differing else "warning"
         refs = differing or [path]
         self.findings.append(rules.TABLE_FROM_ANOTHER_SITE.finding(message, refs, severity))
+
+
+def _ungarbled(question: Question) -> Question:
+    stem, explanation = question.stem, question.explanation
+    return replace(
+        question,
+        stem=without_mojibake(stem),
+        choices=tuple(map(without_mojibake, question.choices)),
+        explanation=explanation and without_mojibake(explanation),
+    )
 
 
 def _asks_for_draft(record: PackRecord) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from qwsync.core.question import Question
 from qwsync.core.report import Finding
-from qwsync.core.rules.reading import NOT_UNICODE, RECORD_UNREADABLE, RECORD_UNSUPPORTED
+from qwsync.core.rules.reading import RECORD_UNREADABLE, RECORD_UNSUPPORTED
 from qwsync.corpus.model import Corpus, LeftOut, Library, Skipped, TableRow, Unusable
 from qwsync.plan.file import looks_like_plan
 
@@ -26,7 +26,6 @@ class Pack:
     empty: int = 0
     rows: dict[str, TableRow] = field(default_factory=dict)  # see Corpus.rows
     roles: frozenset[str] = frozenset()  # the fields that the file has a place for
-    is_unicode: bool = True
     copy_of: str | None = None  # an earlier pack with the same bytes
 
     @cached_property
@@ -64,7 +63,6 @@ def packs_of(library: Library) -> Packs:
 def _add_corpus(packs: Packs, corpus: Corpus, copy_of: str | None) -> None:
     pack = Pack(corpus.path, corpus.location, corpus.entries, corpus.empty, corpus.rows)
     pack.roles = frozenset(role.partition(" in ")[0] for role in corpus.mapping)
-    pack.is_unicode = all(finding.rule != NOT_UNICODE.id for finding in corpus.findings)
     pack.copy_of = copy_of
     packs.planned.append(pack)
     if copy_of is None:

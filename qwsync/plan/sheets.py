@@ -5,12 +5,12 @@ after it was applied. So a row's post ID only suggests its post, and its stamp o
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from qwsync.core.bench import Post
-from qwsync.core.fields import CONTENT, FIELDS, Fields, changed_fields, fields_of
+from qwsync.core.fields import FIELDS, Fields, changed_fields, fields_of
 from qwsync.core.merge import Base, advanced, base_of, merge
 from qwsync.match.keys import text_key
 from qwsync.plan.changes import Counterpart, SetAside
@@ -66,6 +66,7 @@ class _SheetRows:
 class SheetLinker:
     def __init__(self, known: KnownPosts, checks: Checks, links: Links) -> None:
         self._known, self._checks, self._links = known, checks, links
+        self._with_original: set[int] = set()  # posts with an unedited row in any sheet
         self.damaged: list[PackRecord] = []
 
     def link(self, records: Sequence[PackRecord]) -> None:
@@ -73,6 +74,8 @@ class SheetLinker:
         for record in records:
             by_sheet[record.ref.rpartition(":")[0]].append(record)
         sheets = list(map(self._sheet, by_sheet.values()))
+        claimed = (claim for one in sheets for claims in one.claims.values() for claim in claims)
+        self._with_original = {claim.link.post.id for claim in claimed if claim.is_as_exported}
         edited: dict[int, list[_Claim]] = defaultdict(list)
         for sheet in sheets:
             for post_id, claims in sheet.claims.items():
@@ -108,7 +111,7 @@ class SheetLinker:
     def _claim(self, record: PackRecord, post: Post, stamp: Stamp | None) -> _Claim:
         assert record.row
         bench, stored = self._known.bench, self._known.fields(post)
-        reading = read_row(record.row, stored, record.pack.is_unicode)
+        reading = read_row(record.row, stored)
         fields = reading.fields
         if stamp:
             if "subjects" in reading.names:
@@ -131,21 +134,28 @@ class SheetLinker:
         lacking: Counter[tuple[str, str]] = Counter()
         has_new_edits = False
         for claims in sheet.claims.values():
-            applied = self._known.edits(claims[0].link.post)
-            for plan_id, edit in (one for one in applied if self._is_of_export(one[1].via, sheet)):
+            edits = self._known.edits(claims[0].link.post)
+            applied = [one for one in edits if self._is_of_export(one[1].via, sheet)]
+            last = {name: edit for _, edit in applied for name in edit.names}
+            for plan_id, edit in applied:
                 for name in edit.names:
-                    cells = [FIELDS[name].value(claim.link.fields) for claim in claims]
-                    is_kept = FIELDS[name].value(edit.after) in cells
+                    value = FIELDS[name].value
+                    cells = [value(claim.link.fields) for claim in claims]
+                    is_kept = value(edit.after) in cells
+                    is_lacking = not is_kept and value(edit.before) in cells and edit is last[name]
                     kept[plan_id, edit.via] += is_kept
-                    lacking[plan_id, edit.via] += (
-                        not is_kept and FIELDS[name].value(edit.before) in cells
-                    )
+                    lacking[plan_id, edit.via] += is_lacking
             has_new_edits = has_new_edits or any(claim.edits for claim in claims)
-        keys = {str(record.key) for record in records}
+        rows_of = {
+            post.id
+            for record in (records if self._added_posts else ())
+            for kin, post, is_light in self._added_like(record)
+            if kin == Kinship.SAME or is_light
+        }
         for post in self._added_posts:
             plan_id, creation = self._known.creation(post) or ("", None)
             if creation and self._is_of_export(creation.via, sheet):
-                kept[plan_id, creation.via] += creation.key in keys
+                kept[plan_id, creation.via] += post.id in rows_of
                 lacking[plan_id, creation.via] += 0
         # A later plan's edits may have replaced all of an earlier one's.
         carried = {via for (_, via), count in kept.items() if count}
@@ -190,20 +200,26 @@ class SheetLinker:
                 self._links[claim.record] = outcome
         return keepers
 
-    @staticmethod
-    def _is_version(claim: _Claim, is_alone: bool) -> bool | None:
-        """Whether an edited row is still its post's question. None where there is real doubt."""
+    def _is_version(self, claim: _Claim, is_alone: bool) -> bool | None:
+        """Whether an edited row is still its post's question. None where there is real doubt.
+
+        `is_alone` says that no other row of its sheet stands for the post.
+        """
         kin = claim.kinship
         if kin == Kinship.SAME:
             return True
-        if is_alone:
+        similarity = stem_similarity(claim.link.fields, claim.stored)
+        has_own_choices = len(claim.stored.choices) > 2
+        if is_alone and claim.link.post.id not in self._with_original:
             is_replaced = kin == Kinship.UNRELATED and {"stem", "choices"} <= set(claim.edits)
             return None if is_replaced else True
         if kin == Kinship.REWORDED:
-            is_typo = stem_similarity(claim.link.fields, claim.stored) >= _BARELY_REWORDED
-            return (is_typo and len(claim.stored.choices) > 2) or None
+            least = LIGHTLY_REWORDED if is_alone else _BARELY_REWORDED
+            return (similarity >= least and has_own_choices) or None
+        if kin == Kinship.DOUBTFUL and is_alone:  # the other sheet may be a backup
+            return None
         # With the same choices and key, only the stem says that this is another question.
-        is_half_new = len(claim.stored.choices) > 2 and not {"stem", "choices"} <= set(claim.edits)
+        is_half_new = has_own_choices and not {"stem", "choices"} <= set(claim.edits)
         return None if is_half_new and "stem" in claim.edits else False
 
     def _settle(self, claims: list[_Claim]) -> None:
@@ -238,33 +254,40 @@ class SheetLinker:
                 self._links[record] = self._added_link(record, post, sheet)
 
     def _added_as(self, record: PackRecord, sheet: _SheetRows) -> tuple[Kinship, Post] | None:
+        for kin, post, is_light in self._added_like(record):
+            assert record.question
+            created = self._known.creation(post)
+            is_ours = created is not None and created[0] in sheet.ancestors
+            is_sure = is_ours and (is_light or not self._known.has_usual_choices(post))
+            is_same_lang = record.question.lang in (None, post.lang) or is_ours
+            if is_same_lang and (kin == Kinship.SAME or is_sure):
+                return kin, post
+        return None
+
+    def _added_like(self, record: PackRecord) -> Iterator[tuple[Kinship, Post, bool]]:
+        """Each added post that a row may be a version of, and whether their stems are close."""
         if record.question is None or not self._added_posts:
-            return None
+            return
         fields = fields_of(record.question)
         for key in (text_key(fields.stem), f"\0{fields.answer}"):
             for post, version in self._added_by_text.get(key, [])[:MOST_CANDIDATES]:
-                kin, created = kinship(fields, version), self._known.creation(post)
-                is_ours = created is not None and created[0] in sheet.ancestors
-                is_light = stem_similarity(fields, version) >= LIGHTLY_REWORDED
-                is_sure = is_ours and (is_light or not self._known.has_usual_choices(post))
-                is_same_lang = fields.lang in (None, version.lang) or is_ours
-                if is_same_lang and (kin == Kinship.SAME or (kin == Kinship.REWORDED and is_sure)):
-                    return kin, post
-        return None
+                if (kin := kinship(fields, version)) >= Kinship.REWORDED:
+                    yield kin, post, stem_similarity(fields, version) >= LIGHTLY_REWORDED
 
     def _added_link(self, record: PackRecord, post: Post, sheet: _SheetRows) -> PostLink:
         assert record.row
         plan_id, creation = self._known.creation(post) or ("", None)
         assert creation
-        reading = read_row(record.row, self._known.fields(post), record.pack.is_unicode)
+        reading = read_row(record.row, self._known.fields(post))
         # Its blank cells were filled in when it was created, and only --publish makes it live.
-        typed = [name for name in reading.names if name not in ("status", "source")]
+        unsaid = ("source", "status") if reading.fields.status == "publish" else ("source",)
+        typed = [name for name in reading.names if name not in unsaid]
         names = [
             n for n in typed if n in ("explanation", "subjects") or FIELDS[n].texts(reading.fields)
         ]
         base: Base = {}
         if plan_id in sheet.ancestors:
-            base = self._advanced(base_of(creation.after, CONTENT), post, sheet)
+            base = self._advanced(base_of(creation.after), post, sheet)
         return PostLink(post, reading.fields, base, names, (), reading.lost)
 
     @cached_property

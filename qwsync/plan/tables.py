@@ -21,7 +21,7 @@ from qwsync.corpus import vocabulary
 from qwsync.corpus.model import TableRow
 from qwsync.corpus.records import tidied
 from qwsync.corpus.writing import lasting_choices
-from qwsync.plan.damage import is_converted, lost_character, with_lost_characters
+from qwsync.plan.damage import is_converted, is_failed_formula, lost_character, with_lost_characters
 
 FORMAT_VERSION = 2
 _HASHED = ("stem", "type", "choices", "explanation", "lang", "difficulty", "source", "status")
@@ -70,13 +70,13 @@ class RowReading:
     lost: str | None = None  # a character that was lost from an edited cell
 
 
-def read_row(row: TableRow, stored: Fields, is_unicode: bool) -> RowReading:
-    return _RowReader(row, stored, is_unicode).reading
+def read_row(row: TableRow, stored: Fields) -> RowReading:
+    return _RowReader(row, stored).reading
 
 
 class _RowReader:
-    def __init__(self, row: TableRow, stored: Fields, is_unicode: bool) -> None:
-        self._row, self._stored, self._is_unicode = row, stored, is_unicode
+    def __init__(self, row: TableRow, stored: Fields) -> None:
+        self._row, self._stored = row, stored
         self._shown = _as_read(stored)
         self.reading = RowReading(stored, [], [row.problem] if row.problem else [])
         for name, cell in row.cells.items():
@@ -143,12 +143,15 @@ class _RowReader:
         return at if at is not None and at < len(texts) and texts[at].strip() else None
 
     def _undamaged(self, shown: str, cell: str) -> str:
-        if self._row.is_cells and is_converted(shown, cell):
+        row = self._row
+        if row.is_cells and is_converted(shown, cell):
             text = shown
         else:
-            text = with_lost_characters(shown, cell, self._is_unicode)
+            text = with_lost_characters(shown, cell, row.is_unicode)
+        if row.is_cells and text != shown and is_failed_formula(text):
+            self.reading.problems.append(f"a cell holds the spreadsheet's error {text}")
         self.reading.is_damaged |= text != cell
-        self.reading.lost = self.reading.lost or lost_character(shown, text)
+        self.reading.lost = self.reading.lost or lost_character(shown, text, row.is_unicode)
         return text
 
 

@@ -47,6 +47,7 @@ class WantedQuestion:
 class WantedSubject:
     fields: SubjectFields | None  # None: the subject is to go
     reason: str = ""  # empty where it is only there for the questions, and gets no action
+    via: str = ""  # see CreateQuestion
 
 
 Outcome = WantedQuestion | SetAside
@@ -89,17 +90,17 @@ def _subject_changes(wanted: Wanted, before: _Tree, after: _Tree) -> Iterator[Su
     taken = set(before)
     kept = [slug for slug in wanted.subjects if slug in after]
     for slug in sorted(kept, key=lambda slug: _depth(slug, after)):
-        fields, reason = after[slug], wanted.subjects[slug].reason
+        fields, one = after[slug], wanted.subjects[slug]
         if slug not in before or fields.slug != slug:
             if fields.slug in taken:
                 raise QwsyncError(f"Another subject has the slug {fields.slug}. Free it first.")
             taken.add(fields.slug)
         if slug not in before:
-            yield CreateSubject(reason, fields)
+            yield CreateSubject(one.reason, fields, one.via)
         elif fields != before[slug]:
-            yield EditSubject(reason, slug, before[slug], fields)
+            yield EditSubject(one.reason, slug, before[slug], fields, one.via)
     for slug in sorted(gone, key=lambda slug: (-_depth(slug, before), slug)):
-        yield DeleteSubject(wanted.subjects[slug].reason, before[slug])
+        yield DeleteSubject(wanted.subjects[slug].reason, before[slug], wanted.subjects[slug].via)
 
 
 def _depth(slug: str, tree: _Tree) -> int:

@@ -18,6 +18,7 @@ from qwsync.plan.history import SiteHistory
 from qwsync.plan.imports import ImportOptions
 from qwsync.plan.packs import packs_of
 from qwsync.plan.report import PlanMaker, report_import, report_repairs
+from tests.plan.tables import read_table
 from tests.support import benches
 
 SUBJECTS = [
@@ -121,7 +122,13 @@ class Desk:
         self.stock(posts, self.bench.subjects)
 
     def exported(self):
-        """The rows of an exported table."""
+        """The lines of an export to JSON Lines."""
         path = self.folder / "exported.jsonl"
         write_bench(self.bench, "jsonl", path, self.config.plugin)
         return list(map(json.loads, path.read_text().splitlines()))
+
+    def table(self):
+        """The same as cells, by heading."""
+        path = self.folder / "exported.csv"
+        write_bench(self.bench, "csv", path, self.config.plugin)
+        return read_table(path)

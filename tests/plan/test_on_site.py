@@ -10,37 +10,9 @@ from qwsync.core.fields import question_of
 from qwsync.match.duplicates import duplicate_groups
 from qwsync.plan.subjects import make_slug
 from tests.plan.desk import actions, record, write_pack
+from tests.plan.operating import Operator
 from tests.support.needs import shared_data
 from tests.support.site.plans import read_site
-
-
-class Operator:
-    def __init__(self, site, folder):
-        self.folder = folder
-        self.bench = api.Target(wp=site.wp_command)
-
-    def plan(self, paths, name="plan.json", **options):
-        return api.plan(paths, output=self.folder / name, bench=self.bench, **options)
-
-    def audit(self, **request):
-        return api.audit(bench=self.bench, near=False, plugin_checks=False, **request).metrics
-
-    def apply(self, report, **options):
-        """Apply, and check that an audit shows every figure of the forecast."""
-        result = api.apply(report.output, bench=self.bench, confirm=True, **options)
-        assert not result.findings
-        metrics = self.audit(count=report.plan.request.count)
-        assert {key: metrics.get(key) for key in report.plan.forecast} == report.plan.forecast
-        assert counts(metrics) == counts(report.plan.forecast)
-        return metrics
-
-    def roll_back(self, report):
-        assert not api.rollback(report.output, bench=self.bench, confirm=True).findings
-        return self.audit()
-
-
-def counts(metrics):
-    return {key: value for key, value in metrics.items() if key.startswith(("count.", "index."))}
 
 
 def drift(metrics):
@@ -202,7 +174,7 @@ def test_on_utf8mb3_tables_what_cannot_be_stored_is_rejected(make_site, tmp_path
         record(2, choices=["𠮷", "吉"]),
         record(3, explanation="🎲"),
         record(4, subjects=["Dice 🎲"]),
-        record(5, stem="Was heißt 数学?"),
+        record(5, stem="Was heißt 数学™?"),
     ]
     report = operator.plan(write_pack(tmp_path / "p.jsonl", records), create_subjects=True)
     assert actions(report) == ["reject"] * 4 + ["create"]

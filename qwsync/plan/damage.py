@@ -164,6 +164,7 @@ def _forms(character: str, is_unicode: bool) -> frozenset[str]:
         return frozenset(character)
     lost = [mark * count for mark in "?\ufffd" for count in range(1, len(character.encode()) + 1)]
     misread = _misreadings(character)
+    misread += ("".join(_misreadings(one)[0] for one in misread[0]),)  # opened wrongly twice
     if not is_unicode:  # saved in one code page, and read in another
         saved = {character.encode(code_page, "ignore") for code_page in _CODE_PAGES} - {b""}
         misread += tuple(one.decode(page, "replace") for one in saved for page in _CODE_PAGES)

@@ -32,6 +32,7 @@ from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
 from qwsync.corpus.model import Assume
 from qwsync.decisions import Decisions, load_decisions
+from qwsync.plan.imports import find_left_out
 from qwsync.wordpress.process import redact
 
 __all__ = ["audit"]
@@ -53,13 +54,21 @@ class AuditJob:
         settings, request = self.settings, self.request
         source = settings.bench(self.target)
         library = read_library(self.files, settings, self.assume) if self.files else None
-        site = load_bench(source, settings, ask_plugin=request if self.plugin_checks else None)
+        ask_plugin = request if self.plugin_checks else None
+        site = load_bench(source, settings, ask_plugin, details=library is not None)
         # If the earlier run asked for this language too, it is not mistyped but lost.
         if earlier is None or earlier.method.request.lang.lower() != request.lang.lower():
             require_language(site, request, settings.plugin)
         given = self._arguments()
         report = run_audit(
-            site, library, request, settings, self.scope, self.decisions, self._command_line(given)
+            site,
+            library,
+            request,
+            settings,
+            self.scope,
+            self.decisions,
+            self._command_line(given),
+            lambda files: find_left_out(files, site, settings, self.decisions, self.scope.near),
         )
         advice = [
             one.model_copy(update={"command": command_for(one, given)})

@@ -186,6 +186,8 @@ def command_for(advice: Recommendation, given: Arguments) -> str | None:
     elif kind == "thin_pool" and given.paths:
         flags = ["--fill-gaps", "--publish", "-o", "plan.json"]
         words = ["plan", *files, *given.bench, *given.request, *flags]
+    elif kind in ("record_rejected", "record_held"):
+        words = ["plan", *files, *given.bench, "-o", "plan.json"]
     elif kind in _PAIR_ADVICE:
         words = ["dupes", *given.bench]
     elif kind in ("validator_disagreement", "capacity_disagreement", "plugin_table_missing"):

@@ -12,6 +12,7 @@ from qwsync.audit.duplicates import (
 from qwsync.audit.index import measure_index
 from qwsync.audit.inventory import Inventory, InventoryReport, measure_inventory
 from qwsync.audit.recommendations import recommend
+from qwsync.audit.records import FindLeftOut, measure_records
 from qwsync.audit.report import AuditReport, Method
 from qwsync.audit.state import Pools, find_pools, measure_state, measure_taxonomy
 from qwsync.audit.sufficiency import PLAYABLE_IN, SubjectStanding, measure_sufficiency
@@ -30,6 +31,7 @@ from qwsync.screens.offline import screen_bench
 
 _INVALID = {rule.id for rule in (*VALIDATOR_RULES, rules.MISSING_META)}
 _DRIFT = {rule.id for rule in rules.DRIFT_RULES}
+_LEFT_OUT = {"record_rejected", "record_held"}
 _PER_FINDING = {
     "duplicate": ("duplicated question", "duplicated questions"),
     "conflict": ("pair with conflicting keys", "pairs with conflicting keys"),
@@ -61,13 +63,14 @@ def one_sentence(results: Results, request: Request) -> str:
 
 
 def _defects(errors: list[Finding]) -> list[str]:
-    def posts_under(rule_ids: set[str]) -> int:
+    def refs_under(rule_ids: set[str]) -> int:
         return len({ref for error in errors if error.rule in rule_ids for ref in error.refs})
 
-    named = _INVALID | _DRIFT | _PER_FINDING.keys()
+    named = _INVALID | _DRIFT | _LEFT_OUT | _PER_FINDING.keys()
     tallies = [
-        (posts_under(_INVALID), "invalid published question", "invalid published questions"),
-        (posts_under(_DRIFT), "question wrong in the index", "questions wrong in the index"),
+        (refs_under(_INVALID), "invalid published question", "invalid published questions"),
+        (refs_under(_DRIFT), "question wrong in the index", "questions wrong in the index"),
+        (refs_under(_LEFT_OUT), "record that can't be imported", "records that can't be imported"),
         *(
             (sum(error.rule == rule_id for error in errors), *nouns)
             for rule_id, nouns in _PER_FINDING.items()
@@ -97,6 +100,7 @@ def run_audit(
     scope: Scope,
     decisions: Decisions,
     command_line: str,
+    find_left_out: FindLeftOut | None = None,
 ) -> AuditReport:
     results = Results(findings=list(bench.origin.findings))
     pools = find_pools(bench, request, config.plugin)
@@ -111,6 +115,8 @@ def run_audit(
     if library is not None:
         on_bench = published_fingerprints(groups)
         inventory = measure_inventory(library, on_bench, config.fingerprint, results)
+        if find_left_out:
+            measure_records(library, find_left_out, request.lang, results)
     return AuditReport.of(
         results,
         summary=one_sentence(results, request),

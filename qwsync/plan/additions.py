@@ -20,8 +20,7 @@ from qwsync.plan.likeness import NO_ID, ImportKey, Kinship, identity_of, kinship
 from qwsync.plan.links import MOST_CANDIDATES, KnownPosts, PackRecord
 from qwsync.plan.wanted import Outcome, WantedQuestion
 
-NEAR_DUPLICATE = "near duplicate of"
-_STOPPING = {"near": NEAR_DUPLICATE, "conflict": "conflict with"}
+_STOPPING = {"near": "near duplicate of", "conflict": "conflict with"}
 
 
 @dataclass(slots=True)

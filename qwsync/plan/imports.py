@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from qwsync.audit.sections import measure_stock
@@ -16,7 +17,7 @@ from qwsync.core.rules import plans as rules
 from qwsync.core.words import counted, listed
 from qwsync.corpus.model import LeftOut, Library
 from qwsync.decisions import Decisions
-from qwsync.plan.additions import NEAR_DUPLICATE, Additions, NewRecord
+from qwsync.plan.additions import Additions, NewRecord
 from qwsync.plan.changes import NeverPublished, SetAside
 from qwsync.plan.checks import Checks, Storage, rejected
 from qwsync.plan.damage import without_mojibake
@@ -273,16 +274,12 @@ def moved_line(old: str, new: str) -> str:
     return " = ".join(json.dumps(url, ensure_ascii=False) for url in (old, new))
 
 
-def rejections(packs: Packs, outcomes: list[Outcome]) -> list[Finding]:
-    """Reading a file has findings of its own for the records that it could not read."""
-    told = {ref for finding in packs.findings for ref in finding.refs}
+def rejections(outcomes: list[Outcome], told: Iterable[Finding]) -> list[Finding]:
+    """`told` are the findings of reading, which name the records that could not be read."""
+    unread = {ref for finding in told for ref in finding.refs}
     refs_by_reason = defaultdict(list)
-    for one in outcomes:
-        if (
-            isinstance(one, SetAside)
-            and one.action == "reject"
-            and (one.record or one.ref not in told)
-        ):
+    for one in set_aside(outcomes, "reject"):
+        if one.record or one.ref not in unread:
             refs_by_reason[one.reason].append(one.ref)
     return [
         rules.RECORD_REJECTED.finding(
@@ -292,23 +289,21 @@ def rejections(packs: Packs, outcomes: list[Outcome]) -> list[Finding]:
     ]
 
 
-def find_left_out(
-    library: Library, bench: Bench, config: Config, decisions: Decisions, *, near: bool = True
-) -> list[Finding]:
-    """For an audit: what a plan of these files would reject or hold.
+def set_aside(outcomes: list[Outcome], action: str) -> list[SetAside]:
+    return [one for one in outcomes if isinstance(one, SetAside) and one.action == action]
 
-    Every hold but that of a near duplicate is an error, so that a gate stops it.
-    """
+
+def find_left_out(
+    library: Library, bench: Bench, config: Config, decisions: Decisions, near: bool
+) -> list[Finding]:
+    """For an audit: what a plan of these files would reject or hold, all as errors."""
     packs = packs_of(library)
     options = ImportOptions(config.request(None, None, "prog", "mixed"), near=near)
     planner = ImportPlanner(packs, bench, options, config, decisions)
+    outcomes = planner.wanted.questions
+    errors = (finding for finding in packs.findings if finding.severity == "error")
     held = [
-        rules.RECORD_HELD.finding(
-            f"{one.ref}: {one.reason}.",
-            [one.ref],
-            "warning" if one.reason.startswith(NEAR_DUPLICATE) else "error",
-        )
-        for one in planner.wanted.questions
-        if isinstance(one, SetAside) and one.action == "review"
+        rules.RECORD_HELD.finding(f"{one.ref}: {one.reason}.", [one.ref], "error")
+        for one in set_aside(outcomes, "review")
     ]
-    return [*rejections(packs, planner.wanted.questions), *held, *planner.findings]
+    return [*rejections(outcomes, errors), *held, *planner.findings]

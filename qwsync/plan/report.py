@@ -36,7 +36,7 @@ from qwsync.plan.checks import Storage
 from qwsync.plan.file import digest_of_changes, read_plan, write_plan
 from qwsync.plan.forecast import Forecast, SubjectOutlook, make_forecast
 from qwsync.plan.history import SiteHistory, is_present
-from qwsync.plan.imports import ImportOptions, ImportPlanner, rejections
+from qwsync.plan.imports import ImportOptions, ImportPlanner, rejections, set_aside
 from qwsync.plan.likeness import short_hash
 from qwsync.plan.packs import Packs
 from qwsync.plan.repairs import RepairPlanner
@@ -259,10 +259,8 @@ def _actions(wanted: Wanted, plan: Plan) -> list[ActionRow]:
 def report_import(maker: PlanMaker, packs: Packs, options: ImportOptions) -> PlanReport:
     planner = ImportPlanner(packs, maker.bench, options, maker.config, maker.decisions)
     outcomes, subjects, results = planner.wanted.questions, planner.subjects, maker.results
-    results.findings += [*packs.findings, *rejections(packs, outcomes), *planner.findings]
-    if held := [
-        one.ref for one in outcomes if isinstance(one, SetAside) and one.action == "review"
-    ]:
+    results.findings += [*packs.findings, *rejections(outcomes, packs.findings), *planner.findings]
+    if held := [one.ref for one in set_aside(outcomes, "review")]:
         message = f"{counted(len(held), 'record waits', 'records wait')} for a verdict."
         results.findings.append(rules.RECORD_HELD.finding(message, held))
     flags = [name for name in ("publish", "fill_gaps", "create_subjects") if getattr(options, name)]

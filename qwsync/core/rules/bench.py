@@ -106,3 +106,11 @@ NO_QUIZ_POSSIBLE = Rule(
     why="Even the card for any subject is hidden.",
     fix="Add questions in that language, or check --lang and plugin.default_lang.",
 )
+FILE_LACKS_FIELD = Rule(
+    "file_lacks_field",
+    "warning",
+    what="No record of a file has a language, or none has a difficulty.",
+    why="The site needs both, so an import would reject the records. The audit checks them for "
+    "everything else, in the language of --lang.",
+    fix="Add the field, or pass --assume-lang or --assume-difficulty.",
+)

@@ -141,7 +141,7 @@ def write_dump(path):
         values = ",\n".join(f"({', '.join(map(literal, row))})" for row in rows)
         lines.append(f"CREATE TABLE `x7_{table}` ({columns}) DEFAULT CHARSET=utf8mb4;")
         lines.append(f"INSERT INTO `x7_{table}` VALUES\n{values};")
-    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    path.write_text("\n".join([*lines, "-- Dump completed\n"]), encoding="utf-8")
     return path
 
 

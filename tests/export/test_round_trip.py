@@ -1,6 +1,7 @@
 """Any text through each format and back, compared here and not by the export's own check."""
 
 import csv
+import re
 import tempfile
 import zipfile
 from pathlib import Path
@@ -40,6 +41,12 @@ def texts(form):
     return joined.filter(lambda text: "\n" not in text) if form == "aiken" else joined
 
 
+def stems(form):
+    """An Aiken export leaves out the stems that Moodle would skip or take for a choice."""
+    is_left_out = re.compile(r"[A-Z][).]|[\0-\x7f]\Z").match
+    return texts(form).filter(lambda text: form != "aiken" or not is_left_out(text))
+
+
 @st.composite
 def banks(draw, form):
     posts = []
@@ -48,7 +55,7 @@ def banks(draw, form):
         is_boolean = draw(st.integers(0, 5)) == 5
         choices = ("True", "False") if is_boolean else tuple(choices)
         fields = {
-            "stem": draw(texts(form)),
+            "stem": draw(stems(form)),
             "type": "boolean" if is_boolean else "multiple",
             "choices": choices,
             "correct_idx": draw(st.integers(0, len(choices) - 1)),
@@ -159,6 +166,9 @@ def test_keys_are_not_taken_for_the_text_of_a_choice(form, tmp_path):
         ("wxr", {"choices": ("a\x01", "b")}, "export_left_out"),
         ("wxr", {"stem": "1914&#150;18?"}, "export_left_out"),
         ("aiken", {"stem": "Answer: what?"}, "export_left_out"),
+        ("aiken", {"stem": "E. coli is what?"}, "export_left_out"),
+        ("aiken", {"stem": "J. K. Rowling wrote what?"}, "export_left_out"),
+        ("aiken", {"stem": "7"}, "export_left_out"),
         ("gift", {"correct_idx": 7}, "export_left_out"),
         ("gift", {"status": "trash"}, "export_left_out"),
         ("aiken", {"stem": "Two\n\nparagraphs?"}, "export_changed"),

@@ -2,10 +2,8 @@
 
 import re
 from dataclasses import dataclass, field
-from string import ascii_uppercase
 from typing import Any
 
-from qwsync.corpus.choices import has_running_labels
 from qwsync.corpus.formats import NO_RECORD
 from qwsync.corpus.formats.nested import part_of
 from qwsync.corpus.records import (
@@ -36,37 +34,20 @@ def read_yaml(source: Source) -> list[Part] | None:
     ):
         return None
     try:
-        documents = _documents(source.text)
+        documents = yaml_documents(source.text)
     except BadFileError as error:
+        if is_named and _NAMES_A_STEM.search(source.text):
+            raise BadFileError(refusal("YAML", str(error))) from None
         if is_named:
-            kind = BadFileError if _NAMES_A_STEM.search(source.text) else NoCorpusError
-            source.near_miss = kind(refusal("YAML", str(error)))
-            if kind is BadFileError:
-                raise source.near_miss from None
+            source.near_miss = NoCorpusError(refusal("YAML", str(error)))
         return None
     document = documents[0] if len(documents) == 1 else documents
-    is_exact = _keep_exact(document)
     if part := part_of(document, source.pinned):
         part.node = part.node if part.node.endswith("[]") else "yaml"
-        part.key_reading = "text" if is_exact and not source.pinned.key_reading else None
         return [part]
     if is_named and any(isinstance(one, list | dict) for one in documents):
         raise NoCorpusError(refusal("YAML", NO_RECORD))
     return None
-
-
-def _keep_exact(document: object) -> bool:
-    """Whether this is one question whose answer is, letter for letter, one of its choices."""
-    if not isinstance(document, dict) or "stem" not in document:
-        return False
-    choices = document.get("choices")
-    if not isinstance(choices, list) or document.get("answer") not in choices:
-        return False
-    # Reading drops one set of labels, so `A. Lincoln` and `B. Franklin` get a set to lose.
-    if all(isinstance(one, str) for one in choices) and has_running_labels(choices):
-        labelled = zip(ascii_uppercase, choices, strict=False)
-        document["choices"] = [text and f"{label}) {text}" for label, text in labelled]
-    return True
 
 
 @dataclass
@@ -78,7 +59,7 @@ class _Open:
     items: list[object] = field(default_factory=list)
 
 
-def _documents(text: str) -> list[object]:
+def yaml_documents(text: str) -> list[object]:
     """Built from the parser's events, so that no tag is obeyed and aliases can be counted."""
     import yaml
 

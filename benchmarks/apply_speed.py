@@ -1,4 +1,4 @@
-"""Apply 2,000 questions onto 9,069, beside a tuned PHP loop. Target: at most 1.25 times.
+"""Apply 2,000 questions onto 9,069, beside a tuned PHP loop. Target: at most 0.9 times.
 
     python -m benchmarks.apply_speed [ROUNDS]
 
@@ -90,7 +90,7 @@ def main(rounds=1):
         plan = save_plan(site.path / "plan.json", original, steps)
         loop, data = site.path / "loop.php", site.path / "questions.json"
         loop.write_text(TUNED_LOOP)
-        data.write_text(json.dumps([asdict(step.after.fields) for step in steps]))
+        data.write_text(json.dumps([asdict(step.after) for step in steps]))
         commands = {
             "tuned PHP loop": [*shlex.split(site.wp_command), "eval-file", loop, data],
             "qwsync apply": [*measure.QWSYNC, "apply", plan, "--wp", site.wp_command, "--yes"],

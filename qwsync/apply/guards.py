@@ -1,13 +1,12 @@
 """The reasons to refuse a plan before the first write."""
 
-from qwsync.apply.reading import Reading
-from qwsync.apply.standing import Standing, needed_terms
-from qwsync.bench.rows import SUBJECT_TAXONOMY
-from qwsync.config import BenchSettings
+from qwsync.apply.state import PlanOnSite, SiteState
+from qwsync.apply.steps import PlacedStep
+from qwsync.config import BenchSettings, Config
+from qwsync.core.bench import same_address
 from qwsync.core.errors import QwsyncError
-from qwsync.core.marks import ImportMark, import_mark
 from qwsync.core.words import counted, listed
-from qwsync.plan.model import Plan, Step
+from qwsync.plan.changes import CreateSubject, EditQuestion, Plan
 
 MOST_CHANGED_PERCENT = 30
 _SHOWN = 10
@@ -28,32 +27,25 @@ def require_writable(bench: BenchSettings) -> None:
         )
 
 
-def require_sound(plan: Plan) -> None:
-    """A plan that qwsync made always passes; one made by another program may not."""
-    targets: set[object] = set()
-    for step in plan.writes:
-        target = step.key if step.action == "create" else step.post_id
-        if target in targets or not _is_complete(step, plan.id):
-            raise QwsyncError(
-                f"The plan is damaged: its step for {step.ref} is incomplete or repeats another. "
-                + _PLAN_AGAIN
-            )
-        targets.add(target)
+def require_right_site(plan: Plan, site: SiteState, config: Config) -> None:
+    """A site is known by its address, or by its database where that has met the plan before."""
+    origin, header = site.bench.origin, site.history.header(plan.id)
+    here = origin.home_url or "a site with no home URL"
+    is_same_database = origin.database in (plan.database, header.applied_in if header else None)
+    if is_same_database or same_address(plan.home_url, here, config.moved):
+        return
+    override = ""
+    if origin.stored_url and same_address(plan.home_url, origin.stored_url, {}):
+        override = " (by WP_HOME; its database has the plan's address, as a clone's would)"
+    by_id = f" To undo the plan on this site, give its id, {plan.id}." if header else ""
+    raise QwsyncError(
+        f"The plan is for another site: it was made for {plan.home_url}, and this is "
+        f"{here}{override}. Nothing was written. Plan the same files against this site.{by_id} "
+        f'If the site has moved, add "{plan.home_url}" = "{here}" under [moved] in qwsync.toml.'
+    )
 
 
-def _is_complete(step: Step, plan_id: str) -> bool:
-    if step.action == "create":
-        return bool(step.after and import_mark(ImportMark(step.key or "", plan_id).guid))
-    return bool(step.post_id and step.before and step.after)
-
-
-def require_right_site(plan: Plan, site: Reading) -> None:
-    home_url = site.bench.origin.home_url or "a site with no home URL"
-    if home_url.rstrip("/") != plan.home_url.rstrip("/"):
-        raise QwsyncError(
-            f"The plan is for another site: it was made for {plan.home_url}, and this is "
-            f"{home_url}. Nothing was written. Plan the same files against this site."
-        )
+def require_plugin_tables(site: SiteState) -> None:
     if site.bench.tables is None:
         raise QwsyncError(
             "The site lacks the plugin's two tables, so no write could be verified. "
@@ -61,24 +53,30 @@ def require_right_site(plan: Plan, site: Reading) -> None:
         )
 
 
-def require_fresh(standings: list[Standing]) -> None:
-    stale = [f"  {one.name}: {one.why}" for one in standings if one.state == "stale"]
+def require_no_stale(steps: list[PlacedStep]) -> None:
+    stale = [one for one in steps if one.step.state == "stale"]
     if stale:
-        more = [f"  … and {len(stale) - _SHOWN:,} more"] if len(stale) > _SHOWN else []
-        opening = f"The plan is stale, in {counted(len(stale), 'question')}:"
-        raise QwsyncError("\n".join([opening, *stale[:_SHOWN], *more, _PLAN_AGAIN]))
+        questions = sum(one.is_question for one in stale)
+        sizes = {"question": questions, "subject": len(stale) - questions}
+        lines = [f"The plan is stale, in {listed([counted(n, k) for k, n in sizes.items() if n])}:"]
+        lines += [f"  {one.name}: {one.step.why}" for one in stale[:_SHOWN]]
+        lines += [f"  … and {len(stale) - _SHOWN:,} more"] if len(stale) > _SHOWN else []
+        raise QwsyncError("\n".join([*lines, _PLAN_AGAIN]))
 
 
-def require_subjects(plan: Plan, standings: list[Standing], site: Reading) -> None:
-    known = {*site.bench.slug_by_id.values(), *(subject.slug for subject in plan.new_subjects)}
-    if gone := sorted(needed_terms(standings, SUBJECT_TAXONOMY) - known):
+def require_subjects(steps: list[PlacedStep], view: PlanOnSite) -> None:
+    pending = [one.change for one in steps if one.step.state == "pending"]
+    coming = {one.slug for one in pending if isinstance(one, CreateSubject)} | view.deleted_slugs
+    needed = {slug for change in pending for slug in change.slugs if slug} - coming
+    if gone := sorted(slug for slug in needed if not view.has_subject(slug)):
         raise QwsyncError(
             f"The plan is stale: the site no longer has the subject {listed(gone)}. {_PLAN_AGAIN}"
         )
 
 
-def require_modest(standings: list[Standing], site: Reading) -> None:
-    changed = sum(_alters(one) for one in standings)
+def require_modest(steps: list[PlacedStep], site: SiteState) -> None:
+    edits = (one.change for one in steps if one.step.task and one.step.task.tally == "updated")
+    changed = sum(isinstance(edit, EditQuestion) and edit.takes_away for edit in edits)
     size = sum(post.status not in ("trash", "auto-draft") for post in site.bench.posts)
     if changed * 100 > size * MOST_CHANGED_PERCENT:
         raise QwsyncError(
@@ -86,11 +84,3 @@ def require_modest(standings: list[Standing], site: Reading) -> None:
             f"{counted(size, 'question')}, which is over {MOST_CHANGED_PERCENT}%. "
             "Nothing was written. If you mean it, add --force."
         )
-
-
-def _alters(standing: Standing) -> bool:
-    """Creating, publishing and saving again take nothing away from the site."""
-    before, after, task = standing.step.before, standing.step.after, standing.task
-    if not (before and after and task and task.operation == "change"):
-        return False
-    return before.fields != after.fields or after.status not in (before.status, "publish")

@@ -1,31 +1,31 @@
-"""What a run shows before it writes, and its closing tally."""
+"""What a run shows before it writes, its closing tally, and the log of a site's plans."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
 
 from pydantic import Field
 
-from qwsync.apply.journal import Run
-from qwsync.apply.standing import Standing
-from qwsync.apply.writer import Attempt, Writer
-from qwsync.core.report import Report, Results, Rule
+from qwsync.apply.journal import JournalEntry
+from qwsync.apply.state import Command, PlanOnSite
+from qwsync.apply.steps import PlacedStep
+from qwsync.apply.writer import Attempt, missing_difficulties
+from qwsync.core.bench import Bench
+from qwsync.core.report import NotEvaluated, Report, Results, Rule
 from qwsync.core.rules import apply as rules
 from qwsync.core.words import counted, excerpt, listed
 from qwsync.pages.render import render_template
+from qwsync.plan.changes import CreateQuestion, EditQuestion, QuestionChange
+from qwsync.plan.history import LogEntry, SiteHistory
 
-Command = Literal["apply", "rollback"]
-
-# The kinds of write, by metric key.
-_WRITES: dict[Command, tuple[str, ...]] = {
+# The tallies that a report has even where they are 0.
+_QUESTION_TALLIES: dict[Command, tuple[str, ...]] = {
     "apply": ("created", "published", "updated", "saved_again"),
     "rollback": ("trashed", "deleted", "restored", "saved_again"),
 }
-_WHY_KEPT = {
-    "used": "a question or another subject uses it",
-    "edited": "it was edited on the site",
-    "refused": "WordPress refused to delete it",
+_SUBJECT_TALLIES: dict[Command, tuple[str, ...]] = {
+    "apply": ("subjects_created", "subjects_updated", "subjects_deleted"),
+    "rollback": ("subjects_deleted", "subjects_restored"),
 }
 
 
@@ -39,80 +39,131 @@ class Preview:
     writes: dict[str, int]  # questions by kind of write, named as in the metrics
     goes_live: int  # of those created
     unpublished: int  # of those updated
+    to_trash: int  # of those updated
     already_done: int
+    never_applied: int
     left_alone: int
-    subjects: list[str]  # slugs to create, or to delete if unused
+    subjects: list[str]  # the slugs of those to write
+    subject_changes: list[str]  # the same in words
     difficulties: list[str]  # terms that the site lacks, to create
-    last_run: Run | None
+    last_run: JournalEntry | None
 
     def __str__(self) -> str:
-        return render_template("apply.preview.txt.j2", preview=self).rstrip()
+        return render_template("preview.txt.j2", preview=self).rstrip()
 
 
 class WriteReport(Report):
+    plan_id: str
     home_url: str = Field(exclude=True)
-    plan_path: str = Field(exclude=True)
+    plan_name: str = Field(exclude=True)  # its file or id, as it was given
 
 
-def count_writes(command: Command, work: Iterable[Standing], deletes: bool) -> dict[str, int]:
-    counts = Counter(_kind_of_write(one, deletes) for one in work)
-    return {kind: counts[kind] for kind in _WRITES[command]}
+class LogReport(Report):
+    command: str = "log"
+    plans: list[LogEntry]
+    home_url: str = Field(exclude=True)
 
 
-def _kind_of_write(standing: Standing, deletes: bool) -> str:
-    assert standing.task
-    return {
-        "create": "created",
-        "finish": "created",
-        "change": "published" if standing.step.action == "publish" else "updated",
-        "save": "saved_again",
-        "restore": "restored",
-        "trash": "deleted" if deletes else "trashed",
-    }[standing.task.operation]
+def preview_of(view: PlanOnSite, steps: list[PlacedStep], route: str) -> Preview:
+    work = [(one, one.step.task.tally) for one in steps if one.step.task and one.step.task.tally]
+    created = (one.change for one, tally in work if tally == "created")
+    updated = (one.change for one, tally in work if tally == "updated")
+    moves = [
+        (one.before.status, one.after.status) for one in updated if isinstance(one, EditQuestion)
+    ]
+    subjects = {
+        one.change.slug: str(one.change if view.command == "apply" else one.change.inverse())
+        for one, _ in work
+        if not isinstance(one.change, QuestionChange)
+    }
+    states = Counter(one.step.state for one in steps if one.is_question)
+    return Preview(
+        command=view.command,
+        home_url=view.site.bench.origin.home_url or view.plan.home_url,
+        route=route,
+        writes=_counts(_QUESTION_TALLIES[view.command], (t for one, t in work if one.is_question)),
+        goes_live=sum(
+            isinstance(one, CreateQuestion) and one.after.status == "publish" for one in created
+        ),
+        unpublished=sum(before == "publish" != after for before, after in moves),
+        to_trash=sum(after == "trash" != before for before, after in moves),
+        already_done=states["done"],
+        never_applied=states["never applied"],
+        left_alone=states["edited"],
+        subjects=list(subjects),
+        subject_changes=list(subjects.values()),
+        difficulties=missing_difficulties(steps, view),
+        last_run=view.last_run,
+    )
 
 
-def tally(command: Command, read_back: list[Standing], writer: Writer) -> Results:
-    """The read-back decides what is verified; the writer's word only explains a miss."""
-    attempts = {id(attempt.standing.step): attempt for attempt in writer.attempts}
-    misses: dict[tuple[Rule, str], list[Standing]] = defaultdict(list)
+def _counts(usual: tuple[str, ...], tallies: Iterable[str | None]) -> dict[str, int]:
+    return dict.fromkeys(usual, 0) | Counter(filter(None, tallies))
+
+
+def tally(
+    view: PlanOnSite, read_back: list[PlacedStep], attempts: Mapping[int, Attempt]
+) -> Results:
+    """The read-back decides what is verified; PHP's word only explains a miss."""
+    misses: dict[tuple[Rule, str, bool], list[PlacedStep]] = defaultdict(list)
+    states: Counter[str] = Counter()
     for one in read_back:
-        if one.state != "done":
-            misses[_miss(one, attempts.get(id(one.step)))].append(one)
-    missed: Counter[Rule] = Counter()
+        attempt = attempts.get(one.position)
+        if one.step.state not in ("done", "never applied"):
+            misses[*_miss(one, attempt), one.is_question].append(one)
+        elif one.is_question:
+            states["written" if attempt and attempt.tally else one.step.state] += 1
     results = Results()
-    for (rule, why), group in misses.items():
-        missed[rule] += len(group)
-        message = f"{counted(len(group), 'question')} ({listed([one.name for one in group])}): "
+    missed: Counter[Rule] = Counter()
+    for (rule, why, is_question), group in misses.items():
+        names = listed([one.name for one in group])
+        if is_question:
+            missed[rule] += len(group)
+            opening = f"{counted(len(group), 'question')} ({names})"
+        else:
+            opening = (
+                names[0].upper() + names[1:] + (" stays" if rule == rules.SUBJECT_KEPT else "")
+            )
         refs = [ref for one in group for ref in one.refs]
-        results.findings.append(rule.finding(f"{message}{why.rstrip('.')}.", refs))
+        results.findings.append(rule.finding(f"{opening}: {why.rstrip('.')}.", refs))
 
-    written = [attempt.standing for attempt in writer.attempts if attempt.outcome == "written"]
-    touched = {id(one.step) for one in written}
-    verified = [one for one in read_back if one.state == "done"]
-    subjects_done = "created" if command == "apply" else "deleted"
+    command = view.command
+    usual = _QUESTION_TALLIES[command] + _SUBJECT_TALLIES[command]
     figures = {
-        "planned": len(read_back),
-        **count_writes(command, written, writer.may_delete),
-        "already_done": sum(id(one.step) not in touched for one in verified),
-        "verified": len(verified),
+        "planned": sum(one.is_question for one in read_back),
+        **_counts(usual, (attempt.tally for attempt in attempts.values())),
+        "already_done": states["done"],
+        **({"never_applied": states["never applied"]} if command == "rollback" else {}),
+        "verified": states.total(),
         "left_alone": missed[rules.LEFT_ALONE],
         "failed": missed[rules.WRITE_FAILED] + missed[rules.READ_BACK_FAILED],
-        f"subjects_{subjects_done}": list(writer.subjects.values()).count(subjects_done),
     }
     results.metrics.update({f"{command}.{name}": figure for name, figure in figures.items()})
-    results.findings += [
-        rules.SUBJECT_KEPT.finding(f"The subject {slug} stays: {_WHY_KEPT[outcome]}.")
-        for slug, outcome in writer.subjects.items()
-        if outcome in _WHY_KEPT
-    ]
+    if command == "rollback" and not (attempts or view.events or view.has_marks):
+        message = f"The site shows no sign that {view.plan.id} was applied, so nothing was undone."
+        results.findings.append(rules.PLAN_NOT_APPLIED.finding(message))
     return results
 
 
-def _miss(standing: Standing, attempt: Attempt | None) -> tuple[Rule, str]:
+def _miss(placed: PlacedStep, attempt: Attempt | None) -> tuple[Rule, str]:
+    step = placed.step
+    if attempt and attempt.outcome == "failed":
+        return rules.WRITE_FAILED, excerpt(attempt.why, 300)
+    why = attempt.why if attempt and attempt.outcome == "edited" else step.why
+    if step.state == "kept":
+        return rules.SUBJECT_KEPT, why
     if attempt is None:
-        is_ours = standing.state == "pending"
-        return rules.READ_BACK_FAILED if is_ours else rules.LEFT_ALONE, standing.why
-    if attempt.outcome == "written":
-        return rules.READ_BACK_FAILED, standing.why
-    rule = rules.LEFT_ALONE if attempt.outcome == "edited" else rules.WRITE_FAILED
-    return rule, excerpt(attempt.why, 300)
+        is_ours = step.state == "pending"
+    else:
+        is_ours = attempt.outcome == "written" and attempt.placed.step.state != "edited"
+    return rules.READ_BACK_FAILED if is_ours else rules.LEFT_ALONE, why
+
+
+def log_of(bench: Bench) -> LogReport:
+    plans, results = SiteHistory(bench).log(), Results(findings=list(bench.origin.findings))
+    results.measure("log.plans", len(plans))
+    results.measure("log.rolled_back", sum(entry.rolled_back for entry in plans))
+    if bench.details is None or bench.origin.kind == "wxr":
+        why = "this source lacks the site's history, so only the marks on its posts are listed"
+        results.skip(list(results.metrics), NotEvaluated(why))
+    return LogReport.of(results, plans=plans, home_url=bench.origin.home_url or bench.origin.label)

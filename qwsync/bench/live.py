@@ -119,7 +119,9 @@ class Collector:
         self.selections = SELECTIONS | _DETAILS if details else SELECTIONS
         self._taxonomies: dict[str, list[tuple[int, str, int]]] = {}
 
-    def describe(self, prefix: str, catalog: Iterable[CatalogRow], database: Iterable[object]) -> None:
+    def describe(
+        self, prefix: str, catalog: Iterable[CatalogRow], database: Iterable[object]
+    ) -> None:
         """`database` is the answer to DATABASE_QUERY."""
         self.rows.origin.prefix = prefix
         place = "/".join(map(str, (*database, prefix)))

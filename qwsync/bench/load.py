@@ -86,7 +86,13 @@ def _read_wxr(path: Path, details: bool) -> SiteRows:
     return read_wxr(path, details)
 
 
-def load_bench(bench: BenchSettings, config: Config, ask_plugin: Request | None = None, *, details: bool = False) -> Bench:
+def load_bench(
+    bench: BenchSettings,
+    config: Config,
+    ask_plugin: Request | None = None,
+    *,
+    details: bool = False,
+) -> Bench:
     """With `ask_plugin`, WP-CLI also runs the plugin's own checks for that request.
 
     `details` adds what plans need: the site's history, the posts' dates and the quizzes' meta.
@@ -94,7 +100,13 @@ def load_bench(bench: BenchSettings, config: Config, ask_plugin: Request | None 
     return assemble(read_rows(bench, config, ask_plugin, details=details), config.plugin)
 
 
-def read_rows(bench: BenchSettings, config: Config, ask_plugin: Request | None = None, *, details: bool = False) -> SiteRows:
+def read_rows(
+    bench: BenchSettings,
+    config: Config,
+    ask_plugin: Request | None = None,
+    *,
+    details: bool = False,
+) -> SiteRows:
     # Each source loads only when it is used: SQLAlchemy alone takes longer than a small audit.
     if bench.wp is not None:
         from qwsync.bench.wpcli import read_wpcli

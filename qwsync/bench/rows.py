@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from qwsync.core.bench import Details, Origin, PluginAnswers
 from qwsync.core.errors import QwsyncError
@@ -118,6 +118,7 @@ class SiteRows:
     charsets: dict[str, str] = field(default_factory=dict)
     plugin: PluginAnswers = field(default_factory=PluginAnswers)
     details: Details | None = None
+    extra: dict[str, Any] = field(default_factory=dict)  # see read_wpcli
 
 
 def choose_prefix(tables: Collection[str], given: str | None, where: str) -> str:

@@ -1,6 +1,7 @@
 """Read a site in one WP-CLI call. wordpress/php/read.php sends the rows."""
 
 import base64
+import re
 from contextlib import closing
 from dataclasses import asdict
 from typing import Any
@@ -21,7 +22,14 @@ _PHP_FILES = ("site", "guard", "plugin", "read")
 _NOT_ASKED = NotEvaluated("the plugin's own code was not asked (--no-plugin-checks)")
 
 
-def read_wpcli(bench: BenchSettings, config: Config, ask_plugin: Request | None, details: bool) -> SiteRows:
+def read_wpcli(
+    bench: BenchSettings,
+    config: Config,
+    ask_plugin: Request | None,
+    details: bool,
+    extra_php: str = "",
+) -> SiteRows:
+    """`extra_php` may define `qwsync_extra()`, whose answer comes from the same snapshot."""
     assert bench.wp is not None
     wp = WpCli(bench.wp, bench.ssh, config.timeout)
     collector = live.Collector(Origin("wp-cli", wp.label), details)
@@ -35,7 +43,7 @@ def read_wpcli(bench: BenchSettings, config: Config, ask_plugin: Request | None,
         "selections": {name: asdict(selection) for name, selection in collector.selections.items()},
         "ask_plugin": ask_plugin and _questions_for(config.plugin, ask_plugin),
     }
-    with closing(wp.run_php([php_source(name) for name in _PHP_FILES], payload)) as records:
+    with closing(wp.run_php([extra_php, *map(php_source, _PHP_FILES)], payload)) as records:
         for record in records:
             if record.kind == "catalog":
                 quiz_sites = _take_catalog(collector, **record.data)
@@ -43,6 +51,8 @@ def read_wpcli(bench: BenchSettings, config: Config, ask_plugin: Request | None,
                 _take_rows(collector, **record.data)
             elif record.kind == "address":
                 _take_address(collector.rows.origin, record.data)
+            elif record.kind == "extra":
+                collector.rows.extra = record.data
             elif record.kind == "recount":
                 collector.rows.origin.recount = Recount("WordPress's own WP_Query", record.data)
             else:
@@ -63,7 +73,11 @@ def _questions_for(plugin: Plugin, request: Request) -> dict[str, object]:
 
 
 def _take_catalog(
-    collector: live.Collector, prefix: str, tables: list[list[Any]], multisite: bool, database: list[str]
+    collector: live.Collector,
+    prefix: str,
+    tables: list[list[Any]],
+    multisite: bool,
+    database: list[str],
 ) -> list[str]:
     """Returns the prefixes of a network's sites that have the plugin's index."""
     catalog = [live.CatalogRow(*table) for table in tables]
@@ -80,7 +94,9 @@ def _take_catalog(
 
 def _take_address(origin: Origin, address: str) -> None:
     """A clone often keeps the original's option, and gets its own address from WP_HOME."""
-    if origin.home_url and address.rstrip("/") != origin.home_url.rstrip("/"):
+    # A WP_HOME that is built from the request's host has none under WP-CLI.
+    has_host = re.match(r"https?://[^/]", address, re.IGNORECASE)
+    if has_host and origin.home_url and address.rstrip("/") != origin.home_url.rstrip("/"):
         origin.stored_url, origin.home_url = origin.home_url, address
 
 

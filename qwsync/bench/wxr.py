@@ -16,8 +16,8 @@ from qwsync.bench.rows import (
     TermRow,
 )
 from qwsync.core.bench import Details, Origin, PostDates
-from qwsync.core.marks import UNDO_META
 from qwsync.core.errors import QwsyncError
+from qwsync.core.marks import UNDO_META
 from qwsync.core.rules import files as rules
 from qwsync.core.words import counted, listed
 from qwsync.files import read_chunks

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from qwsync import api
 from qwsync.cli.flags import BenchFlags, FormatFlags, argument, switch
-from qwsync.cli.output import say
+from qwsync.cli.output import say, working
 from qwsync.cli.section import Section
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 section = Section("Write to a site")
 
-PlanFile = Annotated[Path, argument("PLAN", "A file from `plan` or `fix`.")]
+PlanFile = Annotated[Path, argument("PLAN", "A plan file, or an id from `qwsync log`.")]
 Yes = Annotated[bool, switch("--yes", "Do not ask before writing.")]
 Force = Annotated[bool, switch("--force", "Allow a change to over 30% of the bench.")]
 
@@ -35,9 +35,16 @@ def apply(plan: PlanFile, yes: Yes = False, force: Force = False, **shared: Any)
 
 @section.command(BenchFlags, report=(FormatFlags,))
 def rollback(plan: PlanFile, yes: Yes = False, **shared: Any) -> "Report":
-    """Undo a plan, whole or half applied. Questions edited since are left alone."""
+    """Undo a plan, whole or half applied. What was edited since is left alone."""
     with _dialogue(yes) as user:
         return api.rollback(plan, confirm=user.confirm, progress=user.show_progress, **shared)
+
+
+@section.command(BenchFlags)
+def log(**shared: Any) -> "Report":
+    """List the plans that were applied to a site, newest first."""
+    with working("Reading"):
+        return api.log(**shared)
 
 
 class _Dialogue:

@@ -3,27 +3,31 @@
     qwsync_plan_ID        the plan without its changes
     qwsync_changes_ID_N   its changes, a thousand to a row
     qwsync_log_ID_X       what became of one batch of them: the time, then a line for each event
+    qwsync_subject_ID_T   the rows of term T before the plan renamed or deleted it, for PHP
 
 The first two are compressed JSON in base64, which no character set or search-and-replace harms.
-An event reads `POSITION STATE TARGET [KEY]`: see PlanEvent.
+An event reads `POSITION STATE TARGET [KEY] [NAME=VALUE]...`: see PlanEvent.
 """
 
 import base64
 import binascii
+import secrets
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache, cached_property
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar, get_args
 
 from pydantic import TypeAdapter
 
 from qwsync.core.bench import Bench, Details, Post
+from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
-from qwsync.core.fields import Fields
+from qwsync.core.fields import FIELDS, Fields, post_fields
 from qwsync.core.marks import HISTORY_OPTIONS, import_mark
+from qwsync.core.question import PostRef
 from qwsync.core.versions import require_known_version
 from qwsync.plan.changes import (
     NO_UNKNOWN_KEYS,
@@ -33,21 +37,65 @@ from qwsync.plan.changes import (
     EditQuestion,
     Plan,
     QuestionChange,
+    SubjectFields,
 )
+from qwsync.plan.likeness import ImportKey
 
 FORMAT_VERSION = 2
 _CHANGES_PER_ROW = 1000
-_NO_POSITION = -1  # of a question that version 1 or WordPress's importer created
+NO_POSITION = -1  # of a question that version 1 or WordPress's importer created
 # qwsync's WXR files of version 1 gave each draft a GMT date before this one.
 _FIRST_REAL_DATE = "2024"
 _T = TypeVar("_T")
+# The command of a plan that version 1 applied, rebuilt from the marks that it left.
+FROM_MARKS = "(from marks)"
+
+EventState = Literal[
+    "begun",  # only where tables have no transactions, as is "undoing"
+    "done",
+    "agreed",  # someone else had made the same change, so there is nothing to undo
+    "undoing",
+    "partly",  # undone, but for what had been edited since
+    "undone",
+]
+_UNDOING = {"undoing", "partly", "undone"}
+_STATES = frozenset(get_args(EventState))
 
 
 class PlanEvent(NamedTuple):
     position: int  # of the change in its plan
-    state: str  # begun, done, undoing or undone
+    state: str  # an EventState
     target: int  # the post or term
     key: str = ""  # the import key of a created question
+    live: tuple[int, ...] | None = None  # the published copies that an edited question had
+    left: tuple[str, ...] = ()  # the fields that are still to be undone
+    modified: str | None = None  # when the post was last saved, before a write began
+
+    @classmethod
+    def parse(cls, line: str) -> "PlanEvent":
+        position, state, target, *words = line.split()
+        if state not in _STATES:
+            raise ValueError(state)
+        event = cls(int(position), state, int(target))
+        for word in words:
+            match word.split("="):
+                case [key]:
+                    event = event._replace(key=key)
+                case ["live", ids]:
+                    event = event._replace(live=tuple(int(one) for one in ids.split(",") if one))
+                case ["left", names] if FIELDS.keys() >= set(names.split(",")):
+                    event = event._replace(left=tuple(names.split(",")))
+                case ["modified", time]:
+                    event = event._replace(modified=time)
+                case _:
+                    raise ValueError(word)
+        return event
+
+
+def event_detail(**lists: Iterable[object] | None) -> str:
+    """The NAME=VALUE words of an event."""
+    given = ((name, items) for name, items in lists.items() if items is not None)
+    return " ".join(f"{name}={','.join(map(str, items))}" for name, items in given)
 
 
 class PlanHeader(NamedTuple):
@@ -71,6 +119,7 @@ class LogEntry:
     counts: dict[str, int]  # of the changes that were made, by kind
     planned: int | None
     rolled_back: bool
+    partly_rolled_back: bool
 
 
 @dataclass
@@ -111,10 +160,9 @@ class SiteHistory:
             case ["log", plan_id, _]:
                 self.length += 1
                 time, *lines = value.splitlines()
-                for position, state, target, *key in map(str.split, lines):
-                    event = PlanEvent(int(position), state, int(target), *key)
+                for event in map(PlanEvent.parse, lines):
                     self._events.append((plan_id, event))
-                    if event.position != _NO_POSITION:
+                    if event.position != NO_POSITION:
                         stored = self._plans[plan_id]
                         stored.events[event.position] = event
                         stored.applied_at = stored.applied_at or _utc(int(time))
@@ -145,8 +193,10 @@ class SiteHistory:
         entries = {entry.id: entry for entry in self._log_from_marks()}
         for plan_id in dict.fromkeys(plan_id for plan_id, _ in self._events):
             if (plan := self._whole_plans.get(plan_id)) and (events := self.events(plan_id)):
-                made = [(plan.changes[at], event.state) for at, event in events.items()]
-                states = {state for change, state in made if change.inverse()}
+                made = [
+                    (plan.changes[at], one) for at, one in events.items() if one.state != "agreed"
+                ]
+                states = {one.state for change, one in made if self._could_be_undone(change, one)}
                 entries[plan_id] = LogEntry(
                     id=plan_id,
                     applied_at=self._plans[plan_id].applied_at,
@@ -154,8 +204,49 @@ class SiteHistory:
                     counts=dict(Counter(change.kind for change, _ in made)),
                     planned=len(plan.changes),
                     rolled_back=states == {"undone"},
+                    partly_rolled_back=states != {"undone"} and bool(states & _UNDOING),
                 )
         return list(reversed(entries.values()))
+
+    def _could_be_undone(self, change: Change, event: PlanEvent) -> bool:
+        """A rollback has nothing to do for a new question that an editor has thrown away."""
+        is_thrown_away = bool(event.key) and event.target not in self._untrashed
+        return change.inverse() is not None and not (event.state == "done" and is_thrown_away)
+
+    @cached_property
+    def _untrashed(self) -> set[int]:
+        return {post.id for post in self._bench.posts if post.status != "trash"}
+
+    def find_plan(self, start: str, subject_creators: Mapping[int, str]) -> Plan:
+        """The plan whose id starts like this. `subject_creators` gives plan ids by term ID."""
+        found = [entry for entry in self.log() if entry.id.startswith(start)]
+        if len(found) != 1:
+            fault = "starts the ids of several plans" if found else "is no file, and no plan's id"
+            raise QwsyncError(f"{start} {fault} on this site. `qwsync log` lists its plans.")
+        (entry,) = found
+        if entry.command is not None:
+            return self.plan(entry.id)
+        if "edit question" in entry.counts:
+            raise QwsyncError(
+                f"An earlier qwsync applied {entry.id}, and its marks don't tell its updates from "
+                "editors' later work. Give its plan file."
+            )
+        return self._plan_from_marks(entry.id, subject_creators)
+
+    def _plan_from_marks(self, plan_id: str, subject_creators: Mapping[int, str]) -> Plan:
+        bench = self._bench
+        changes: list[Change] = [
+            CreateSubject("", SubjectFields(one.slug, one.name))
+            for one in bench.subjects
+            if subject_creators.get(one.id) == plan_id
+        ]
+        for post in bench.posts:
+            if (mark := import_mark(post.guid)) and mark.plan_id == plan_id:
+                status = "publish" if post.written and post.written.was_published else "draft"
+                after = replace(post_fields(bench, post), status=status, title=None)
+                changes.append(CreateQuestion(PostRef(post.id), "", mark.key, after))
+        home_url = bench.origin.home_url or ""
+        return Plan(plan_id, FROM_MARKS, home_url, Request("en", 10), changes=changes)
 
     def _log_from_marks(self) -> Iterator[LogEntry]:
         created: dict[str, list[Post]] = defaultdict(list)
@@ -170,18 +261,29 @@ class SiteHistory:
             dates = [self._details.dates.get(post.id) for post in posts]
             times = [one.created_gmt for one in dates if one and one.created_gmt > _FIRST_REAL_DATE]
             counts = {"create question": len(posts), "edit question": edited[plan_id]}
+            rolled_back = not edited[plan_id] and all(post.status == "trash" for post in posts)
+            has_rollback = any(map(is_rolled_back, posts))
             yield LogEntry(
                 id=plan_id,
                 applied_at=datetime.fromisoformat(f"{min(times)}Z") if times else None,
                 command=None,
                 counts={kind: count for kind, count in counts.items() if count},
                 planned=None,
-                rolled_back=not edited[plan_id] and all(map(is_rolled_back, posts)),
+                rolled_back=has_rollback and rolled_back,
+                partly_rolled_back=has_rollback and not rolled_back,
             )
 
     def options_for(self, plan: Plan) -> dict[str, str]:
         """The rows that the site still lacks of a plan that is about to be written."""
         stored, options = self._plans.get(plan.id, _StoredPlan()), {}
+        if unlogged := list(self._unlogged_creations()):
+            options[f"log_0_{secrets.token_hex(6)}"] = "\n".join(["0", *unlogged])
+        if plan.command != FROM_MARKS:
+            options |= self._copy_of(plan, stored)
+        return {HISTORY_OPTIONS + name: value for name, value in options.items()}
+
+    def _copy_of(self, plan: Plan, stored: _StoredPlan) -> dict[str, str]:
+        options = {}
         for number, start in enumerate(range(0, len(plan.changes), _CHANGES_PER_ROW)):
             if number not in stored.changes:
                 changes = plan.changes[start : start + _CHANGES_PER_ROW]
@@ -193,16 +295,17 @@ class SiteHistory:
                 self._bench.origin.database,
             )
             options[f"plan_{plan.id}"] = f"{FORMAT_VERSION} {_packed(header, _header_type())}"
-        if unlogged := list(self._unlogged_creations()):
-            options[f"log_0_{self.length}"] = "\n".join(["0", *unlogged])
-        return {HISTORY_OPTIONS + name: value for name, value in options.items()}
+        return options
 
     def _unlogged_creations(self) -> Iterator[str]:
         """Only their own posts tell of these imports, and an editor may delete those."""
         for post in self._bench.posts:
             mark = import_mark(post.guid)
-            if mark and post.written and not post.rolled_back and mark.key not in self._creations:
-                yield f"{_NO_POSITION} done {post.id} {mark.key}"
+            if mark is None or post.written is None or is_rolled_back(post):
+                continue
+            event = self._creations.get(mark.key)
+            if event is None or event.state == "undone":  # or an editor has restored it since
+                yield f"{NO_POSITION} done {post.id} {mark.key}"
 
     @cached_property
     def _creations(self) -> dict[str, PlanEvent]:
@@ -218,6 +321,14 @@ class SiteHistory:
             for key, event in self._creations.items()
             if event.state == "done" and key not in present
         }
+
+    def deletion_of(self, key: str) -> DeletedQuestion | None:
+        """The deleted question that had this import key, or else this text under another id."""
+        return self.deleted.get(key) or self._deleted_by_text.get(ImportKey.parse(key).content)
+
+    @cached_property
+    def _deleted_by_text(self) -> dict[str, DeletedQuestion]:
+        return {ImportKey.parse(key).content: one for key, one in self.deleted.items()}
 
     def was_published(self, post: Post) -> bool:
         """WordPress sets a post's GMT date when it first stops being a draft."""
@@ -238,7 +349,8 @@ class SiteHistory:
         by_post: dict[int, list[tuple[str, QuestionChange]]] = defaultdict(list)
         for plan_id, event in self._events:
             plan = self._whole_plans.get(plan_id)
-            if plan and event.state == "done" and self.events(plan_id).get(event.position) is event:
+            stands = event.state in ("done", "agreed")
+            if plan and stands and self.events(plan_id).get(event.position) is event:
                 change = plan.changes[event.position]
                 if isinstance(change, CreateQuestion):
                     by_post[event.target].clear()  # of an earlier life, which a rollback ended

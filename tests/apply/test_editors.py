@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from qwsync import api
-from qwsync.core.fields import post_digest
-from qwsync.plan.model import State
+from qwsync.plan.links import KnownPosts
 from tests.support.site.plans import create, fields, read_site, run, save_plan, seed, update
 
 PLAN = Path("plan.json")
@@ -80,7 +79,7 @@ def test_what_an_editor_trashed_unpublished_or_restored_stays_so(site):
 def test_applying_a_plan_again_does_not_redo_what_an_editor_changed_back(site):
     bench = seed(site, 2, status="draft")
     first, second = bench.posts
-    mending = update(bench, second, explanation="Ours.").model_copy(update={"key": "2"})
+    mending = update(bench, second, explanation="Ours.")
     run(
         "apply", save_plan(PLAN, site, [update(bench, first, "publish"), mending]), site, force=True
     )
@@ -101,15 +100,16 @@ def test_rollback_does_not_undo_the_same_change_made_by_an_editor(site):
     assert read_site(site).posts[0].status == "publish"
 
 
-def test_the_mark_moves_only_where_a_post_is_brought_in_line_with_its_record(site):
+def test_the_base_moves_only_where_a_post_is_brought_in_line_with_its_record(site):
     seed(site, 2)
     site.sql(SET_META, ["de", 2, "qw_lang"])
     bench = read_site(site)
     steps = [update(bench, post, explanation="Ours.") for post in bench.posts]
-    steps[1] = steps[1].model_copy(update={"key": "2"})  # over an edit, as after `import`
+    steps[1] = replace(steps[1], via="pack")  # over an edit, as after `import`
     assert not run("apply", save_plan(PLAN, site, steps), site, force=True).findings
-    marks = [post.written.digest for post in read_site(site).posts]
-    assert marks == [bench.posts[0].written.digest, steps[1].after.digest]
+    known = KnownPosts(read_site(site, details=True))
+    bases = [known.imported_base(post)["explanation"] for post in known.bench.posts]
+    assert bases == [bench.posts[0].explanation, "Ours."]
     assert not run("rollback", PLAN, site).findings
     assert read_site(site).posts == bench.posts
 
@@ -126,8 +126,7 @@ def test_broken_fields_stay_as_they_are_and_a_rollback_restores_exactly(site):
     changes = {"stem": "Still broken?", "explanation": "Filled."}
     mended = replace(bench.posts[0], difficulties=("easy",), **changes)
     step = update(bench, bench.posts[0], difficulty="easy", **changes)
-    after = State(status="publish", digest=post_digest(bench, mended), fields=step.after.fields)
-    save_plan(PLAN, site, [step.model_copy(update={"after": after})])
+    save_plan(PLAN, site, [step])
 
     assert not run("apply", PLAN, site, force=True).findings
     assert read_site(site).posts == [mended]

@@ -1,5 +1,6 @@
 """Each refusal is exit 2, and leaves every table as it was."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -73,7 +74,7 @@ def test_a_damaged_plan(site):
     for damaged in (text[:-20], text.replace("times 7", "times 8")):
         PLAN.write_text(damaged)
         refused(site, "damaged")
-    write_plan(plan.model_copy(update={"steps": plan.steps * 2}), PLAN)
+    write_plan(replace(plan, changes=plan.changes * 2), PLAN)
     refused(site, "damaged", "pack.csv:1")
 
 

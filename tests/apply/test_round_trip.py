@@ -76,7 +76,7 @@ def test_another_plan_revives_a_rolled_back_post_and_then_owns_it(site):
 
 
 def test_a_large_plan_takes_several_calls_and_tells_its_progress(site, monkeypatch):
-    monkeypatch.setattr(writer, "CALL_BYTES", 600)
+    monkeypatch.setattr(writer, "CALL_BYTES", 1300)
     steps, heard = [create(number) for number in range(4)], []
     report = run("apply", save_plan(PLAN, site, steps), site, progress=lambda *n: heard.append(n))
     assert (report.findings, heard) == ([], [(2, 4), (4, 4)])

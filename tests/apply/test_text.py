@@ -39,9 +39,9 @@ def any_texts(chance):
 
 def assert_stored(site, steps):
     bench = read_site(site)
-    assert [post_fields(bench, post) for post in bench.posts] == [s.after.fields for s in steps]
+    assert [post_fields(bench, post) for post in bench.posts] == [s.after for s in steps]
     titles = [title for (title,) in site.sql("SELECT post_title FROM wp_posts ORDER BY ID")]
-    assert titles == [step.after.fields.stem for step in steps]
+    assert titles == [step.after.stem for step in steps]
     return bench
 
 
@@ -106,4 +106,4 @@ def test_a_question_that_a_plugin_alters_is_undone_and_the_rest_go_on(site):
     assert [one.refs for one in report.findings] == [("pack.csv:1",), ("pack.csv:2",)]
     assert (report.metrics["apply.failed"], report.metrics["apply.verified"]) == (2, 1)
     assert "NOT fully applied" in api.render(report, "text")
-    assert [post.stem for post in read_site(site).posts] == [steps[2].after.fields.stem]
+    assert [post.stem for post in read_site(site).posts] == [steps[2].after.stem]

@@ -1,5 +1,5 @@
 <?php
-// The lock and the transactions of a call that writes.
+// The lock, the transactions and the checks that every write of a call shares.
 
 const QWSYNC_TRANSACTION_BROKEN = [1020, 1205, 1213]; // A write conflict, a lock's timeout, a deadlock.
 
@@ -80,7 +80,7 @@ function qwsync_commit(): void
     qwsync_query('COMMIT');
 }
 
-/** Runs one question's writes, and undoes them if they throw. */
+/** Runs one task's writes, and undoes them if they throw. */
 function qwsync_all_or_nothing(callable $write)
 {
     qwsync_query('SAVEPOINT qwsync');
@@ -104,5 +104,62 @@ function qwsync_forget_cached(): void
         wp_cache_flush();
     } elseif (function_exists('wp_cache_supports') && wp_cache_supports('flush_runtime')) {
         wp_cache_flush_runtime();
+    }
+}
+
+/** Means that someone else has changed what a task rests on, so that it is not carried out. */
+class QwsyncEdited extends RuntimeException
+{
+}
+
+function qwsync_checked($result)
+{
+    if (is_wp_error($result)) {
+        throw new RuntimeException("WordPress refused: {$result->get_error_message()}");
+    }
+    if ($result === false || $result === null) {
+        throw new RuntimeException('WordPress or a plugin refused');
+    }
+    return $result;
+}
+
+/** Runs an action with some filters, by hook, which come before any plugin's. */
+function qwsync_with_filters(array $filters, callable $action)
+{
+    foreach ($filters as $hook => $filter) {
+        add_filter($hook, $filter, PHP_INT_MIN, 3);
+    }
+    try {
+        return $action();
+    } finally {
+        foreach ($filters as $hook => $filter) {
+            remove_filter($hook, $filter, PHP_INT_MIN);
+        }
+    }
+}
+
+function qwsync_store_text_exactly(): void
+{
+    kses_remove_filters();
+    foreach (['title', 'content', 'excerpt', 'content_filtered'] as $column) {
+        remove_all_filters("{$column}_save_pre");
+    }
+    remove_all_filters('pre_term_name');
+    remove_all_filters('pre_term_description');
+}
+
+/** Narrow tables drop or rewrite what they can't hold, and report no error. */
+function qwsync_require_storable(string $table, string $column, string $text): void
+{
+    static $connection = null;
+    $connection = $connection ?? qwsync_rows('SELECT @@character_set_connection')[0][0];
+    $charset = $GLOBALS['wpdb']->get_col_charset($table, $column);
+    if (!is_string($charset) || [$charset, $connection] === ['utf8mb4', 'utf8mb4'] || !preg_match('/[\x80-\xFF]/', $text)) {
+        return;
+    }
+    $sent = "CONVERT(x'" . bin2hex($text) . "' USING $connection)";
+    [[$kept]] = qwsync_rows("SELECT CAST(CONVERT(CONVERT($sent USING $charset) USING $connection) AS BINARY)");
+    if ($kept !== $text) {
+        throw new RuntimeException("it has characters that $table ($charset) can't store");
     }
 }

@@ -178,7 +178,9 @@ class _Statements:
         if (database, prefix) not in self.sites:
             if len(self.sites) == _MAX_PREFIXES:
                 raise self._scanner.over_limit(f"{_MAX_PREFIXES:,} table prefixes")
-            self.sites[database, prefix] = SiteCollector(self._label, self._keep_all_links, self._details)
+            self.sites[database, prefix] = SiteCollector(
+                self._label, self._keep_all_links, self._details
+            )
         site = self.sites[database, prefix]
         site.tables.setdefault(kind, Table())
         wanted = self._only_prefix in (None, prefix, f"{database}.{prefix}")

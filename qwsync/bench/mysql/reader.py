@@ -19,8 +19,8 @@ from sqlalchemy.dialects.mysql import BINARY, CHAR
 
 from qwsync.bench.live import (
     CATALOG_QUERY,
-    END_OF_VALUE,
     DATABASE_QUERY,
+    END_OF_VALUE,
     Block,
     CatalogRow,
     Collector,

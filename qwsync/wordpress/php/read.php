@@ -12,6 +12,10 @@ $is_served = qwsync_enter_site($prefix);
 
 array_map('qwsync_query', $payload['begin_snapshot']);
 $connection = $GLOBALS['wpdb']->dbh;
+// First, since without transactions only what is read later can be compared with it.
+if ($is_served && function_exists('qwsync_extra')) {
+    qwsync_send('extra', qwsync_extra());
+}
 qwsync_send_tables($payload, $prefix);
 
 if ($is_served) {

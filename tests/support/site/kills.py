@@ -111,12 +111,12 @@ def run_and_kill(victim, moment, command, plan, site):
 def assert_none_half_made(site, steps):
     """Each published question of these steps is wholly as before, or wholly as after."""
     bench = read_site(site)
-    by_target = {step.key or step.post_id: step for step in steps}
+    by_target = {step.key if step.action == "create" else step.post_id: step for step in steps}
     for post in bench.published:
         mark = import_mark(post.guid)
         step = by_target.get(post.id) or by_target.get(mark and mark.key)
         if step:
-            whole = [state.digest for state in (step.before, step.after) if state]
+            whole = [step.after.digest, getattr(step, "before", step.after).digest]
             assert post_digest(bench, post) in whole, post
 
 
@@ -139,7 +139,8 @@ def contents(bench):
 
 def after_steps(before, steps):
     after = Counter(before)
-    after.subtract((step.before.status, step.before.digest) for step in steps if step.before)
+    edits = [step for step in steps if step.action != "create"]
+    after.subtract((step.before.status, step.before.digest) for step in edits)
     after.update((step.after.status, step.after.digest) for step in steps)
     return +after
 

@@ -7,15 +7,18 @@ from qwsync import api
 from qwsync.bench.load import load_bench
 from qwsync.config import BenchSettings, Config
 from qwsync.core.capacity import Request
-from qwsync.core.fields import Fields, post_digest, post_fields
+from qwsync.core.fields import Fields, post_fields
+from qwsync.core.question import FileRef, PostRef
+from qwsync.plan.changes import CreateQuestion, CreateSubject, EditQuestion, Plan, SubjectFields
 from qwsync.plan.file import write_plan
-from qwsync.plan.model import NewSubject, Plan, State, Step
+from qwsync.plan.history import SiteHistory
+from qwsync.plan.wanted import Wanted, WantedQuestion, WantedSubject, changes_for
 
 
-def read_site(site):
+def read_site(site, details=False):
     """By SQL, which is quick, and not the route by which a run reads itself back."""
     url = site.mysql_url().replace("reader@", f"reader:{site.reader_password}@")
-    return load_bench(BenchSettings(url=url), Config())
+    return load_bench(BenchSettings(url=url), Config(), details=details)
 
 
 def run(command, plan, site, **options):
@@ -47,44 +50,40 @@ def fields(number, **changes):
 
 
 def create(number, status="publish", **changes):
-    values = fields(number, **changes)
-    return Step(
-        ref=f"pack.csv:{number}",
-        action="create",
-        reason="new",
-        key=_hash(number),
-        source="pack",
-        after=State(status=status, digest=values.digest, fields=values),
-    )
+    after = fields(number, status=status, source="pack", **changes)
+    return CreateQuestion(FileRef(f"pack.csv:{number}"), "new", _hash(number), after, "pack")
 
 
 def update(bench, post, status=None, **changes):
-    before = State(
-        status=post.status, digest=post_digest(bench, post), fields=post_fields(bench, post)
-    )
-    values = replace(before.fields, **changes)
-    digest = values.digest if changes else before.digest
-    return Step(
-        ref=str(post.id),
-        action="publish" if status == "publish" else "update",
-        reason="changed",
-        post_id=post.id,
-        before=before,
-        after=State(status=status or post.status, digest=digest, fields=values),
-    )
+    before = post_fields(bench, post)
+    after = replace(before, status=status or post.status, **changes)
+    return EditQuestion(PostRef(post.id), "changed", post.id, before, after)
 
 
-def save_plan(path, site, steps, new_subjects=None):
+def save_plan(path, site, changes, new_subjects=None):
     """`new_subjects` gives names by slug."""
-    plan = Plan(
-        id=_hash(steps),
-        kind="import",
-        home_url=site.home_url,
-        request=Request("en", 10),
-        new_subjects=[NewSubject(slug=s, name=name) for s, name in (new_subjects or {}).items()],
-        steps=steps,
-        forecast={},
-    )
+    subjects = [CreateSubject("", SubjectFields(*one)) for one in (new_subjects or {}).items()]
+    plan = Plan(_hash(changes), "plan", site.home_url, Request("en", 10))
+    write_plan(replace(plan, changes=[*subjects, *changes]), path)
+    return path
+
+
+def plan_wanted(path, site, edits=(), subjects=None):
+    """As a planner would: `edits` gives new fields by post ID, and `subjects` theirs by slug.
+
+    A subject that is None is deleted.
+    """
+    bench = read_site(site, details=True)
+    posts = {post.id: post_fields(bench, post) for post in bench.posts}
+    questions = [
+        WantedQuestion(PostRef(post_id), "changed", replace(posts[post_id], **new), post_id)
+        for post_id, new in dict(edits).items()
+    ]
+    tree = {slug: WantedSubject(new, "tidied") for slug, new in (subjects or {}).items()}
+    changes = changes_for(bench, Wanted(questions, tree))
+    plan_id = _hash([changes, SiteHistory(bench).length])
+    term_ids = {subject.slug: subject.id for subject in bench.subjects}
+    plan = Plan(plan_id, "edit", site.home_url, Request("en", 10), None, term_ids, changes=changes)
     write_plan(plan, path)
     return path
 

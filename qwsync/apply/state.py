@@ -10,6 +10,7 @@ from typing import Literal
 from qwsync.apply.journal import JournalEntry
 from qwsync.audit.index import find_drift
 from qwsync.bench.assemble import assemble
+from qwsync.bench.live import selections_for
 from qwsync.bench.rows import DIFFICULTY_TAXONOMY, META_KEYS
 from qwsync.bench.wpcli import read_wpcli
 from qwsync.config import BenchSettings, Config
@@ -41,7 +42,9 @@ class SiteState:
     """The bench and its history, with what lets PHP tell that they have not changed since."""
 
     def __init__(self, source: BenchSettings, config: Config) -> None:
-        self._rows = rows = read_wpcli(source, config, None, True, php_source("state", __package__))
+        selections = selections_for(True, None, config.plugin.columns)
+        rows = read_wpcli(source, config, None, selections, php_source("state", __package__))
+        self._rows = rows
         if not rows.extra:
             raise QwsyncError(
                 f"This WordPress does not serve the tables with the prefix {rows.origin.prefix}, "

@@ -9,9 +9,10 @@ from dataclasses import replace
 from functools import lru_cache
 
 from qwsync.bench.columns import describe_columns, plugin_tables
+from qwsync.bench.quizzes import quiz_contents
 from qwsync.bench.rows import DIFFICULTY_TAXONOMY, META_KEYS, SUBJECT_TAXONOMY, SiteRows
 from qwsync.core.assumptions import Plugin
-from qwsync.core.bench import Bench, Post, Subject, in_name_order
+from qwsync.core.bench import Bench, Post, QuizContents, Subject, in_name_order
 from qwsync.core.fingerprint import decode_entities
 from qwsync.core.marks import ROLLED_BACK_META, WRITTEN_META, WrittenMark
 from qwsync.wordpress.phpserial import (
@@ -51,7 +52,18 @@ def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
         charsets=rows.charsets,
         holds_raw_utf8=is_raw,
         details=rows.details,
+        quiz_contents=_quiz_contents(rows, subjects),
     )
+
+
+def _quiz_contents(rows: SiteRows, subjects: list[Subject]) -> dict[int, QuizContents] | None:
+    if not rows.origin.has_all_types or (rows.quiz_meta is None and rows.quizzes):
+        return None
+    saved = {quiz for quiz, status in rows.quizzes.items() if status not in ("trash", "auto-draft")}
+    meta = [row for row in rows.quiz_meta or () if row[0] in saved]
+    if not meta:
+        return {}
+    return quiz_contents(meta, rows.stems.keys() | {row.id for row in rows.questions}, subjects)
 
 
 def _posts(rows: SiteRows, meta: MetaValues, plugin: Plugin) -> list[Post]:
@@ -199,4 +211,5 @@ def _as_wordpress_sees_them(rows: SiteRows, meta: MetaValues) -> tuple[SiteRows,
         key: {post_id: _undo_latin1(value) for post_id, value in by_post.items()}
         for key, by_post in meta.items()
     }
-    return replace(rows, questions=questions, terms=terms), values
+    quiz_meta = rows.quiz_meta and [(*row[:2], _undo_latin1(row[2])) for row in rows.quiz_meta]
+    return replace(rows, questions=questions, terms=terms, quiz_meta=quiz_meta), values

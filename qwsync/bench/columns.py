@@ -41,6 +41,11 @@ def plugin_tables(rows: SiteRows, settings: Columns) -> PluginTables | None:
     return PluginTables(index, _subject_rows(rows.subject_rows, rows, settings, by), by == "slug")
 
 
+def question_columns(pinned: str | None) -> tuple[str, ...]:
+    """The names that a plugin table's column of post IDs may have, likeliest first."""
+    return (pinned.lower(),) if pinned else _QUESTION
+
+
 def describe_columns(rows: SiteRows, settings: Columns) -> list[str]:
     """Which columns are in use, in sentences."""
     tables = ((rows.index, _INDEX_COLUMNS), (rows.subject_rows, _SUBJECTS_COLUMNS))

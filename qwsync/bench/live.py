@@ -6,12 +6,14 @@ Each field is UTF-8 followed by the byte 0xFF, which UTF-8 never holds.
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from sys import intern
 from typing import NamedTuple
 
 from qwsync.bench import rows as stored
-from qwsync.bench.rows import PostRow, RawTable, SiteRows, TermRow
+from qwsync.bench.columns import question_columns
+from qwsync.bench.rows import Excerpt, PostRow, RawTable, SiteRows, TermRow
+from qwsync.core.assumptions import Columns
 from qwsync.core.bench import Details, Origin, PostDates
 from qwsync.core.marks import HISTORY_OPTIONS, UNDO_META
 from qwsync.core.rules.live import NO_SNAPSHOT
@@ -53,6 +55,13 @@ class Selection:
     among: tuple[str, ...] = ()
     like: str | None = None  # or else fit this pattern
     of_posts: str | None = None  # or else be the ID of a post of this type
+    post_ids: tuple[str, ...] = ()  # and if there are any, be about one of these posts
+    post_column: tuple[str, ...] = ()  # in lower case: the first of these that the table has
+
+    @property
+    def is_short(self) -> bool:
+        """Whether an index finds its few rows at once."""
+        return bool(self.post_ids or self.of_posts)
 
 
 _POST_COLUMNS = ("ID", "post_status", "post_title", "post_content", "guid")
@@ -61,6 +70,9 @@ SELECTIONS = {
     "home": Selection("options", ("option_value",), "option_name", ("home",)),
     "questions": Selection("posts", _POST_COLUMNS, "post_type", (stored.QUESTION_TYPE,)),
     "quizzes": Selection("posts", ("ID", "post_status"), "post_type", (stored.QUIZ_TYPE,)),
+    "quiz_meta": Selection(
+        "postmeta", ("post_id", "meta_key", "meta_value"), "post_id", of_posts=stored.QUIZ_TYPE
+    ),
     "meta": Selection(
         "postmeta", ("meta_id", "post_id", "meta_key", "meta_value"), "meta_key", stored.META_KEYS
     ),
@@ -86,10 +98,30 @@ _DETAILS = {
     "undo_marks": Selection(
         "postmeta", ("post_id", "meta_key"), "meta_key", like=UNDO_META.replace("_", r"\_") + "%"
     ),
-    "quiz_meta": Selection(
-        "postmeta", ("post_id", "meta_key", "meta_value"), "post_id", of_posts=stored.QUIZ_TYPE
-    ),
 }
+_STEMS = replace(SELECTIONS["questions"], columns=("ID", "post_title", "post_content"))
+
+
+def selections_for(
+    details: bool, excerpt: Excerpt | None, columns: Columns
+) -> dict[str, Selection]:
+    selections = SELECTIONS | _DETAILS if details else SELECTIONS
+    if excerpt is None:
+        return selections
+    post_columns = {
+        **dict.fromkeys(("questions", "dates"), ("id",)),
+        **dict.fromkeys(("meta", "undo_marks"), ("post_id",)),
+        "links": ("object_id",),
+        "index": question_columns(columns.index_question),
+        "subject_rows": question_columns(columns.subjects_question),
+    }
+    post_ids = tuple(map(str, excerpt.post_ids))
+    narrowed = {
+        name: replace(selections[name], post_ids=post_ids, post_column=names)
+        for name, names in post_columns.items()
+        if name in selections
+    }
+    return selections | narrowed | ({"stems": _STEMS} if excerpt.with_stems else {})
 
 
 def unpack(packed: bytes, columns: Sequence[str], count: int) -> Block | None:
@@ -113,10 +145,12 @@ def _as_utf8(values: list[str]) -> list[str]:
 class Collector:
     """Builds `rows` from blocks, which come in the order of `selections`."""
 
-    def __init__(self, origin: Origin, details: bool) -> None:
+    def __init__(self, origin: Origin, selections: dict[str, Selection]) -> None:
         self._details = Details()
-        self.rows = SiteRows(origin, details=self._details if details else None)
-        self.selections = SELECTIONS | _DETAILS if details else SELECTIONS
+        self._quiz_meta: list[tuple[int, str, str]] = []
+        details = self._details if _DETAILS.keys() <= selections.keys() else None
+        self.rows = SiteRows(origin, quiz_meta=self._quiz_meta, details=details)
+        self.selections = selections
         self._taxonomies: dict[str, list[tuple[int, str, int]]] = {}
 
     def describe(
@@ -163,9 +197,9 @@ class Collector:
             case "subject_rows":
                 rows.subject_rows = self._extended(rows.subject_rows, stored.SUBJECTS_TABLE, block)
             case _:
-                self._add_details(selection, map(int, columns[0]), *columns[1:])
+                self._add_by_id(selection, map(int, columns[0]), *columns[1:])
 
-    def _add_details(self, selection: str, ids: Iterable[int], *columns: list[str]) -> None:
+    def _add_by_id(self, selection: str, ids: Iterable[int], *columns: list[str]) -> None:
         details = self._details
         match selection:
             case "dates":
@@ -178,7 +212,12 @@ class Collector:
                 details.undo_marks += zip(ids, plan_ids, strict=True)
             case "quiz_meta":
                 rows = zip(ids, columns[0], columns[1], strict=True)
-                details.quiz_meta += (row for row in rows if row[1] not in stored.META_KEYS)
+                self._quiz_meta += (row for row in rows if row[1] not in stored.META_KEYS)
+            case "stems":
+                stems = [
+                    text if text.strip() else title for title, text in zip(*columns, strict=True)
+                ]
+                self.rows.stems.update(zip(ids, stems, strict=True))
 
     def _add_questions(self, *columns: list[str]) -> None:
         self.rows.questions += [

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from qwsync.bench.assemble import assemble
 from qwsync.bench.dump.reader import read_dump
-from qwsync.bench.rows import SiteRows
+from qwsync.bench.live import selections_for
+from qwsync.bench.rows import Excerpt, SiteRows
 from qwsync.config import BenchSettings, Config
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request
@@ -95,7 +96,7 @@ def load_bench(
 ) -> Bench:
     """With `ask_plugin`, WP-CLI also runs the plugin's own checks for that request.
 
-    `details` adds what plans need: the site's history, the posts' dates and the quizzes' meta.
+    `details` adds what plans need: the site's history and the posts' dates.
     """
     return assemble(read_rows(bench, config, ask_plugin, details=details), config.plugin)
 
@@ -106,14 +107,17 @@ def read_rows(
     ask_plugin: Request | None = None,
     *,
     details: bool = False,
+    excerpt: Excerpt | None = None,
 ) -> SiteRows:
+    """A file is read whole, whatever the `excerpt`."""
+    if bench.file is not None:
+        return read_file(bench.file, bench.prefix, details)
+    selections = selections_for(details, excerpt, config.plugin.columns)
     # Each source loads only when it is used: SQLAlchemy alone takes longer than a small audit.
     if bench.wp is not None:
         from qwsync.bench.wpcli import read_wpcli
 
-        return read_wpcli(bench, config, ask_plugin, details)
-    if bench.file is not None:
-        return read_file(bench.file, bench.prefix, details)
+        return read_wpcli(bench, config, ask_plugin, selections)
     from qwsync.bench.mysql.reader import read_mysql
 
-    return read_mysql(bench, config, details)
+    return read_mysql(bench, config, selections)

@@ -109,6 +109,8 @@ class SiteRows:
     origin: Origin
     questions: list[PostRow] = field(default_factory=list)
     quizzes: dict[int, str] = field(default_factory=dict)  # post ID: status
+    # Quiz ID, key, value. None where the source does not hold it.
+    quiz_meta: list[tuple[int, str, str]] | None = field(default_factory=list)
     meta: Meta = field(default_factory=Meta)
     terms: list[TermRow] = field(default_factory=list)  # of the two taxonomies
     links: list[tuple[int, int]] = field(default_factory=list)  # post ID, term_taxonomy_id
@@ -119,6 +121,15 @@ class SiteRows:
     plugin: PluginAnswers = field(default_factory=PluginAnswers)
     details: Details | None = None
     extra: dict[str, Any] = field(default_factory=dict)  # see read_wpcli
+    # Of every question by post ID, where the rows are only those of an Excerpt.
+    stems: dict[int, str] = field(default_factory=dict)
+
+
+class Excerpt(NamedTuple):
+    """Asks a live site for the rows of a few questions only."""
+
+    post_ids: Collection[int]
+    with_stems: bool  # of all other questions
 
 
 def choose_prefix(tables: Collection[str], given: str | None, where: str) -> str:

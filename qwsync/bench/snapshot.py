@@ -120,7 +120,7 @@ def _contents(rows: SiteRows) -> dict[str, Iterable[Row]]:
         "dates": ((post_id, *dates) for post_id, dates in details.dates.items()),
         "history": details.history,
         "undo_marks": details.undo_marks,
-        "quiz_meta": details.quiz_meta,
+        "quiz_meta": rows.quiz_meta or [],
     }
 
 
@@ -159,12 +159,12 @@ def _read_rows(database: sqlite3.Connection, label: str, version: int, details: 
         if role not in _PLUGIN_TABLES or len(set(map(len, table.columns.values()))) > 1:
             raise ValueError("not a plugin table")
         setattr(rows, role, table)
+    rows.quiz_meta = list(_read_table(database, "quiz_meta")) if about.has_details else None
     if details and about.has_details:
         rows.details = Details(
             {post_id: PostDates(*dates) for post_id, *dates in _read_table(database, "dates")},
             list(_read_table(database, "history")),
             list(_read_table(database, "undo_marks")),
-            list(_read_table(database, "quiz_meta")),
         )
     return rows
 

@@ -26,13 +26,13 @@ def read_wpcli(
     bench: BenchSettings,
     config: Config,
     ask_plugin: Request | None,
-    details: bool,
+    selections: dict[str, live.Selection],
     extra_php: str = "",
 ) -> SiteRows:
     """`extra_php` may define `qwsync_extra()`, whose answer comes from the same snapshot."""
     assert bench.wp is not None
     wp = WpCli(bench.wp, bench.ssh, config.timeout)
-    collector = live.Collector(Origin("wp-cli", wp.label), details)
+    collector = live.Collector(Origin("wp-cli", wp.label), selections)
     answers: list[PhpRecord] = []
     quiz_sites: list[str] = []
     payload = {
@@ -40,7 +40,7 @@ def read_wpcli(
         "begin_snapshot": live.BEGIN_SNAPSHOT,
         "catalog_query": live.CATALOG_QUERY,
         "database_query": live.DATABASE_QUERY,
-        "selections": {name: asdict(selection) for name, selection in collector.selections.items()},
+        "selections": {name: asdict(selection) for name, selection in selections.items()},
         "ask_plugin": ask_plugin and _questions_for(config.plugin, ask_plugin),
     }
     with closing(wp.run_php([extra_php, *map(php_source, _PHP_FILES)], payload)) as records:
@@ -58,7 +58,12 @@ def read_wpcli(
             else:
                 answers.append(record)
     rows = collector.rows
-    if quiz_sites and bench.prefix is None and rows.index is None and not rows.questions:
+    if (
+        quiz_sites
+        and bench.prefix is None
+        and rows.index is None
+        and not (rows.questions or rows.stems)
+    ):
         raise QwsyncError(
             f"The network's site with the prefix {rows.origin.prefix} does not use QuizWizz. "
             f"QuizWizz's tables are in {listed(quiz_sites)}. Choose with --prefix."

@@ -87,6 +87,7 @@ class _Export:
         self._used: dict[tuple[str, str], tuple[int, Term]] = {}  # with the number links use
         self._files: dict[int, Path] = {}  # by post ID
         self._meta_rows = 0
+        self._quiz_meta: list[tuple[int, str, str]] = []
         self._dropped: list[str] = []
 
     def read(self, file: Path) -> None:
@@ -110,6 +111,7 @@ class _Export:
         lists_ours = bool(self._listed) or not self._used
         rows.origin.has_all_types = self._lists_terms and lists_ours
         rows.terms = self._term_rows()
+        rows.quiz_meta = [row for row in self._quiz_meta if row[1] not in META_KEYS]
         if self._dropped:
             left_out = counted(len(self._dropped), "entry", "entries")
             message = f"{left_out} of the export could not be used: {listed(self._dropped, 5)}."
@@ -142,10 +144,9 @@ class _Export:
             self._files[item.id] = file
             if item.type == QUIZ_TYPE:
                 self._rows.quizzes[item.id] = item.status
+                self._quiz_meta += [(item.id, key, value) for key, value in item.meta]
             else:
                 self._add_question(item.id, item)
-            if self._rows.details is not None:
-                _add_details(self._rows.details, item.id, item)
 
     def _add_question(self, post_id: int, item: Item) -> None:
         rows = self._rows
@@ -158,6 +159,8 @@ class _Export:
         self._meta_rows += len(item.meta)
         numbers = {self._number(term) for term in item.terms if term.taxonomy in _TAXONOMIES}
         rows.links += [(post_id, number) for number in sorted(numbers)]
+        if rows.details is not None:
+            _add_details(rows.details, post_id, item)
 
     def _number(self, term: Term) -> int:
         """Stands for the `term_taxonomy_id`, which no export has."""
@@ -183,9 +186,6 @@ class _Export:
 
 def _add_details(details: Details, post_id: int, item: Item) -> None:
     """An export has no options, and so none of the site's history."""
-    if item.type == QUIZ_TYPE:
-        details.quiz_meta += [(post_id, *entry) for entry in item.meta if entry[0] not in META_KEYS]
-        return
     details.dates[post_id] = PostDates(*item.dates)
     keys = (key for key, _ in item.meta if key.startswith(UNDO_META))
     details.undo_marks += [(post_id, key.removeprefix(UNDO_META)) for key in keys]

@@ -145,7 +145,14 @@ class Details:
     dates: dict[int, PostDates] = field(default_factory=dict)  # of the questions
     history: list[tuple[int, str, str]] = field(default_factory=list)  # option ID, name, value
     undo_marks: list[tuple[int, str]] = field(default_factory=list)  # post ID, plan id
-    quiz_meta: list[tuple[int, str, str]] = field(default_factory=list)  # quiz ID, key, value
+
+
+@dataclass
+class QuizContents:
+    """What a saved quiz lists. See bench/quizzes.py."""
+
+    questions: set[int] = field(default_factory=set)  # post IDs, also of deleted ones
+    subjects: set[int] = field(default_factory=set)  # term IDs
 
 
 @dataclass
@@ -159,6 +166,8 @@ class Bench:
     charsets: dict[str, str] = field(default_factory=dict)  # by table, where the source tells them
     holds_raw_utf8: bool = False  # its latin1 tables pass UTF-8 through untouched
     details: Details | None = None  # None: not asked for, or a snapshot of version 1
+    # By quiz, where a list was found. None: the source does not hold the quizzes' meta.
+    quiz_contents: dict[int, QuizContents] | None = field(default_factory=dict)
 
     @cached_property
     def published(self) -> list[Post]:

@@ -9,7 +9,14 @@ from pathlib import Path
 from qwsync.bench.dump import soundness
 from qwsync.bench.dump.scanner import LINE_START, BadRowError, Scanner
 from qwsync.bench.dump.schema import NAME, default_columns, name_of, names_in, parse_schema
-from qwsync.bench.dump.site import DETAIL_COLUMNS, NEEDED_COLUMNS, REPEATED, SiteCollector, Table
+from qwsync.bench.dump.site import (
+    DETAIL_COLUMNS,
+    NEEDED_COLUMNS,
+    REPEATED,
+    FirstPass,
+    SiteCollector,
+    Table,
+)
 from qwsync.bench.rows import CORE_TABLES, INDEX_TABLE, SUBJECTS_TABLE, SiteRows, choose_prefix
 from qwsync.core.errors import QwsyncError
 from qwsync.files import read_chunks
@@ -51,12 +58,12 @@ def read_dump(
     prefix: str | None,
     details: bool,
     open_dump: Callable[[Path], Generator[bytes, None, None]] = read_chunks,
-    keep_all_links: bool = False,
+    earlier: FirstPass | None = None,
 ) -> SiteRows:
     where, program = str(path), soundness.Program()
     with closing(open_dump(path)) as chunks:
         scanner = Scanner(chunks, where, program.see)
-        statements = _Statements(scanner, program, path.name, prefix, keep_all_links, details)
+        statements = _Statements(scanner, program, path.name, prefix, earlier, details)
         statements.read()
     if program.is_cut_short:
         raise soundness.cut_short(where)
@@ -67,9 +74,9 @@ def read_dump(
         raise QwsyncError(f"{error}{hint}") from None
     site = statements.sites[key]
     _require_readable(site, key[1], where)
-    if site.dropped_links_early:
+    if first_pass := site.to_read_again:
         del statements, site
-        return read_dump(path, prefix, details, open_dump, keep_all_links=True)
+        return read_dump(path, prefix, details, open_dump, first_pass)
     rows = site.finish(key[1])
     if not program.has_closed:
         last_site, last_table = statements.last_table or (None, None)
@@ -108,7 +115,7 @@ class _Statements:
         program: soundness.Program,
         label: str,
         prefix: str | None,
-        keep_all_links: bool,
+        earlier: FirstPass | None,
         details: bool,
     ) -> None:
         """With a `prefix`, the rows of other sites are skipped."""
@@ -120,7 +127,7 @@ class _Statements:
         self._program = program
         self._label = label
         self._only_prefix = prefix
-        self._keep_all_links = keep_all_links
+        self._earlier = earlier
         self._details = details
         self._database = ""
         self._charset: str | None = None
@@ -178,9 +185,7 @@ class _Statements:
         if (database, prefix) not in self.sites:
             if len(self.sites) == _MAX_PREFIXES:
                 raise self._scanner.over_limit(f"{_MAX_PREFIXES:,} table prefixes")
-            self.sites[database, prefix] = SiteCollector(
-                self._label, self._keep_all_links, self._details
-            )
+            self.sites[database, prefix] = SiteCollector(self._label, self._details, self._earlier)
         site = self.sites[database, prefix]
         site.tables.setdefault(kind, Table())
         wanted = self._only_prefix in (None, prefix, f"{database}.{prefix}")

@@ -1,9 +1,9 @@
 """The rows of one table prefix. All that is not question data is dropped as it goes by."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from qwsync.bench.dump.scanner import BadRowError, unquote
 from qwsync.bench.dump.schema import name_index_columns, name_subject_columns
@@ -27,6 +27,8 @@ from qwsync.wordpress.phpserial import StoredText
 
 REPEATED = "a row is given twice, as when two dumps are joined"
 _LARGEST_ID = 2**63 - 1
+MOST_OTHER_META = 32 << 20  # bytes
+_BYTES_PER_ROW = 200  # beside its value
 
 _Value = TypeVar("_Value")
 Literals = Mapping[str, Sequence[bytes]]  # by column name
@@ -62,18 +64,27 @@ class Table:
         return distinct < len(columns[0]) if key else 2 * distinct <= len(columns[0])
 
 
+class FirstPass(NamedTuple):
+    """What a second reading of a dump knows beforehand."""
+
+    quiz_ids: list[str]
+
+
 class SiteCollector:
-    def __init__(self, label: str, keep_all_links: bool, details: bool) -> None:
+    def __init__(self, label: str, details: bool, earlier: FirstPass | None) -> None:
         self.rows = SiteRows(Origin("dump", label), details=Details() if details else None)
-        self._other_meta: list[Literals] = []  # until the dump has told which posts are quizzes
+        # Meta comes before posts, so any of it may prove to be a quiz's. If there is too much to
+        # keep, and the site has quizzes, the dump has to be read again.
+        self._other_meta: list[Literals] = []
+        self._other_meta_bytes = 0
+        self._earlier = earlier
         self.tables: dict[str, Table] = {}  # by name without the prefix
         self.text = StoredText()
         self.client_charset: str | None = None
         self.problem: str | None = None
         # Links of other posts are dropped once the posts have gone by. If a question turns up
         # after that, the dump has to be read again.
-        self.dropped_links_early = False
-        self._keep_all_links = keep_all_links
+        self._dropped_links_early = False
         self._dropped_links = False
         self._question_ids: set[int] = set()
         self._taxonomies: dict[int, tuple[int, str, int]] = {}  # term ID, taxonomy, parent
@@ -105,11 +116,16 @@ class SiteCollector:
             for taxonomy_id, (term_id, taxonomy, parent) in self._taxonomies.items()
             if term_id in self._terms
         ]
-        if rows.details is not None:
-            self._take_other_meta(rows.details)
+        rows.quiz_meta = list(self._quiz_meta())
         rows.index = self._plugin_table(prefix, INDEX_TABLE)
         rows.subject_rows = self._plugin_table(prefix, SUBJECTS_TABLE)
         return rows
+
+    @property
+    def to_read_again(self) -> FirstPass | None:
+        lost_quiz_meta = self._other_meta_bytes > MOST_OTHER_META and self.rows.quizzes
+        is_needed = self._earlier is None and (self._dropped_links_early or lost_quiz_meta)
+        return FirstPass(list(map(str, self.rows.quizzes))) if is_needed else None
 
     @property
     def has_unnamed_terms(self) -> bool:
@@ -170,18 +186,29 @@ class SiteCollector:
         rows = zip(_ids(ours["meta_id"]), _ids(ours["post_id"]), keys, values, strict=True)
         self.rows.meta.add(rows)
         if self.rows.details is not None:
-            read = {key.encode() for key in META_KEYS}
-            self._other_meta += [self._filtered(literals, "meta_key", lambda key: key not in read)]
-
-    def _take_other_meta(self, details: Details) -> None:
-        quiz_ids = list(map(str, self.rows.quizzes))
-        for literals in self._other_meta:
             undo = self._starting(literals, "meta_key", UNDO_META)
             plan_ids = (key.removeprefix(UNDO_META) for key in _texts(undo["meta_key"], self.text))
-            details.undo_marks += zip(_ids(undo["post_id"]), plan_ids, strict=True)
+            self.rows.details.undo_marks += zip(_ids(undo["post_id"]), plan_ids, strict=True)
+        if self._earlier:
+            self._keep_other_meta(self._where(literals, "post_id", *self._earlier.quiz_ids))
+        elif self._other_meta_bytes <= MOST_OTHER_META:
+            self._keep_other_meta(literals)
+
+    def _keep_other_meta(self, literals: Literals) -> None:
+        ours, undo = {key.encode() for key in META_KEYS}, UNDO_META.encode()
+        other = self._filtered(
+            literals, "meta_key", lambda key: key not in ours and not key.startswith(undo)
+        )
+        self._other_meta.append(other)
+        values = other["meta_value"]
+        self._other_meta_bytes += sum(map(len, values)) + _BYTES_PER_ROW * len(values)
+
+    def _quiz_meta(self) -> Iterator[tuple[int, str, str]]:
+        quiz_ids = list(map(str, self.rows.quizzes))
+        for literals in self._other_meta if quiz_ids else ():
             of_quizzes = self._where(literals, "post_id", *quiz_ids)
             keys, values = self._texts(of_quizzes, "meta_key", "meta_value")
-            details.quiz_meta += zip(_ids(of_quizzes["post_id"]), keys, values, strict=True)
+            yield from zip(_ids(of_quizzes["post_id"]), keys, values, strict=True)
 
     def _add_questions(self, literals: Literals) -> None:
         post_ids = _ids(literals["id"])
@@ -198,7 +225,7 @@ class SiteCollector:
         if len(self._question_ids) < len(self.rows.questions):
             raise BadRowError(REPEATED)
         if post_ids and self._dropped_links:
-            self.dropped_links_early = True
+            self._dropped_links_early = True
 
     def _add_quizzes(self, literals: Literals) -> None:
         statuses = _texts(literals["post_status"], self.text)
@@ -207,7 +234,7 @@ class SiteCollector:
     def _add_links(self, literals: Literals) -> None:
         post_ids = _ids(literals["object_id"])
         links = list(zip(post_ids, _ids(literals["term_taxonomy_id"]), strict=True))
-        if self.tables.get("posts", Table()).has_rows and not self._keep_all_links:
+        if self.tables.get("posts", Table()).has_rows and self._earlier is None:
             links = list(compress(links, map(self._question_ids.__contains__, post_ids)))
             self._dropped_links |= len(links) < len(post_ids)
         self.rows.links += links

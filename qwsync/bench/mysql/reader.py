@@ -67,9 +67,9 @@ class _Column(NamedTuple):
         return cast(func.ifnull(value, ""), BINARY)
 
 
-def read_mysql(bench: BenchSettings, config: Config, details: bool) -> SiteRows:
+def read_mysql(bench: BenchSettings, config: Config, selections: dict[str, Selection]) -> SiteRows:
     address = parse_address(bench)
-    collector = Collector(Origin("mysql", address.label), details)
+    collector = Collector(Origin("mysql", address.label), selections)
     with read_only_transaction(address, config.timeout) as connection:
         catalog = [CatalogRow(*row) for row in connection.exec_driver_sql(CATALOG_QUERY)]
         names = {entry.name for entry in catalog}
@@ -79,6 +79,8 @@ def read_mysql(bench: BenchSettings, config: Config, details: bool) -> SiteRows:
             if selection.table in present:
                 for block in _read_blocks(connection, prefix, selection):
                     collector.add(name, block)
+        if selections["questions"].post_ids:
+            return collector.rows
         published = connection.execute(
             select(func.count())
             .select_from(table(f"{prefix}posts"))
@@ -100,7 +102,10 @@ def _read_blocks(connection: Connection, prefix: str, selection: Selection) -> I
     source = table(name)
     remaining: Select[Any] = select().select_from(source)
     wanted = _conditions(prefix, selection)
-    if not has_key:
+    present = [found.name.lower() for found in columns]
+    post_columns = [name for name in selection.post_column if name in present]
+    wanted += [column(name).in_(selection.post_ids) for name in post_columns[:1]]
+    if selection.is_short or not has_key:
         everything = remaining.where(*wanted)
         yield _packed(connection, everything, values) or _plain(connection, everything, values)
         return

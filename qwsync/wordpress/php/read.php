@@ -20,7 +20,9 @@ qwsync_send_tables($payload, $prefix);
 
 if ($is_served) {
     qwsync_send('address', (string) get_option('home')); // WP_HOME filters the option.
-    qwsync_recount();
+    if (!$payload['selections']['questions']['post_ids']) {
+        qwsync_recount();
+    }
     if ($payload['ask_plugin']) {
         qwsync_ask_plugin($payload['ask_plugin']);
     }
@@ -86,8 +88,12 @@ function qwsync_send_selection(string $name, string $table, array $selection, st
         ? array_combine($selection['columns'], array_map('qwsync_name', $selection['columns']))
         : qwsync_all_columns($table);
     $sql = 'SELECT ' . implode(', ', $expressions) . " FROM $table";
-    if ($selection['where']) {
-        $sql .= ' WHERE ' . qwsync_name($selection['where']) . qwsync_condition($selection, $prefix);
+    $sql .= $selection['where']
+        ? ' WHERE ' . qwsync_name($selection['where']) . qwsync_condition($selection, $prefix)
+        : ' WHERE TRUE';
+    $present = array_map('strtolower', array_keys($expressions));
+    if ($post_column = current(array_intersect($selection['post_column'], $present))) {
+        $sql .= ' AND ' . qwsync_name($post_column) . ' IN ' . qwsync_list($selection['post_ids']);
     }
     $block = ['selection' => $name, 'columns' => array_map('strval', array_keys($expressions))];
     $result = qwsync_query($sql, MYSQLI_USE_RESULT);

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from pydantic import Field, ValidationError
 
+from qwsync.core.rules.questions import QUIZ_QUESTION_MISSING
+from qwsync.audit.conformance import QUIZ_QUESTIONS_MISSING
 from qwsync.audit.report import AuditReport, CapacityChange, Deltas, MetricChange
 from qwsync.audit.sections import one_sentence
 from qwsync.audit.sufficiency import PLAYABLE_IN
@@ -225,6 +227,8 @@ class Coverage:
         method, metrics = self._report.method, self._report.metrics
         if kind == bench.RECOUNT_DIFFERS.id:
             return method.recount is not None
+        if kind == QUIZ_QUESTION_MISSING.id:
+            return QUIZ_QUESTIONS_MISSING not in self._report.not_evaluated
         if kind == live.NO_SNAPSHOT.id:
             return method.source in ("mysql", "wp-cli")
         metric = _metric_of(kind)

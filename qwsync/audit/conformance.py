@@ -1,4 +1,4 @@
-"""Conformance: the validator over published questions and drafts."""
+"""Conformance: the validator over published questions and drafts, and whole saved quizzes."""
 
 from collections import Counter, defaultdict
 
@@ -7,9 +7,12 @@ from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench, Post
 from qwsync.core.report import NotEvaluated, Results
 from qwsync.core.rules import bench as rules
+from qwsync.core.rules.questions import QUIZ_QUESTION_MISSING
 from qwsync.core.rules.validator import VALIDATOR_RULES
 from qwsync.core.validator import violations
 from qwsync.core.words import counted, listed
+
+QUIZ_QUESTIONS_MISSING = "quiz.questions_missing"
 
 
 def measure_conformance(bench: Bench, plugin: Plugin, results: Results) -> None:
@@ -40,6 +43,27 @@ def measure_conformance(bench: Bench, plugin: Plugin, results: Results) -> None:
     sizes = Counter(len(post.choices) for post in scanned if post.choices is not None)
     for size, count in sorted(sizes.items()):
         results.measure(f"choice_hist.{size}", count)
+    _measure_quizzes(bench, results)
+
+
+def _measure_quizzes(bench: Bench, results: Results) -> None:
+    """Where no quiz lists a question there is no figure, and the audit's method says why."""
+    if bench.quiz_contents is None:
+        results.measure(QUIZ_QUESTIONS_MISSING, NotEvaluated("this source lacks the quizzes' meta"))
+        return
+    lists = {quiz: one.questions for quiz, one in bench.quiz_contents.items() if one.questions}
+    if not lists:
+        return
+    statuses = {post.id: post.status for post in bench.posts}
+    missing: set[int] = set()
+    for quiz, post_ids in sorted(lists.items()):
+        lost = sorted(post_id for post_id in post_ids if statuses.get(post_id) != "publish")
+        if lost and bench.quizzes[quiz] == "publish":
+            missing.update(lost)
+            named = listed([f"{at} ({statuses.get(at, 'deleted')})" for at in lost])
+            message = f"The published quiz {quiz} lacks {counted(len(lost), 'question')}: {named}."
+            results.findings.append(QUIZ_QUESTION_MISSING.finding(message, lost))
+    results.measure(QUIZ_QUESTIONS_MISSING, len(missing))
 
 
 def _compare_with_plugin(

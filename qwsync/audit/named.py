@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from qwsync.audit.conformance import measure_conformance
+from qwsync.audit.conformance import QUIZ_QUESTIONS_MISSING, measure_conformance
 from qwsync.audit.duplicates import group_by_fingerprint, measure_duplicates, run_dupes
 from qwsync.audit.index import measure_index
 from qwsync.config import Config
@@ -16,6 +16,7 @@ from qwsync.core.question import Question
 from qwsync.core.report import NotEvaluated, Results, Rule
 from qwsync.core.rules import all_rules, matching, rules_by_area, templates
 from qwsync.core.rules import bench as rules
+from qwsync.core.rules.questions import QUIZ_QUESTION_MISSING
 from qwsync.core.validator import violations
 from qwsync.corpus.model import Library
 from qwsync.decisions import FILE_NAME, Decisions
@@ -128,6 +129,7 @@ def _area(name: str) -> list[Rule]:
 _CHECKS = (
     _Check(_conformance, [*_area("validator"), rules.MISSING_META, rules.EMPTY_EXPLANATION]),
     _Check(_conformance, [rules.VALIDATOR_DISAGREEMENT], "conformance.validator_failures", True),
+    _Check(_conformance, [QUIZ_QUESTION_MISSING], QUIZ_QUESTIONS_MISSING, needs_bench=True),
     _Check(_drift, rules.DRIFT_RULES, "drift.{rule}", needs_bench=True),
     _Check(
         _pairs, [matching.DUPLICATE, matching.CONFLICT, matching.NEAR, matching.SAME_FINGERPRINT]

@@ -9,10 +9,10 @@ from dataclasses import replace
 from functools import lru_cache
 
 from qwsync.bench.columns import describe_columns, plugin_tables
-from qwsync.bench.quizzes import quiz_contents
+from qwsync.bench.quizzes import describe_quizzes, quiz_contents
 from qwsync.bench.rows import DIFFICULTY_TAXONOMY, META_KEYS, SUBJECT_TAXONOMY, SiteRows
 from qwsync.core.assumptions import Plugin
-from qwsync.core.bench import Bench, Post, QuizContents, Subject, in_name_order
+from qwsync.core.bench import Bench, Post, Subject, in_name_order
 from qwsync.core.fingerprint import decode_entities
 from qwsync.core.marks import ROLLED_BACK_META, WRITTEN_META, WrittenMark
 from qwsync.wordpress.phpserial import (
@@ -42,6 +42,8 @@ def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
         for term in rows.terms
         if term.taxonomy == SUBJECT_TAXONOMY
     ]
+    contents = quiz_contents(rows, subjects)
+    detected += describe_quizzes(rows, contents)
     return Bench(
         origin=replace(rows.origin, detected=detected),
         posts=_posts(rows, meta, plugin),
@@ -52,18 +54,8 @@ def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
         charsets=rows.charsets,
         holds_raw_utf8=is_raw,
         details=rows.details,
-        quiz_contents=_quiz_contents(rows, subjects),
+        quiz_contents=contents,
     )
-
-
-def _quiz_contents(rows: SiteRows, subjects: list[Subject]) -> dict[int, QuizContents] | None:
-    if not rows.origin.has_all_types or (rows.quiz_meta is None and rows.quizzes):
-        return None
-    saved = {quiz for quiz, status in rows.quizzes.items() if status not in ("trash", "auto-draft")}
-    meta = [row for row in rows.quiz_meta or () if row[0] in saved]
-    if not meta:
-        return {}
-    return quiz_contents(meta, rows.stems.keys() | {row.id for row in rows.questions}, subjects)
 
 
 def _posts(rows: SiteRows, meta: MetaValues, plugin: Plugin) -> list[Post]:

@@ -11,7 +11,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from qwsync.core.bench import QuizContents, Subject
+from qwsync.bench.rows import SiteRows
+from qwsync.core.bench import HIDDEN_STATUSES, QuizContents, Subject
+from qwsync.core.words import counted, listed
 from qwsync.wordpress.phpserial import MAX_DEPTH, Unreadable, looks_serialized, unserialize
 
 _WORDPRESS_KEYS = ("_edit_", "_wp_", "_thumbnail_id", "_oembed_")
@@ -31,10 +33,44 @@ class _Members(NamedTuple):
     is_list: bool = True  # else a single value, which only its key can explain
 
 
-def quiz_contents(
-    meta: Iterable[tuple[int, str, str]], question_ids: Collection[int], subjects: Sequence[Subject]
-) -> dict[int, QuizContents]:
-    """By quiz ID, for each quiz in which a list is found."""
+def quiz_contents(rows: SiteRows, subjects: Sequence[Subject]) -> dict[int, QuizContents] | None:
+    """By quiz ID, for each quiz in which a list is found. None if the source can't tell."""
+    if not rows.origin.has_all_types or (rows.quiz_meta is None and rows.quizzes):
+        return None
+    saved = _saved(rows)
+    meta = [row for row in rows.quiz_meta or () if row[0] in saved]
+    if not meta:
+        return {}
+    return _contents(meta, _Site(rows.stems.keys() | {one.id for one in rows.questions}, subjects))
+
+
+def describe_quizzes(rows: SiteRows, contents: dict[int, QuizContents] | None) -> list[str]:
+    """Sentences for `doctor` and the audit's method."""
+    if contents is None:
+        return ["The saved quizzes' contents are not known: this source does not hold them."]
+    sentences = []
+    if contents:
+        sentences.append(
+            f"Lists of questions or subjects were found in {_quizzes(len(contents))}, "
+            "and plans hold any step that takes one away."
+        )
+    if unknown := sorted(_saved(rows) - contents.keys()):
+        sentences.append(
+            f"No list of questions or subjects was found in {_quizzes(len(unknown))} "
+            f"({listed(unknown, 5)}), so those quizzes' contents are not known."
+        )
+    return sentences
+
+
+def _quizzes(count: int) -> str:
+    return counted(count, "saved quiz", "saved quizzes")
+
+
+def _saved(rows: SiteRows) -> set[int]:
+    return {quiz for quiz, status in rows.quizzes.items() if status not in HIDDEN_STATUSES}
+
+
+def _contents(meta: Iterable[tuple[int, str, str]], site: "_Site") -> dict[int, QuizContents]:
     rows: dict[tuple[int, str], list[object]] = defaultdict(list)
     for quiz_id, key, value in meta:
         if not key.startswith(_WORDPRESS_KEYS):
@@ -44,7 +80,6 @@ def quiz_contents(
         for (quiz_id, key), values in sorted(rows.items(), key=lambda row: row[0])
         for members in _lists_in(values if len(values) > 1 else values[0], (key,), 0)
     ]
-    site = _Site(question_ids, subjects)
     # What holds questions in one quiz does so in all, even where most were deleted.
     question_paths = {members.path for _, members in found if site.lists_questions(members)}
     contents: dict[int, QuizContents] = defaultdict(QuizContents)
@@ -69,8 +104,9 @@ class _Site:
         known = sum(post_id in self._question_ids for post_id in ids)
         if _NAMES_QUESTIONS.search(key) and not _NAMES_AN_AMOUNT.search(key):
             return known > 0 or key.endswith(("id", "ids"))
-        is_of_subjects = self.subjects_in(members) and "question" not in key
-        return members.is_list and 2 * known > len(members.texts) and not is_of_subjects
+        if "question" not in key and (_NAMES_SUBJECTS.search(key) or self.subjects_in(members)):
+            return False
+        return members.is_list and 2 * known > len(members.texts)
 
     def subjects_in(self, members: _Members) -> list[int]:
         *above, key = members.path

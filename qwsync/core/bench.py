@@ -1,8 +1,8 @@
 """A site's question bank, as one consistent picture."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -12,6 +12,8 @@ from qwsync.core.report import Finding, NotEvaluated
 
 # Stands in a subject row that names no existing term.
 UNKNOWN_SUBJECT = -1
+
+HIDDEN_STATUSES = ("trash", "auto-draft")  # of posts that count only when they are asked for
 
 NEEDS_PLUGIN = NotEvaluated("needs the plugin's own code, which only --wp can reach")
 
@@ -181,6 +183,28 @@ class Bench:
     @cached_property
     def slug_by_id(self) -> dict[int, str]:
         return {subject.id: subject.slug for subject in self.subjects}
+
+    def narrowed_to(self, post_ids: Container[int]) -> "Bench":
+        """As if the site had no other question."""
+        tables, rejected = self.tables, self.plugin.rejected
+        if isinstance(rejected, dict):
+            rejected = {post_id: code for post_id, code in rejected.items() if post_id in post_ids}
+        contents = self.quiz_contents and {
+            quiz: replace(one, questions={at for at in one.questions if at in post_ids})
+            for quiz, one in self.quiz_contents.items()
+        }
+        return replace(
+            self,
+            posts=[post for post in self.posts if post.id in post_ids],
+            tables=tables
+            and replace(
+                tables,
+                index=[row for row in tables.index if row.question_id in post_ids],
+                subject_rows=[row for row in tables.subject_rows if row[0] in post_ids],
+            ),
+            plugin=replace(self.plugin, rejected=rejected),
+            quiz_contents=contents,
+        )
 
     def question(self, post: Post) -> Question:
         """A post in the shape that files have. A broken key or list of choices is left out."""

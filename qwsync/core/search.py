@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from qwsync.core.bench import Bench, Post
+from qwsync.core.bench import HIDDEN_STATUSES, Bench, Post
 from qwsync.core.fields import Field
 from qwsync.core.fingerprint import plain_text
 from qwsync.core.query import (
@@ -24,7 +24,6 @@ from qwsync.core.query import (
 )
 from qwsync.core.question import Question
 
-HIDDEN_STATUSES = ("trash", "auto-draft")
 _UNSETTABLE_STATUSES = ("future", "auto-draft")
 _ANY_TEXT = ("stem", "choice", "explanation")
 

@@ -7,8 +7,9 @@ stored verdicts miss, so it needs a new format version of decisions.toml.
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Container, Iterable
 
-from qwsync.core.fingerprint import decode_entities
+from qwsync.core.fingerprint import decode_entities, plain_text
 from qwsync.core.question import Question
 
 _TAG = re.compile(r"<!--(?:(?!<!--).)*?-->|<(/?)([A-Za-z][A-Za-z0-9]*)\b[^<>]*>", re.DOTALL)
@@ -36,6 +37,8 @@ _SENTENCE_PUNCTUATION = re.compile(
     re.VERBOSE,
 )
 _BETWEEN_DIGITS = re.compile(r" (?<=\d ) *(?=\d)")
+_NON_LETTERS = re.compile(r"\W+")
+_ASCII_NON_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _BLANK = re.compile("__+")
 _ABOUT_CHOICES = re.compile(
     "(all|none|both|neither)(of)?(the)?(these|them|those|above|listed|answers|choices|options)+"
@@ -79,6 +82,25 @@ def text_key(text: str) -> str:
     if "__" in key:
         key = _BLANK.sub("_", key)
     return _BETWEEN_DIGITS.sub("\t", key).replace(" ", "")
+
+
+def stems_alike(stems: Iterable[tuple[int, str]], wanted: Container[int]) -> set[int]:
+    """A quick first cut: the posts that may share a text key or a fingerprint with a wanted one.
+
+    A wanted post is among them only if another is like it. A post may come with several stems.
+    """
+    first_with: dict[bytes, int] = {}
+    repeats: dict[bytes, set[int]] = {}
+    for post_id, stem in stems:
+        # The two differ over tags that are never closed.
+        for text in (plain_text(stem), readable(stem)) if "<" in stem else (plain_text(stem),):
+            letters = text.casefold().encode(errors="replace").translate(None, _ASCII_NON_LETTERS)
+            if not letters.isascii():
+                letters = _NON_LETTERS.sub("", letters.decode()).encode()
+            if (first := first_with.setdefault(letters, post_id)) != post_id:
+                repeats.setdefault(letters, {first}).add(post_id)
+    groups = (group for group in repeats.values() if any(member in wanted for member in group))
+    return {member for group in groups for member in group}
 
 
 def is_about_choices(key: str) -> bool:

@@ -53,9 +53,11 @@ class Checks:
         if before and not fields.status == "publish" != before.status:
             known = violations(question_of("", before), self.plugin)
             broken = [rule for rule in broken if rule not in known]
+        if before is None:
+            broken = [_with_hint(rule, fields) for rule in broken]
         meta = [*fields.choices, fields.explanation, fields.source or ""]
         found = (
-            f"breaks {listed([_with_hint(rule, fields) for rule in broken])}" if broken else None,
+            f"breaks {listed(broken)}" if broken else None,
             self.storage.problem("posts", [fields.stem, fields.title or ""])
             or self.storage.problem("postmeta", meta),
         )

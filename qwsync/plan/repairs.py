@@ -21,6 +21,7 @@ from qwsync.match.duplicates import duplicate_groups
 from qwsync.match.pairs import find_pairs, pair_key
 from qwsync.plan.changes import Condition, SetAside, StaysPublished
 from qwsync.plan.checks import Storage, active_markup
+from qwsync.plan.quizzes import SavedQuizzes
 from qwsync.plan.wanted import Outcome, Wanted, WantedQuestion
 
 # Saving a scheduled post schedules it anew, and an auto-draft is the editor's blank form.
@@ -106,7 +107,11 @@ class RepairPlanner:
         return not violations(post, self._plugin)
 
     def _unpublish_duplicates(self) -> None:
-        """Of copies, and of questions with the verdict `same`, the earliest stays published."""
+        """Of copies, and of questions with the verdict `same`, one stays published.
+
+        It is the earliest that a saved quiz lists, or else the earliest.
+        """
+        quizzes = SavedQuizzes(self._bench)
         earlier: dict[int, int] = {}
 
         def kept(post_id: int) -> int:
@@ -117,7 +122,8 @@ class RepairPlanner:
         for pair in self._pairs:
             verdict = self._decisions.verdict(pair_key(pair.a, pair.b))
             if verdict == "same" or (pair.relation == "duplicate" and verdict != "keep both"):
-                first, later = sorted(kept(PostRef(one.ref).id) for one in (pair.a, pair.b))
+                ids = sorted(kept(PostRef(one.ref).id) for one in (pair.a, pair.b))
+                first, later = sorted(ids, key=lambda at: at not in quizzes.of_question)
                 if first != later:
                     earlier[later] = first
         for post_id in earlier:

@@ -39,6 +39,7 @@ from qwsync.plan.history import SiteHistory, is_present
 from qwsync.plan.imports import ImportOptions, ImportPlanner, rejections, set_aside
 from qwsync.plan.likeness import short_hash
 from qwsync.plan.packs import Packs
+from qwsync.plan.quizzes import QuizHolds
 from qwsync.plan.repairs import RepairPlanner
 from qwsync.plan.subjects import Unresolved
 from qwsync.plan.wanted import Outcome, Wanted, WantedQuestion, changes_for
@@ -190,10 +191,14 @@ class PlanMaker:
     ) -> PlanReport:
         """`command` is kept in the site's history, and its first word is the report's command."""
         bench, results = self.bench, self.results
+        holds = QuizHolds(bench, wanted, self.decisions)
+        wanted = holds.wanted
+        results.findings += holds.findings
         changes = changes_for(bench, wanted)
         later = changes_for(bench, Wanted([*waiting])) if waiting else []
         forecast = make_forecast(bench, changes, later, self.request, self.config, self.decisions)
         plan = self._plan(command, changes, wanted, forecast)
+        plan.quiz_verdicts = holds.allowed
         actions = _actions(wanted, plan)
         counts = Counter(row.action for row in actions)
         figures = Results({f"plan.{action}": counts[action] for action in ACTIONS})

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from qwsync.api._demo import *
     from qwsync.api._inputs import *
     from qwsync.api._model_screens import *
+    from qwsync.api._questions import *
     from qwsync.api._read import *
     from qwsync.api._screens import *
     from qwsync.api._setup import *

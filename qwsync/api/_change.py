@@ -1,13 +1,18 @@
 """Planning a change to a site, and reviewing it."""
 
+import shlex
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_target, read_library
+from qwsync.api._where import Where
 from qwsync.apply.journal import Journal
 from qwsync.bench.load import load_bench
-from qwsync.config import Config, Target, load_config
+from qwsync.config import BenchSettings, Config, Target, load_config
+from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
+from qwsync.core.words import excerpt
 from qwsync.corpus.model import Assume
 from qwsync.decisions import load_decisions
 from qwsync.export.decisions import DecideReport, store
@@ -15,12 +20,14 @@ from qwsync.export.output import ExportReport, export_to, form_of, may_be_export
 from qwsync.export.questions import write_bench, write_creations
 from qwsync.export.review_sheet import read_verdicts, write_review
 from qwsync.files import require_replaceable
+from qwsync.plan.checks import Checks, Storage
+from qwsync.plan.edits import BulkEdit, EditPlanner, assignments
 from qwsync.plan.file import read_plan, require_plan_replaceable
 from qwsync.plan.imports import ImportOptions
 from qwsync.plan.packs import packs_of
 from qwsync.plan.report import PlanMaker, PlanReport, report_import, report_repairs, save_plan
 
-__all__ = ["decide", "export", "fix", "plan"]
+__all__ = ["decide", "edit", "export", "fix", "plan"]
 
 
 def plan(
@@ -64,16 +71,57 @@ def fix(
     return saved(maker, report_repairs(maker, packs))
 
 
+def edit(
+    query: str,
+    *,
+    output: PathArg,
+    bench: BenchArg = None,
+    set: Mapping[str, str] | str | Iterable[str] = (),
+    add_subject: str | Iterable[str] = (),
+    remove_subject: str | Iterable[str] = (),
+    replace: tuple[str, str] | None = None,
+    config: PathArg | None = None,
+) -> PlanReport:
+    """Write to `output` a plan that changes every question that matches a query.
+
+    `set` is `{"status": "draft"}`, or texts such as `"status=draft"`.
+    """
+    settings = load_config(config)
+    where = Where(query, settings)
+    pairs = [f"{name}={set[name]}" for name in set] if isinstance(set, Mapping) else _texts(set)
+    change = BulkEdit(assignments(pairs), _texts(add_subject), _texts(remove_subject), replace)
+    maker = plan_maker(output, bench, settings, where=where)
+    checks = Checks(settings.plugin, Storage(maker.bench), maker.decisions)
+    planner = EditPlanner(maker.bench, where.posts(maker.bench), change, checks)
+    maker.results.findings += [*where.findings, *planner.findings()]
+    command = f"edit {shlex.quote(excerpt(query, 200))} {change}"
+    return saved(maker, maker.report(command, planner.wanted()))
+
+
+def _texts(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
 def plan_maker(
-    output: PathArg, bench: BenchArg, settings: Config, request: Request | None = None
+    output: PathArg,
+    bench: BenchArg,
+    settings: Config,
+    request: Request | None = None,
+    where: Where | None = None,
 ) -> PlanMaker:
     """How every command that makes a plan starts. `request` is the quiz that is forecast."""
     source = settings.bench(as_target(bench))
     require_plan_replaceable(Path(output))
     decisions = load_decisions(settings.folder)
-    site = load_bench(source, settings, details=True)
+    site = _load_with_details(source, settings, where)
     request = request or settings.request(None, None, "prog", "mixed")
     return PlanMaker(site, settings, decisions, request, Path(output))
+
+
+def _load_with_details(source: BenchSettings, settings: Config, where: Where | None) -> Bench:
+    if where:
+        return where.load_bench(source, details=True)
+    return load_bench(source, settings, details=True)
 
 
 def saved(maker: PlanMaker, report: PlanReport) -> PlanReport:
@@ -85,6 +133,7 @@ def export(
     *,
     output: PathArg,
     bench: BenchArg = None,
+    where: str | None = None,
     as_: str | None = None,
     config: PathArg | None = None,
 ) -> ExportReport:
@@ -97,8 +146,16 @@ def export(
     if plan is None:
         source = settings.bench(target)
         require_replaceable(file, "an export", may_be_export, source.file)
-        site = load_bench(source, settings, details=True)
-        return export_to(file, "bench", form, lambda: write_bench(site, form, file, plugin))
+        selection = None if where is None else Where(where, settings)
+        site = _load_with_details(source, settings, selection)
+        posts = selection.posts(site) if selection else None
+        report = export_to(
+            file, "bench", form, lambda: write_bench(site, form, file, plugin, posts)
+        )
+        more = selection.findings if selection else []
+        return report.model_copy(update={"findings": report.findings + more})
+    if where is not None:
+        raise QwsyncError("--where chooses among a bench's questions. A plan is exported whole.")
     if target != Target():
         raise QwsyncError("Give either a plan or a bench to export, not both.")
     require_replaceable(file, "an export", may_be_export, Path(plan))

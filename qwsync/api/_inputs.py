@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from qwsync.config import Config, Target
-from qwsync.core.question import Question
+from qwsync.core.bench import Bench
 from qwsync.core.report import Results
 from qwsync.corpus.model import Assume, Library
 from qwsync.pages.render import render
 from qwsync.screens.material import Material
+
+if TYPE_CHECKING:
+    from qwsync.api._where import Where
 
 __all__ = ["Target", "render"]
 
@@ -38,28 +42,47 @@ def read_library(paths: PathsArg, config: Config, assume: Assume) -> Library:
     return read_paths(as_paths(paths), config.corpora, assume)
 
 
-def read_for_screen(
-    paths: PathsArg, bench: BenchArg, config: Config, assume: Assume, results: Results
-) -> Material:
+def read_material(
+    paths: PathsArg,
+    bench: BenchArg,
+    config: Config,
+    assume: Assume,
+    results: Results,
+    where: "Where | None" = None,
+) -> tuple[Library | None, Bench | None]:
     """The files, and a bench that is given. The default bench stands in only when no path is.
 
     What could not be read is added to the findings.
     """
     files, target = as_paths(paths), as_target(bench)
-    library, on_bench = None, None
+    library, site = None, None
     if files:
         library = read_library(files, config, assume)
         results.findings += library.findings
     if not files or target != Target():
         from qwsync.bench.load import load_bench
 
-        site = load_bench(config.bench(target), config)
+        source = config.bench(target)
+        site = where.load_bench(source) if where else load_bench(source, config)
         results.findings += site.origin.findings
-        on_bench = list(map(site.question, site.scanned))
-    return Material(library, on_bench)
+    return library, site
 
 
-def questions_to_screen(
-    paths: PathsArg, bench: BenchArg, config: Config, assume: Assume, results: Results
-) -> list[Question]:
-    return read_for_screen(paths, bench, config, assume, results).questions()
+def read_for_screen(
+    paths: PathsArg,
+    bench: BenchArg,
+    query: str | None,
+    config: Config,
+    assume: Assume,
+    results: Results,
+) -> Material:
+    if query is None:
+        library, site = read_material(paths, bench, config, assume, results)
+        return Material(library, list(map(site.question, site.scanned)) if site else None)
+    from qwsync.api._where import Where
+
+    where = Where(query, config, assume)
+    library, site = read_material(paths, bench, config, assume, results, where)
+    material = where.material(site, library)
+    results.findings += where.findings
+    return material

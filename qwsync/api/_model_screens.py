@@ -33,6 +33,7 @@ def screen_review(
     paths: PathsArg = (),
     *,
     bench: BenchArg = None,
+    where: str | None = None,
     provider: str | None = None,
     model: str | None = None,
     base_url: str | None = None,
@@ -86,7 +87,7 @@ def screen_review(
     panel.require_ready(options)
     results = Results()
     assume = Assume(assume_lang, assume_difficulty)
-    material = read_for_screen(paths, bench, settings, assume, results)
+    material = read_for_screen(paths, bench, where, settings, assume, results)
     items = items_of(material, options.checks, results)
     examples = _benchmark(benchmark, settings, results)
     options.make_out_folder()
@@ -110,6 +111,7 @@ def screen_contamination(
     paths: PathsArg = (),
     *,
     bench: BenchArg = None,
+    where: str | None = None,
     model: PathArg,
     control: PathArg | None = None,
     base_url: str | None = None,
@@ -136,7 +138,7 @@ def screen_contamination(
     scorers = Scorers(str(model), control_name, base_url, bos, context, stride, settings.judges)
     renderer = Renderer(render, max_examples)
     results, assume = Results(), Assume(assume_lang, assume_difficulty)
-    packs = renderer.packs(read_for_screen(paths, bench, settings, assume, results), results)
+    packs = renderer.packs(read_for_screen(paths, bench, where, settings, assume, results), results)
     run = ContaminationRun(*scorers.open(probe=not dry_run), options.for_files(len(packs)), results)
     if dry_run:
         return run.estimate(packs)

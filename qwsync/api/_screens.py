@@ -8,7 +8,7 @@ from qwsync.api._inputs import (
     PathsArg,
     as_paths,
     as_target,
-    questions_to_screen,
+    read_for_screen,
 )
 from qwsync.config import Target, load_config
 from qwsync.core.collector import collector_paused
@@ -28,6 +28,7 @@ def screen_leaks(
     paths: PathsArg = (),
     *,
     bench: BenchArg = None,
+    where: str | None = None,
     min_edge: float = 0.10,
     assume_lang: str | None = None,
     assume_difficulty: str | None = None,
@@ -39,7 +40,9 @@ def screen_leaks(
     if not 0 <= min_edge <= 1:
         raise QwsyncError(f"--min-edge is {min_edge:g}. Give a share from 0 to 1, such as 0.1.")
     results, assume = Results(), Assume(assume_lang, assume_difficulty)
-    questions = questions_to_screen(paths, bench, load_config(config), assume, results)
+    questions = read_for_screen(
+        paths, bench, where, load_config(config), assume, results
+    ).questions()
     contrasts = screen.screen_leaks(questions, results, min_edge)
     return LeaksReport.of(results, contrasts=contrasts, min_edge=min_edge)
 
@@ -48,6 +51,7 @@ def screen_flaws(
     paths: PathsArg = (),
     *,
     bench: BenchArg = None,
+    where: str | None = None,
     assume_lang: str | None = None,
     assume_difficulty: str | None = None,
     config: PathArg | None = None,
@@ -57,7 +61,7 @@ def screen_flaws(
 
     settings, results = load_config(config), Results()
     assume = Assume(assume_lang, assume_difficulty)
-    questions = questions_to_screen(paths, bench, settings, assume, results)
+    questions = read_for_screen(paths, bench, where, settings, assume, results).questions()
     screen.screen_flaws(questions, settings.flaws, results)
     return FlawsReport.of(results)
 
@@ -66,6 +70,7 @@ def screen_templates(
     paths: PathsArg = (),
     *,
     bench: BenchArg = None,
+    where: str | None = None,
     responses: PathArg | None = None,
     templates: PathArg | None = None,
     mine: bool = True,
@@ -97,9 +102,11 @@ def screen_templates(
     setup = prepare(options, results)
     labelled = setup.evaluation or setup.training
     texts = [] if responses is None else read_responses(Path(responses), results)
-    if files or as_target(bench) != Target() or (responses is None and not labelled):
+    has_questions = files or as_target(bench) != Target() or where is not None
+    if has_questions or (responses is None and not labelled):
         assume = Assume(assume_lang, assume_difficulty)
-        texts += texts_in(questions_to_screen(files, bench, settings, assume, results))
+        material = read_for_screen(files, bench, where, settings, assume, results)
+        texts += texts_in(material.questions())
     elif responses is None:
         texts = labelled
     results.findings = list(dict.fromkeys(results.findings))  # one table may be named twice

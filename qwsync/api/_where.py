@@ -1,7 +1,7 @@
 """Select posts and records by a query, for every command that takes one."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -17,8 +17,9 @@ from qwsync.core.rules import all_rules
 from qwsync.core.rules.bench import VALIDATOR_DISAGREEMENT
 from qwsync.core.rules.questions import NO_MATCH
 from qwsync.core.search import Matches, search
-from qwsync.corpus.model import Assume, Library
+from qwsync.corpus.model import Assume, Corpus, Library
 from qwsync.decisions import load_decisions
+from qwsync.screens.material import Material
 
 _SHORTEST_PLAN_ID = 6
 
@@ -29,7 +30,13 @@ class Where:
     def __init__(self, query: str, config: Config, assume: Assume | None = None) -> None:
         self.query, self.config, self.assume = Query(query), config, assume or Assume()
         self.rules = [self._known_rule(word) for word in self.query.values_of("finding")]
-        self.findings: list[Finding] = []  # about the files of `in:`, and that nothing matched
+        self.file_findings: list[Finding] = []  # from reading the files of `in:`
+        self._no_match: list[Finding] = []
+
+    @property
+    def findings(self) -> list[Finding]:
+        """For the command's report, once the query has been run."""
+        return self._no_match + self.file_findings
 
     def load_bench(self, source: BenchSettings, details: bool = False) -> Bench:
         """The bench, with whatever more the query needs of it."""
@@ -45,8 +52,26 @@ class Where:
         records = [question for corpus in library.corpora for question in corpus.questions]
         found = search(self.query, bench, records, _Names(self, bench, library, records).look_up)
         if not found.posts and not found.records:
-            self.findings.append(NO_MATCH.finding(f"No question matches: {self.query.text}"))
+            trash = (
+                f" The trash holds {found.in_trash:,}: add status:trash." if found.in_trash else ""
+            )
+            self._no_match = [NO_MATCH.finding(f"No question matches the query.{trash}")]
         return found
+
+    def material(self, bench: Bench | None, library: Library | None) -> Material:
+        """For a screen. It gets published questions and drafts, unless `status:` says otherwise."""
+        found = self.matches(bench, library or Library())
+        asks = self.query.uses("status")
+        posts = (post for post in found.posts if asks or post.status in ("publish", "draft"))
+        kept = set(map(id, found.records))
+        files = [
+            replace(file, entries=[entry for entry in file.entries if id(entry) in kept])
+            if isinstance(file, Corpus)
+            else replace(file, entries=[])
+            for file in (library.files if library else ())
+        ]
+        on_bench = list(map(bench.question, posts)) if bench else None
+        return Material(library and Library(files), on_bench, is_narrowed=True)
 
     def _known_rule(self, word: Word) -> str:
         from qwsync.audit.named import QUESTION_RULES
@@ -117,7 +142,9 @@ class _Names:
         if not theirs:
             reasons = " ".join(f"{file.path}: {file.reason}." for file in pack.skipped[:3])
             raise where.query.error(word, f"{path} gives no questions. {reasons}")
-        where.findings += pack.findings
+        # A record that can't be read may be why a question is not matched, but is no fault here.
+        lowered = (one.model_copy(update={"severity": "warning"}) for one in pack.findings)
+        where.file_findings += lowered
         ours = [*(map(bench.question, bench.posts) if bench else ()), *self.records]
         in_pack = set(map(id, theirs))
         # The pack comes first, so that each question joins a record's group if it can.

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from pydantic import Field, ValidationError
 
-from qwsync.core.rules.questions import QUIZ_QUESTION_MISSING
 from qwsync.audit.conformance import QUIZ_QUESTIONS_MISSING
 from qwsync.audit.report import AuditReport, CapacityChange, Deltas, MetricChange
 from qwsync.audit.sections import one_sentence
@@ -21,6 +20,7 @@ from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Finding, Metric, Results, Value
 from qwsync.core.rules import bench, live, matching, reading, rules_by_area
+from qwsync.core.rules.questions import QUIZ_QUESTION_MISSING
 from qwsync.core.rules.status import METRIC_LOST, PLAYABLE_LOST
 from qwsync.core.versions import require_known_version
 from qwsync.core.words import counted, listed

@@ -4,7 +4,7 @@ Only the checks that a caller's rules need are run.
 """
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from qwsync.audit.conformance import QUIZ_QUESTIONS_MISSING, measure_conformance
@@ -54,6 +54,29 @@ def findings_under(wanted: Collection[str], examined: Examined) -> Results:
                 if why_not := results.not_evaluated.get(check.metric.format(rule=rule)):
                     found.not_evaluated[rule] = why_not
     return found
+
+
+def findings_about(post_ids: Collection[int], examined: Examined, is_whole: bool) -> Results:
+    """Unless `is_whole`, the bench need hold only these posts and those with their stems.
+
+    Leaks are faults of a whole bank, and are left out.
+    """
+    assert examined.bench
+    of_posts = [rule.id for check in _CHECKS if check.run in _OF_ONE_POST for rule in check.rules]
+    of_several = [rule.id for check in _CHECKS if check.run in _OF_SEVERAL for rule in check.rules]
+    alone = replace(examined, bench=examined.bench.narrowed_to(set(post_ids)))
+    results = findings_under(of_posts, alone)
+    # A rule that does not apply to a question, or is turned off, is nothing to report of it.
+    for rule in _area("flaws"):
+        results.not_evaluated.pop(rule.id, None)
+    if not is_whole:
+        of_several = [rule for rule in of_several if rule not in _NEED_ALL_QUESTIONS]
+        why = "on a large bench, only qwsync find finding:RULE compares all questions"
+        results.skip(_NEED_ALL_QUESTIONS, NotEvaluated(why))
+    results.findings += findings_under(of_several, examined).findings
+    refs = set(map(str, post_ids))
+    results.findings = [one for one in results.findings if not refs.isdisjoint(one.refs)]
+    return results
 
 
 def _conformance(examined: Examined, wanted: list[str], results: Results) -> None:
@@ -139,4 +162,15 @@ _CHECKS = (
     _Check(_templates, [templates.TEMPLATE_HEAVY, templates.TEMPLATE_ECHO]),
     _Check(_reading, _area("reading")),
 )
+_OF_ONE_POST = (_conformance, _drift, _flaws)
+_OF_SEVERAL = (_pairs, _templates)
+_NEED_ALL_QUESTIONS = [
+    rule.id
+    for rule in (
+        matching.NEAR,
+        matching.SAME_FINGERPRINT,
+        templates.TEMPLATE_HEAVY,
+        templates.TEMPLATE_ECHO,
+    )
+]
 QUESTION_RULES = [rule.id for check in _CHECKS for rule in check.rules]

@@ -1,17 +1,19 @@
 """The `qwsync` program: its sections of commands, and its own help."""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
-from qwsync.cli import apply, change, follow, read, screens, start
+from qwsync.cli import apply, change, follow, questions, read, screens, start
 from qwsync.core.versions import RELEASE
 
 SECTIONS = (
     start.section,
     read.section,
+    questions.section,
     change.section,
     apply.section,
     follow.section,
@@ -33,6 +35,24 @@ class _HelpBySection(TyperGroup):
                 ]
                 with formatter.section(section.heading):
                     formatter.write_dl(rows)
+
+
+class _QueryFirst(TyperCommand):
+    """A query may start with a minus. Else `-oxygen` would be taken for `-o xygen`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        options = [one for one in self.get_params(ctx) if one.param_type_name == "option"]
+        takes = {
+            name: 0 if getattr(one, "is_flag", False) else one.nargs
+            for one in options
+            for name in one.opts
+        }
+        at = 0
+        while at < len(args) and (args[at] in takes or re.match("--[a-z]", args[at])):
+            at += 1 + takes.get(args[at], 0)
+        if at < len(args) and re.match("-[^-]", args[at]):
+            args = [*args[:at], f" {args[at]}", *args[at + 1 :]]
+        return super().parse_args(ctx, args)
 
 
 def _new_group() -> typer.Typer:
@@ -76,5 +96,7 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
             app.add_typer(group, name=section.prefix, help=f"{section.heading}.")
         for command in section.commands:
             if (section.prefix or command.__name__) in names:
-                group.command()(command)
+                group.command(cls=_QueryFirst if "query" in command.__annotations__ else None)(
+                    command
+                )
     return app

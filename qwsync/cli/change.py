@@ -16,6 +16,7 @@ from qwsync.cli.flags import (
     OutputFile,
     Paths,
     RequestFlags,
+    WhereFlags,
     argument,
     switch,
 )
@@ -63,7 +64,7 @@ else:
 _AS = Option("--as", help="The file's format, where its ending does not tell.")
 
 
-@section.command(BenchFlags)
+@section.command(BenchFlags, WhereFlags)
 def export(
     output: OutputFile,
     plan: Annotated[Path | None, argument("[PLAN]", "A plan; without one, the bench.")] = None,

@@ -58,6 +58,13 @@ class BenchFlags(Flags):
 
 
 @dataclass
+class WhereFlags(Flags):
+    where: Annotated[
+        str | None, option("QUERY", "Only the questions that match, as for `find`.")
+    ] = None
+
+
+@dataclass
 class RequestFlags(Flags):
     lang: Annotated[str | None, option("LANG", "The quiz's language (default: en).", "--lang")] = (
         None

@@ -29,6 +29,8 @@ def finish(
     else:
         by_ending = _FORM_BY_ENDING.get(report_file.suffix.lower(), "text")
         _save(render(report, form or by_ending), report_file)
+    if form == "ids" and not report.metrics["find.questions"]:
+        say("No question matches.")
     if why_incomplete := getattr(report, "incomplete", None):
         raise QwsyncError(why_incomplete)
     raise typer.Exit(1 if report.fails(fail_on) else 0)

@@ -11,6 +11,7 @@ from qwsync.cli.flags import (
     BenchFlags,
     Flags,
     OptionalPaths,
+    WhereFlags,
     option,
     switch,
 )
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 section = Section("Screen the quality of questions", prefix="screen")
 
 
-@section.command(BenchFlags, AssumeFlags)
+@section.command(BenchFlags, WhereFlags, AssumeFlags)
 def leaks(
     paths: OptionalPaths = None,
     min_edge: Annotated[
@@ -36,7 +37,7 @@ def leaks(
         return api.screen_leaks(paths or (), min_edge=min_edge, **shared)
 
 
-@section.command(BenchFlags, AssumeFlags)
+@section.command(BenchFlags, WhereFlags, AssumeFlags)
 def flaws(paths: OptionalPaths = None, **shared: Any) -> "Report":
     """Find faults in the writing of single questions."""
     with working("Screening"):
@@ -74,7 +75,7 @@ class TemplatesFlags(Flags):
 NoMine = Annotated[bool, switch("--no-mine", "Don't count recurring phrases as templates.")]
 
 
-@section.command(BenchFlags, TemplatesFlags, AssumeFlags)
+@section.command(BenchFlags, WhereFlags, TemplatesFlags, AssumeFlags)
 def templates(paths: OptionalPaths = None, no_mine: NoMine = False, **shared: Any) -> "Report":
     """Find explanations, stems and responses that are mostly stock wording."""
     with working("Screening"):
@@ -116,7 +117,7 @@ class ReviewFlags(Flags):
     max_calls: Annotated[int | None, option("N", "Stop after this many requests.")] = None
 
 
-@section.command(BenchFlags, ReviewFlags, AssumeFlags)
+@section.command(BenchFlags, WhereFlags, ReviewFlags, AssumeFlags)
 def review(paths: OptionalPaths = None, **shared: Any) -> "Report":
     """Have a language model check each question, and answer it blind to find wrong keys."""
     try:
@@ -157,7 +158,7 @@ class ContaminationFlags(Flags):
     dry_run: Annotated[bool, switch("--dry-run", "Test nothing; estimate tokens and time.")] = False
 
 
-@section.command(BenchFlags, ContaminationFlags, AssumeFlags)
+@section.command(BenchFlags, WhereFlags, ContaminationFlags, AssumeFlags)
 def contamination(paths: OptionalPaths = None, **shared: Any) -> "Report":
     """Test whether a file was in a language model's training data."""
     with progress_bar("Scoring") as progress:

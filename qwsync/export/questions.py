@@ -7,7 +7,7 @@ from pathlib import Path
 
 from qwsync.config import CorporaSettings, Pinned
 from qwsync.core.assumptions import Plugin
-from qwsync.core.bench import Bench
+from qwsync.core.bench import Bench, Post
 from qwsync.core.fields import question_of
 from qwsync.core.marks import ImportMark
 from qwsync.core.question import FileRef, Question
@@ -37,9 +37,14 @@ _FIELDS = {
 }
 
 
-def write_bench(bench: Bench, form: str, path: Path, plugin: Plugin) -> Results:
-    """An auto-draft is the editor's blank form, and no question."""
-    posts = [post for post in bench.posts if post.status not in ("trash", "auto-draft")]
+def write_bench(
+    bench: Bench, form: str, path: Path, plugin: Plugin, chosen: list[Post] | None = None
+) -> Results:
+    """An auto-draft is the editor's blank form, and no question. The trash must be `chosen`."""
+    trashed = [str(post.id) for post in bench.posts if post.status == "trash" and chosen is None]
+    if chosen is None:
+        chosen = [post for post in bench.posts if post.status != "trash"]
+    posts = [post for post in chosen if post.status != "auto-draft"]
     history_length = SiteHistory(bench).length
     offered = [
         Outgoing(
@@ -51,7 +56,6 @@ def write_bench(bench: Bench, form: str, path: Path, plugin: Plugin) -> Results:
         )
         for post in posts
     ]
-    trashed = [str(post.id) for post in bench.posts if post.status == "trash"]
     doubled = [str(post.id) for post in posts if len(post.difficulties) > 1]
     names = {subject.slug: subject.name for subject in bench.subjects}
     results = write_questions(

@@ -23,6 +23,8 @@ def render(report: Report, form: str) -> str:
     """The report as `text`, `md`, `json` or `keys`; an audit also as `html`."""
     if form == "json":
         return report.model_dump_json(indent=1) + "\n"
+    if form == "ids" and hasattr(report, "refs"):
+        return "".join(escape.terminal(ref) + "\n" for ref in report.refs)
     if form == "keys":
         return _keys(report)
     if form == "html" and isinstance(report, AuditReport):

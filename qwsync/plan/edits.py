@@ -37,7 +37,7 @@ class BulkEdit:
     def __post_init__(self) -> None:
         if not (self.values or self.add_subjects or self.remove_subjects or self.replacement):
             raise QwsyncError(
-                "Say what to change: --set FIELD=VALUE, --add-subject, --remove-subject or --replace."
+                "Say what to change: --set, --add-subject, --remove-subject or --replace."
             )
         if self.replacement and not self.replacement[0]:
             raise QwsyncError("--replace needs the text to look for, and then the new text.")
@@ -51,7 +51,9 @@ class BulkEdit:
 
     def __str__(self) -> str:
         """As flags, for the site's history."""
-        flags = [("--set", f"{name}={value}") for name, value in self.values.items()]
+        flags: list[tuple[str, ...]] = [
+            ("--set", f"{name}={value}") for name, value in self.values.items()
+        ]
         flags += [("--add-subject", one) for one in self.add_subjects]
         flags += [("--remove-subject", one) for one in self.remove_subjects]
         flags += [("--replace", *self.replacement)] if self.replacement else []
@@ -75,7 +77,9 @@ def assignments(texts: Iterable[str]) -> dict[str, str]:
 def subject_named(text: str, bench: Bench) -> Subject:
     """By its slug or, failing that, by a name that no other subject has."""
     wanted = folded(text)
-    by_slug = [one for one in bench.subjects if text.strip().lower() in (one.slug, unquote(one.slug))]
+    by_slug = [
+        one for one in bench.subjects if text.strip().lower() in (one.slug, unquote(one.slug))
+    ]
     found = by_slug or [one for one in bench.subjects if folded(one.name) == wanted]
     slugs = [unquote(one.slug) for one in found or bench.subjects]
     if not found:
@@ -208,7 +212,12 @@ class _Rival:
 
     def comes_to_repeat(self, other: "_Rival") -> bool:
         """Two copies that are there already are no reason, unless both become published."""
-        now, then = {self.before.status, other.before.status}, {self.after.status, other.after.status}
+        now, then = (
+            {self.before.status, other.before.status},
+            {self.after.status, other.after.status},
+        )
         if "trash" in then or not self.identity.matches(other.identity):
             return False
-        return "trash" in now or then == {"publish"} != now or not self._former.matches(other._former)
+        return (
+            "trash" in now or then == {"publish"} != now or not self._former.matches(other._former)
+        )

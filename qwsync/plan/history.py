@@ -14,7 +14,7 @@ import binascii
 import secrets
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache, cached_property
@@ -103,6 +103,12 @@ class PlanHeader(NamedTuple):
     counts: dict[str, int]  # of its changes, by kind
     applied_in: str | None  # the Origin.database of the first run
 
+    @property
+    def positions_of_questions(self) -> range:
+        """The other changes are to subjects, whose IDs can equal those of posts."""
+        first = self.counts.get("create subject", 0) + self.counts.get("edit subject", 0)
+        return range(first, sum(self.counts.values()) - self.counts.get("delete subject", 0))
+
 
 class DeletedQuestion(NamedTuple):
     post_id: int
@@ -120,6 +126,17 @@ class LogEntry:
     planned: int | None
     rolled_back: bool
     partly_rolled_back: bool
+
+
+@dataclass(frozen=True)
+class PlanTouch:
+    """A plan that wrote to a post. Of version 1, only what the post's marks tell is known."""
+
+    id: str
+    action: Literal["created", "changed"]
+    applied_at: datetime | None = None
+    command: str | None = None
+    rolled_back: bool = False
 
 
 @dataclass
@@ -339,6 +356,27 @@ class SiteHistory:
     def creations(self) -> list[tuple[str, int]]:
         """Each plan's id with each post that it created, whether or not that was undone."""
         return [(plan_id, event.target) for plan_id, event in self._events if event.key]
+
+    def touches(self, post_ids: Collection[int]) -> dict[int, list[PlanTouch]]:
+        """By post, oldest first. No plan's changes are unpacked, which keeps it quick."""
+        found: dict[int, dict[str, PlanTouch]] = {post_id: {} for post_id in post_ids}
+        for post in self._bench.posts:
+            if post.id in found and (mark := import_mark(post.guid)):
+                touch = PlanTouch(mark.plan_id, "created", rolled_back=is_rolled_back(post))
+                found[post.id][mark.plan_id] = touch
+        for plan_id, event in self._events:
+            header = self.header(plan_id) if event.target in found else None
+            if header and event.position in header.positions_of_questions:
+                found[event.target][plan_id] = PlanTouch(
+                    plan_id,
+                    "created" if event.key else "changed",
+                    self._plans[plan_id].applied_at,
+                    header.plan.command,
+                    event.state == "undone",
+                )
+        for post_id, plan_id in self._details.undo_marks:
+            found.get(post_id, {}).setdefault(plan_id, PlanTouch(plan_id, "changed"))
+        return {post_id: list(by_plan.values()) for post_id, by_plan in found.items()}
 
     def changes_to(self, post_id: int) -> list[tuple[str, QuestionChange]]:
         """With their plans' ids, the changes that stand: oldest first, and with today's slugs."""

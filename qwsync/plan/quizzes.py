@@ -97,7 +97,9 @@ class QuizHolds:
         staying = {}
         for subject in self._bench.subjects:
             if one := wanted.subjects.get(subject.slug):
-                loss = self._quizzes.loss_of_subject(subject.id, one.fields.slug if one.fields else None)
+                loss = self._quizzes.loss_of_subject(
+                    subject.id, one.fields.slug if one.fields else None
+                )
                 if loss and not self._is_allowed(loss):
                     staying[subject.slug] = loss
         tree = subject_tree(self._bench)

@@ -16,6 +16,7 @@ _CAUSES_SHOWN = 5
 class Material:
     library: Library | None
     on_bench: list[Question] | None  # its published questions and drafts
+    is_narrowed: bool = False  # by a query, which may well match nothing
 
     def questions(self) -> list[Question]:
         """A file's question that names no `source` gets its file as that."""

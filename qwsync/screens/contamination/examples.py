@@ -102,7 +102,7 @@ class Renderer:
         if material.on_bench is not None:
             by_id = sorted(material.on_bench, key=lambda question: int(question.ref))
             packs.append(self.of_questions(BENCH_PATH, by_id))
-        if not any(pack.examples for pack in packs):
+        if not any(pack.examples for pack in packs) and not material.is_narrowed:
             raise nothing_to_screen("There is no question to test.", results)
         return packs
 

@@ -108,7 +108,7 @@ class Review:
 def items_of(material: Material, checks: frozenset[str], results: Results) -> list[ReviewItem]:
     items = _of_files(material.library, checks, results) if material.library else []
     items += [ReviewItem(question, checks) for question in material.on_bench or ()]
-    if not any(item.is_answerable for item in items):
+    if not any(item.is_answerable for item in items) and (items or not material.is_narrowed):
         raise nothing_to_screen("There is no question with a key to review.", results)
     return items
 

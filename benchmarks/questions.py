@@ -25,7 +25,8 @@ def main():
         os.environ["QWSYNC_DB_PASSWORD"] = host.reader_password
         site = fill(host.site(), options.questions)
         site.sql(
-            "UPDATE wp_postmeta SET meta_value = 'pack' WHERE meta_key = 'qw_source' AND post_id % 10 = 0"
+            "UPDATE wp_postmeta SET meta_value = 'pack'"
+            " WHERE meta_key = 'qw_source' AND post_id % 10 = 0"
         )
         [(copied,)] = site.sql(
             "SELECT MIN(ID) FROM wp_posts GROUP BY post_content HAVING COUNT(*) > 1 LIMIT 1"

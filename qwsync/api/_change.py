@@ -1,6 +1,5 @@
 """Planning a change to a site, and reviewing it."""
 
-import shlex
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from qwsync.config import BenchSettings, Config, Target, load_config
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
-from qwsync.core.words import excerpt
 from qwsync.corpus.model import Assume
 from qwsync.decisions import load_decisions
 from qwsync.export.decisions import DecideReport, store
@@ -20,8 +18,7 @@ from qwsync.export.output import ExportReport, export_to, form_of, may_be_export
 from qwsync.export.questions import write_bench, write_creations
 from qwsync.export.review_sheet import read_verdicts, write_review
 from qwsync.files import require_replaceable
-from qwsync.plan.checks import Checks, Storage
-from qwsync.plan.edits import BulkEdit, EditPlanner, assignments
+from qwsync.plan.edits import BulkEdit, assignments, report_edit
 from qwsync.plan.file import read_plan, require_plan_replaceable
 from qwsync.plan.imports import ImportOptions
 from qwsync.plan.packs import packs_of
@@ -91,11 +88,9 @@ def edit(
     pairs = [f"{name}={set[name]}" for name in set] if isinstance(set, Mapping) else _texts(set)
     change = BulkEdit(assignments(pairs), _texts(add_subject), _texts(remove_subject), replace)
     maker = plan_maker(output, bench, settings, where=where)
-    checks = Checks(settings.plugin, Storage(maker.bench), maker.decisions)
-    planner = EditPlanner(maker.bench, where.posts(maker.bench), change, checks)
-    maker.results.findings += [*where.findings, *planner.findings()]
-    command = f"edit {shlex.quote(excerpt(query, 200))} {change}"
-    return saved(maker, maker.report(command, planner.wanted()))
+    posts = where.posts(maker.bench)
+    maker.results.findings += where.findings
+    return saved(maker, report_edit(maker, query, posts, change))
 
 
 def _texts(given: str | Iterable[str]) -> list[str]:

@@ -81,13 +81,15 @@ def _contents(meta: Iterable[tuple[int, str, str]], site: "_Site") -> dict[int, 
         for members in _lists_in(values if len(values) > 1 else values[0], (key,), 0)
     ]
     # What holds questions in one quiz does so in all, even where most were deleted.
-    question_paths = {members.path for _, members in found if site.lists_questions(members)}
+    places = {(quiz, members.path) for quiz, members in found if site.lists_questions(members)}
+    paths = {path for _, path in places}
     contents: dict[int, QuizContents] = defaultdict(QuizContents)
     for quiz_id, members in found:
         ids = [int(text) for text in members.texts if _ID.fullmatch(text) and int(text)]
         if term_ids := site.subjects_in(members):
             contents[quiz_id].subjects.update(term_ids)
-        if ids and members.path in question_paths:
+        is_implied = members.path in paths and (quiz_id, members.path) not in places
+        if ids and (is_implied or site.lists_questions(members)):
             contents[quiz_id].questions.update(ids)
     return dict(contents)
 

@@ -19,8 +19,9 @@ from qwsync.core.words import counted, excerpt, listed
 from qwsync.match.keys import stems_alike
 from qwsync.match.pairs import pair_key
 from qwsync.plan.changes import Counterpart, SetAside
-from qwsync.plan.checks import Checks, rejected
+from qwsync.plan.checks import Checks, Storage, rejected
 from qwsync.plan.likeness import identity_of
+from qwsync.plan.report import PlanMaker, PlanReport
 from qwsync.plan.wanted import Outcome, Wanted, WantedQuestion
 
 SETTABLE = ("status", "difficulty", "lang", "source", "explanation")
@@ -89,7 +90,14 @@ def subject_named(text: str, bench: Bench) -> Subject:
     return found[0]
 
 
-class EditPlanner:
+def report_edit(maker: PlanMaker, query: str, posts: Sequence[Post], edit: BulkEdit) -> PlanReport:
+    checks = Checks(maker.config.plugin, Storage(maker.bench), maker.decisions)
+    planner = _EditPlanner(maker.bench, posts, edit, checks)
+    maker.results.findings += planner.findings()
+    return maker.report(f"edit {shlex.quote(excerpt(query, 200))} {edit}", planner.wanted())
+
+
+class _EditPlanner:
     def __init__(self, bench: Bench, posts: Sequence[Post], edit: BulkEdit, checks: Checks) -> None:
         self._bench, self._edit, self._checks = bench, edit, checks
         self._added = {subject_named(text, bench).slug for text in edit.add_subjects}

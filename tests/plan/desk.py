@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import replace
 
+from qwsync.api._where import Where
 from qwsync.config import Config
 from qwsync.core.bench import Details, Subject
 from qwsync.core.capacity import Request
@@ -13,6 +14,7 @@ from qwsync.corpus.model import Assume
 from qwsync.decisions import Decisions, Verdict
 from qwsync.export.questions import write_bench
 from qwsync.plan.changes import CreateQuestion, EditQuestion
+from qwsync.plan.edits import BulkEdit, report_edit
 from qwsync.plan.forecast import simulate
 from qwsync.plan.history import SiteHistory
 from qwsync.plan.imports import ImportOptions
@@ -83,6 +85,14 @@ class Desk:
 
     def fix(self, *paths):
         return report_repairs(self._maker(Request("en", 10)), self._packs(paths))
+
+    def bulk_edit(self, query, add_subjects=(), remove_subjects=(), replacement=None, **values):
+        change = BulkEdit(values, add_subjects, remove_subjects, replacement)
+        posts = Where(query, self.config).posts(self.bench)
+        return report_edit(self._maker(Request("en", 10)), query, posts, change)
+
+    def want(self, wanted):
+        return self._maker(Request("en", 10)).report("test", wanted)
 
     def _packs(self, paths):
         return packs_of(read_paths(paths, self.config.corpora, Assume()))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import singledispatch
 from typing import Any, Literal
 
+from qwsync.apply.quizzes import QuizGuard
 from qwsync.apply.state import PlanOnSite
 from qwsync.core.words import ref_in_words
 from qwsync.plan.changes import Change, EditQuestion, QuestionChange
@@ -81,7 +82,13 @@ def judge_plan(view: PlanOnSite) -> list[PlacedStep]:
     """The steps of the view's command, in the order of writing."""
     changes = view.plan.changes
     work = enumerate(changes) if view.command == "apply" else view.plan.inverses()
-    return [PlacedStep(at, changes[at], judge(one, at, view)) for at, one in work]
+    guard, steps = QuizGuard(view), []
+    for at, one in work:
+        step = judge(one, at, view)
+        if step.task and (why := guard.objection(one, step.task.target)):
+            step = Step("stale" if view.command == "apply" else "edited", why, None, step.post_id)
+        steps.append(PlacedStep(at, changes[at], step))
+    return steps
 
 
 def note(

@@ -366,7 +366,11 @@ class SiteHistory:
                 found[post.id][mark.plan_id] = touch
         for plan_id, event in self._events:
             header = self.header(plan_id) if event.target in found else None
-            if header and event.position in header.positions_of_questions:
+            if (
+                header
+                and event.position in header.positions_of_questions
+                and event.state != "agreed"
+            ):
                 found[event.target][plan_id] = PlanTouch(
                     plan_id,
                     "created" if event.key else "changed",

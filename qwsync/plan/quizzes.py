@@ -48,7 +48,7 @@ class SavedQuizzes:
     def loss_of_subject(self, term_id: int, slug: str | None) -> QuizLoss | None:
         """If the term were given this slug, or deleted."""
         quizzes, now = self._of_subject.get(term_id), self._bench.slug_by_id.get(term_id)
-        if not quizzes or slug == now:
+        if not quizzes or now in (slug, None):
             return None
         return QuizLoss(quizzes, f"the subject {now}", short_hash("quiz", quizzes, now, slug))
 

@@ -163,7 +163,7 @@ def test_where_narrows_an_export_and_every_screen(sources, tmp_path):
             "flaw.items": api.screen_flaws(**given),
             "leak.items": api.screen_leaks(**given),
             "templates.texts": api.screen_templates(**given),
-            "review.items": api.screen_review(**given, **judge),
+            "review.questions": api.screen_review(**given, **judge),
         }
         for key, report in reports.items():
             assert report.metrics[key] == (2 * count if key == "templates.texts" else count)

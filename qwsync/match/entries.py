@@ -2,15 +2,26 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import islice
+
+from rapidfuzz.distance import OSA
 
 from qwsync.core.question import Question
 from qwsync.match.duplicates import language
 from qwsync.match.keys import is_about_choices, text_key
-from qwsync.match.words import NEGATION, TRUTH_VALUES, Terms, formulas, spelled_alike, tokens
+from qwsync.match.words import (
+    NEGATION,
+    TRUTH_VALUES,
+    Terms,
+    abbreviated,
+    formulas,
+    spelled_alike,
+    tokens,
+)
 
 Copies = Mapping[int, list[int]]  # the members of each group of duplicates, by its first
 
@@ -18,6 +29,7 @@ Copies = Mapping[int, list[int]]  # the members of each group of duplicates, by 
 _FULL_SIZE = 50_000
 # A term in more stems than this is taken to have rivals without a search, which bounds the work.
 _MOST_SEARCHED = 500
+_MOST_RIVALS = 30
 
 _NUMERAL = re.compile(r"\d.*|[ivx]+")
 _LIST = re.compile(r"\s(?:and|or|und|et|&)\s|,\s.*,\s")
@@ -65,9 +77,13 @@ def added_terms(a: AnswerTerms, b: AnswerTerms) -> set[str] | None:
     rest_a = {one for one in only_a if not any(spelled_alike(one, other) for other in only_b)}
     rest_b = {one for one in only_b if not any(spelled_alike(one, other) for other in only_a)}
     added = rest_a | rest_b
-    if len(rest_a) == len(a.terms) or NEGATION in added or formulas(a.text) != formulas(b.text):
+    if len(rest_a) == len(a.terms):
+        return set() if _abbreviates(a, b) or _abbreviates(b, a) else None
+    if NEGATION in added or formulas(a.text) != formulas(b.text):
         return None
     if rest_a and rest_b:
+        if _misspelled(a, rest_a, b, rest_b):
+            return set()
         return added if _mostly_alike(a, rest_a, b, rest_b) else None
     longer, shorter = (a, b) if rest_a else (b, a)
     if added and _LIST.search(longer.text) and len(shorter.terms) <= len(added):
@@ -75,6 +91,18 @@ def added_terms(a: AnswerTerms, b: AnswerTerms) -> set[str] | None:
     if shorter.kind is AnswerKind.NUMBER and any(term[0].isdigit() for term in added):
         return None  # `2000` is not `1923-2000`
     return added
+
+
+def _abbreviates(a: AnswerTerms, b: AnswerTerms) -> bool:
+    """`FDR` and `Franklin D. Roosevelt`."""
+    return a.text.isupper() and len(abbreviated(tokens(a.text), tokens(b.text))) > len(b.terms)
+
+
+def _misspelled(a: AnswerTerms, rest_a: set[str], b: AnswerTerms, rest_b: set[str]) -> bool:
+    """Beside a word that agrees, a name may be off by two letters: `Grover Cleavland`."""
+    one, other = min(rest_a), min(rest_b)
+    is_word = min(len(one), len(other)) > 3 and (one + other).isalpha() and one[:2] == other[:2]
+    return is_word and OSA.distance(a.key, b.key, score_cutoff=2) <= 2
 
 
 def _mostly_alike(a: AnswerTerms, rest_a: set[str], b: AnswerTerms, rest_b: set[str]) -> bool:
@@ -110,19 +138,19 @@ class Bank:
         for entry in self.entries:
             entry.terms = tuple(sorted(entry.terms, key=self.weights.__getitem__, reverse=True))
             entry.weight = self.weight(entry.terms)
-        # 1 for a single question, 0 at full size. In a small bank, finding no rival proves little.
-        self.smallness = 1 - math.log(len(self.entries) or 1, size)
+        self.answer_counts = Counter(entry.answer.terms for entry in self.entries)
 
     def weight(self, terms: Iterable[str]) -> int:
         return sum(map(self.weights.__getitem__, terms))
 
-    def has_rival(self, terms: set[str], answer_terms: set[str]) -> bool:
-        """Whether there is a rival: a question with all these terms and another answer."""
-        holders = min((self._holders[term] for term in terms), key=len)
-        return len(holders) > _MOST_SEARCHED or any(
-            terms.issubset(entry.terms) and answer_terms.isdisjoint(entry.answer.terms)
-            for entry in holders
-        )
+    def rivals(self, terms: list[str], answer_terms: set[str]) -> int:
+        """How many questions, up to a few, have these terms and another answer. Rarest first."""
+        holders = self._holders[terms[0]]
+        if len(holders) > _MOST_SEARCHED:
+            return _MOST_RIVALS
+        last = terms[-1]
+        found = (e for e in holders if last in e.terms and answer_terms.isdisjoint(e.answer.terms))
+        return len(list(islice(found, _MOST_RIVALS)))
 
     def _read(self, questions: Sequence[Question], copies: Copies) -> Iterator[Entry]:
         later_copies = {at for members in copies.values() for at in members[1:]}

@@ -1,118 +1,158 @@
-"""Whether two stems ask the same fact, given that their answers agree."""
+"""Whether two stems ask the same fact, given that their answers agree.
 
-from dataclasses import dataclass
-from typing import Self
+Rules keep some pairs apart. For the others, signs for and against add up to the log odds.
+"""
 
-from rapidfuzz.distance import Levenshtein
+import math
+from collections.abc import Iterator
+from itertools import pairwise, takewhile
+from operator import eq, mul
+from typing import NamedTuple
 
+from qwsync.match import contrast
+from qwsync.match.contrast import Side
 from qwsync.match.entries import AnswerKind, Bank, Entry
-from qwsync.match.words import NEGATION, SUPERLATIVES, Terms, formulas, same_root, tokens
-
-# The constants that were fitted to labelled pairs; benchmarks/matcher_quality.py checks them.
-#
-# A pair's score is the share of the shorter stem that the other holds. It must reach a bar.
-
-BAR = 0.32
-BAR_FOR_NUMBERS = 0.66  # where the answer is a number
-BAR_WITHOUT_EVIDENCE = 0.85  # where it is `True` or `All of these`; for each of the two stems
-
-# The bar rises by this much if a rival, a question with another answer, has the shared words.
-FOR_RIVALS = 0.2
-# With a rival it also rises by this, times the share of the longer stem that the other lacks.
-FOR_RIVALS_AND_CLUES = 0.4
-# It rises by this if one answer has words that the other lacks.
-FOR_PARTIAL_ANSWER = 0.2
-# It rises by this, times the share of the shorter stem's names that the other lacks.
-FOR_MISSING_NAMES = 0.1
-
-# Two stems follow one sentence pattern if this share of their terms stands in the same order.
-FRAME = 0.6
-
-# With this many extra terms, a stem has an added clue, and a negation inside it is ignored.
-_CLUE = 4
-# The bar is capped, so that a stem that lies wholly within the other always reaches it.
-_HIGHEST_BAR = 0.9
-# This many of the shared terms, the rarest, stand for what the two stems are about.
-_TOPIC = 4
+from qwsync.match.words import NEGATION, same_root
 
 
-@dataclass(frozen=True, slots=True)
-class _Stem:
-    """One stem of a pair."""
+class Signs(NamedTuple):
+    """Each count is taken as log(1 + count)."""
 
-    stem: str
-    sequence: list[str]  # its terms in order, with negations
-    own: set[str]  # terms that the other stem and the answers lack
-    names: set[str]  # numbers and capitalized terms; in a script without case, all terms
+    constant: float
+    shared: float  # the share of the shorter stem that the longer holds; a name counts once
+    within: float  # 1 if it holds all of it
+    shared_names: float  # count
+    shared_phrases: float  # count of terms that have the same next term in both
+    rivals: float  # count of questions with the two rarest shared terms and another answer
+    clues_with_rivals: float  # if there are rivals, the share of the longer stem that is its own
+    own_names: float  # how rare a name each stem has that the other lacks
+    swapped_name: float  # 1 if such names stand between the same words
+    other_numbers: float  # 1 if each has a year, or a place such as `3rd`, that the other lacks
+    same_opening: float  # count of words before the stems part, if each has terms of its own
+    same_answers: float  # count of other questions with this answer
+    answer_words: float  # count
+    added_to_answer: float  # count of terms that only one answer has
 
-    @classmethod
-    def of(cls, stem: str, own: set[str], terms: Terms) -> Self:
-        words = [word for word in tokens(stem) if terms[word]]
-        names = {terms[word] for word in words if not word[0].islower()}
-        names.update(terms[word] for word in words if terms[word][0].isdigit())
-        return cls(stem, [terms[word] for word in words], own, names - {NEGATION})
+
+# Fitted to labelled pairs by `python -m benchmarks.matcher_quality --fit`, as is the next line.
+WEIGHTS = Signs(
+    constant=-1.47,
+    shared=2.79,
+    within=3.02,
+    shared_names=0.69,
+    shared_phrases=0.71,
+    rivals=-0.66,
+    clues_with_rivals=-0.22,
+    own_names=-0.87,
+    swapped_name=-0.31,
+    other_numbers=-0.73,
+    same_opening=-0.45,
+    same_answers=-0.14,
+    answer_words=1.07,
+    added_to_answer=-1.39,
+)
+# With embeddings: a constant, and the weights of the words' log odds and of the stems' cosine.
+WITH_MEANING = (-3.3, 0.86, 5.27)
+# The log odds that a near pair needs, chosen for a precision of 0.95; and with embeddings.
+BAR = 0.5
+BAR_WITH_MEANING = 0.1
+
+# The longer stem must hold this share of the shorter, however rare the answer.
+_LEAST_SHARE = 0.25
+# For two claims, the least product of the shares that each holds of the other.
+_LEAST_OF_CLAIM = 0.5
+_RARE_TERM = 500  # the weight of a term in one stem of 3,000
+
+
+class Likeness(NamedTuple):
+    share: float  # of the shorter stem's weight, that the longer holds
+    signs: Signs | None  # None: the answer proves nothing, and the two make the same claim
 
     @property
-    def numbers(self) -> list[str]:
-        return [term for term in self.sequence if term[0].isdigit()]
+    def odds(self) -> float:
+        return math.inf if self.signs is None else sum(map(mul, WEIGHTS, self.signs))
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether meaning could decide it."""
+        return self.is_near(cosine=1) and not self.is_near(cosine=0.3)
+
+    def is_near(self, cosine: float | None = None) -> bool:
+        if cosine is None:
+            return self.odds >= BAR
+        return sum(map(mul, WITH_MEANING, (1, self.odds, cosine))) >= BAR_WITH_MEANING
 
 
-def lowest_bar(entry: Entry) -> float:
-    """The least score of any near pair with this entry."""
+def least_share(entry: Entry) -> float:
+    """The share of its weight that the search asks for, unless the answer is rare."""
     if not entry.answer.is_evidence:
-        return BAR_WITHOUT_EVIDENCE
-    return BAR_FOR_NUMBERS if entry.answer.kind is AnswerKind.NUMBER else BAR
+        return 0.75
+    return 0.6 if entry.answer.kind is AnswerKind.NUMBER else 0.35
 
 
-def likeness(a: Entry, b: Entry, partial_answer: bool, bank: Bank) -> float | None:
-    """The score of a pair that asks the same fact, else None."""
+def compare(a: Entry, b: Entry, added_to_answer: set[str], bank: Bank) -> Likeness | None:
+    """None where a rule keeps the two apart."""
     short, long = sorted((a, b), key=lambda entry: (entry.weight, entry.terms, entry.stem))
-    own_short, own_long = _own_terms(short, long), _own_terms(long, short)
-    score = _score(short, long, own_short, own_long, bank)
-
-    bar = max(lowest_bar(a), lowest_bar(b)) + FOR_PARTIAL_ANSWER * partial_answer
-    if score < min(bar, _HIGHEST_BAR):
+    in_both = [term for term in short.terms if term in long.terms]
+    own_short = _own_terms(short, long)
+    alike = set(short.terms).difference(own_short, a.answer.terms, b.answer.terms).union(in_both)
+    shared = bank.weight(alike)
+    if not in_both or shared < _LEAST_SHARE * (shared + bank.weight(own_short)):
         return None
-    answer_says_little = (
-        a.answer.kind is not AnswerKind.TEXT or b.answer.kind is not AnswerKind.TEXT
+    one, other = contrast.sides(
+        short.stem, own_short, long.stem, _own_terms(long, short), bank.terms
     )
-    rise = FOR_RIVALS + FOR_RIVALS_AND_CLUES * bank.weight(own_long) / long.weight
-    in_doubt = score < min(bar + rise + FOR_MISSING_NAMES, _HIGHEST_BAR)
-    if not answer_says_little and (in_doubt or len(short.terms) - len(own_short) == 1):
-        topic = set(sorted(set(a.terms) & set(b.terms), key=short.terms.index)[:_TOPIC])
-        has_rival = bank.has_rival(topic, {*a.answer.terms, *b.answer.terms})
-        if has_rival and len(topic) == 1 and len(own_long) > 1:
-            return None  # "Name the composer" is within every question about one
-        bar += rise * (1 if has_rival else bank.smallness)
-        if score < min(bar, _HIGHEST_BAR):
-            return None
-    sides = _Stem.of(short.stem, own_short, bank.terms), _Stem.of(long.stem, own_long, bank.terms)
-    bar += FOR_MISSING_NAMES * _share_of_names_missing(*sides, bank)
-    if score < min(bar, _HIGHEST_BAR) or _ask_different_things(*sides, answer_says_little):
+    answer_says_little = {a.answer.kind, b.answer.kind} != {AnswerKind.TEXT}
+    share, share_of_long = (shared / (shared + bank.weight(side.own)) for side in (one, other))
+    if contrast.ask_different_things(one, other, answer_says_little):
         return None
-    return score
-
-
-def _score(short: Entry, long: Entry, own_short: set[str], own_long: set[str], bank: Bank) -> float:
-    """The share of the shorter stem that the longer holds; with no evidence, the lesser share."""
-    in_both = set(short.terms).intersection(long.terms)
-    if not in_both:
-        return 0
-    spelled_otherwise = set(short.terms).difference(
-        own_short, short.answer.terms, long.answer.terms
+    if not a.answer.is_evidence:
+        is_same = share * share_of_long >= _LEAST_OF_CLAIM and contrast.make_one_claim(
+            one, other, bank.terms
+        )
+        return Likeness(share, None) if is_same else None
+    if answer_says_little and contrast.swap_a_word(one, other):
+        return None
+    rivals = bank.rivals(in_both[:2], {*a.answer.terms, *b.answer.terms})
+    if rivals and len(alike) == 1 and len(other.own) > 1:
+        return None  # "Name the composer" is within every question about one
+    answers = {a.answer.terms, b.answer.terms}
+    held, lacked = (sum(_unit_weights(one, terms, bank)) for terms in (alike, one.own))
+    opening = takewhile(bool, map(eq, one.words, other.words)) if one.own and other.own else ()
+    signs = Signs(
+        constant=1,
+        shared=held / (held + lacked),
+        within=not one.own,
+        shared_names=math.log1p(len(alike & one.names)),
+        shared_phrases=math.log1p(len(set(pairwise(one.sequence)) & set(pairwise(other.sequence)))),
+        rivals=math.log1p(rivals),
+        clues_with_rivals=1 - share_of_long if rivals else 0,
+        own_names=min(_rarest_own_name(one, bank), _rarest_own_name(other, bank)) / _RARE_TERM,
+        swapped_name=contrast.swap_a_name(one, other, sides_alike=2),
+        other_numbers=contrast.have_other_numbers(one, other),
+        same_opening=math.log1p(sum(opening)),
+        same_answers=math.log1p(sum(bank.answer_counts[terms] for terms in answers) - 2),
+        answer_words=math.log1p(min(map(len, answers))),
+        # `Fujita scale` adds nothing to `Fujita` where both stems ask for a scale.
+        added_to_answer=math.log1p(len(added_to_answer.difference(in_both))),
     )
-    shared = bank.weight(in_both | spelled_otherwise)
-    missing = bank.weight(own_short)
-    if not short.answer.is_evidence:
-        missing = max(missing, bank.weight(own_long))
-    return shared / (shared + missing)
+    return Likeness(share, signs)
 
 
-def _share_of_names_missing(short: _Stem, long: _Stem, bank: Bank) -> float:
-    """Missing names count only if the longer stem has other names in their place."""
-    if not short.names or not long.own & long.names:
-        return 0
-    return bank.weight(short.own & short.names) / bank.weight(short.names)
+def _unit_weights(side: Side, terms: set[str], bank: Bank) -> Iterator[int]:
+    """The weights of these terms, where a name of several words weighs as its rarest."""
+    name = 0
+    for term in [*side.sequence, NEGATION]:
+        weight = bank.weights[term] if term in terms else 0
+        if weight and term in side.names:
+            name = max(name, weight)
+        else:
+            yield name + weight
+            name = 0
+
+
+def _rarest_own_name(side: Side, bank: Bank) -> int:
+    return max(map(bank.weights.__getitem__, side.own & side.names), default=0)
 
 
 def _own_terms(entry: Entry, other: Entry) -> set[str]:
@@ -126,49 +166,3 @@ def _own_terms(entry: Entry, other: Entry) -> set[str]:
         for term in own
         if term[:2] in by_start and any(same_root(term, one) for one in by_start[term[:2]])
     }
-
-
-def _ask_different_things(short: _Stem, long: _Stem, answer_says_little: bool) -> bool:
-    return (
-        not SUPERLATIVES.isdisjoint(short.own)
-        or _negates(short, long)
-        or _negates(long, short)
-        or _symbols_differ(short, long)
-        or _same_pattern_other_facts(short, long, answer_says_little)
-    )
-
-
-def _negates(side: _Stem, other: _Stem) -> bool:
-    """One negation more than the other stem has, unless it is in the midst of an added clue."""
-    if NEGATION not in side.sequence:
-        return False
-    negations = 0
-    for at, term in enumerate(side.sequence):
-        if term == NEGATION:
-            around = side.sequence[max(at - 1, 0) : at] + side.sequence[at + 1 : at + 2]
-            negations += len(side.own) < _CLUE or not side.own.issuperset(around)
-    return negations > other.sequence.count(NEGATION)
-
-
-def _symbols_differ(a: _Stem, b: _Stem) -> bool:
-    """A formula may be an added clue, unless the other stem has one of its own or its operands."""
-    in_a, in_b = formulas(a.stem), formulas(b.stem)
-    if in_a - in_b and in_b - in_a:
-        return True
-    side, other = (a, b) if in_a - in_b else (b, a)
-    for formula in in_a ^ in_b:
-        operands = tokens(formula)
-        if not side.own or any(word.casefold() in operands for word in tokens(other.stem)):
-            return True
-    return False
-
-
-def _same_pattern_other_facts(a: _Stem, b: _Stem, answer_says_little: bool) -> bool:
-    """Whether a name or number was swapped or, if the answer says little, any word."""
-    if Levenshtein.normalized_similarity(a.sequence, b.sequence) < FRAME:
-        return False
-    if not answer_says_little:
-        return bool(a.own & a.names and b.own & b.names)
-    if a.numbers and b.numbers and a.numbers != b.numbers and len(a.numbers) == len(b.numbers):
-        return True
-    return bool(a.own and b.own)

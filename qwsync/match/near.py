@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, combinations, pairwise
+from typing import TYPE_CHECKING
 
 from rapidfuzz import fuzz
 
@@ -10,31 +11,40 @@ from qwsync.core.question import Question
 from qwsync.match.duplicates import MOST_PAIRS, Match, languages_match
 from qwsync.match.entries import AnswerKind, AnswerTerms, Bank, Copies, Entry, added_terms
 from qwsync.match.keys import is_about_choices, text_key
-from qwsync.match.likeness import likeness, lowest_bar
+from qwsync.match.likeness import Likeness, compare, least_share
+
+if TYPE_CHECKING:
+    from qwsync.match.embeddings import Embed
 
 # More questions than this with one answer and one word are a crowd, in which each is compared
 # with a few others only. That keeps the search linear.
 CROWD = 20
 # Stems with the same terms are compared whatever their answers, up to this many.
 _SAME_TERMS = 5
+# So are those with the same answer and any word in common, if it answers at most this many.
+_RARE_ANSWER = 8
 _SLACK = 0.05
+_EMBEDDED_TOGETHER = 5000  # pairs, which bounds the memory
 _SAME_CHOICE = 85  # rapidfuzz's ratio, out of 100
 
 _Pairs = Iterator[tuple[Entry, Entry]]
 
 
-def near_links(questions: Sequence[Question], copies: Copies) -> Iterator[Match]:
+def near_links(
+    questions: Sequence[Question], copies: Copies, embed: "Embed | None"
+) -> Iterator[Match]:
     """Each question with the earlier ones that it is most like."""
     bank = Bank(questions, copies)
-    judge = NearJudge(questions, copies, bank)
+    judge = NearJudge(questions, copies, bank, embed)
     found: dict[int, dict[int, Match]] = defaultdict(dict)  # by later, then earlier position
-    for a, b in candidates(bank):
-        if link := judge.link(a, b):
-            found[link.later][link.earlier] = link
-    for first, *others in _large_clusters(found, bank):
-        for entry in others:
-            if entry.at not in found and (link := judge.link(first, entry)):
-                found[link.later][link.earlier] = link
+    for link in judge.links(candidates(bank)):
+        found[link.later][link.earlier] = link
+    clusters = _large_clusters(found, bank)
+    unpaired = [
+        (first, one) for first, *others in clusters for one in others if one.at not in found
+    ]
+    for link in judge.links(unpaired):
+        found[link.later][link.earlier] = link
     for links in found.values():
         yield from sorted(links.values(), key=lambda one: (-one.score, one.earlier))[:MOST_PAIRS]
 
@@ -42,7 +52,8 @@ def near_links(questions: Sequence[Question], copies: Copies) -> Iterator[Match]
 def candidates(bank: Bank) -> _Pairs:
     """Each pair once. Which pairs come does not depend on the order of the bank."""
     seen: set[int] = set()
-    for a, b in chain(_with_same_terms(bank.entries), _with_an_answer_term(bank)):
+    searches = _with_same_terms(bank.entries), _with_a_rare_answer(bank), _with_an_answer_term(bank)
+    for a, b in chain(*searches):
         positions = min(a.at, b.at) << 32 | max(a.at, b.at)
         if positions not in seen:
             seen.add(positions)
@@ -55,8 +66,18 @@ def _with_an_answer_term(bank: Bank) -> _Pairs:
         for term in entry.answer.terms:
             by_answer[term].append(entry)
     for block in by_answer.values():
-        if len(block) > 1:
+        # A rare answer that shares this term with no other has been searched already.
+        if len(block) > _RARE_ANSWER or len(block) > bank.answer_counts[block[0].answer.terms]:
             yield from _within(block, bank)
+
+
+def _with_a_rare_answer(bank: Bank) -> _Pairs:
+    earlier: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
+    for entry in bank.entries:
+        if 1 < bank.answer_counts[entry.answer.terms] <= _RARE_ANSWER:
+            terms, others = set(entry.terms), earlier[entry.answer.terms]
+            yield from ((other, entry) for other in others if not terms.isdisjoint(other.terms))
+            others.append(entry)
 
 
 def _with_same_terms(entries: list[Entry]) -> _Pairs:
@@ -100,8 +121,8 @@ def _within_crowd(crowd: list[Entry], bank: Bank) -> _Pairs:
 
 
 def _rarest_terms(entry: Entry, bank: Bank) -> tuple[str, ...]:
-    """So many of the rarest terms that a stem with none of them cannot reach the bar."""
-    spare = (1 - lowest_bar(entry)) * entry.weight
+    """So many of the rarest terms that a stem with none of them shares too little."""
+    spare = (1 - least_share(entry)) * entry.weight
     for count, term in enumerate(entry.terms, start=1):
         spare -= bank.weights[term]
         if spare < 0:
@@ -112,31 +133,50 @@ def _rarest_terms(entry: Entry, bank: Bank) -> tuple[str, ...]:
 def _close_enough(entry: Entry, heavier: list[Entry], bank: Bank) -> _Pairs:
     """A quick look at the terms that are spelled the same, with slack for those that are not."""
     terms = set(entry.terms)
-    needed = (lowest_bar(entry) - _SLACK) * entry.weight
+    needed = (least_share(entry) - _SLACK) * entry.weight
     for other in heavier:
         if bank.weight(terms.intersection(other.terms)) >= needed:
             yield entry, other
 
 
 class NearJudge:
-    def __init__(self, questions: Sequence[Question], copies: Copies, bank: Bank) -> None:
-        self._questions, self._copies, self._bank = questions, copies, bank
+    def __init__(
+        self, questions: Sequence[Question], copies: Copies, bank: Bank, embed: "Embed | None"
+    ) -> None:
+        self._questions, self._copies, self._bank, self._embed = questions, copies, bank, embed
         self._wrong_keys: dict[int, set[str]] = {}
 
-    def link(self, one: Entry, other: Entry) -> Match | None:
-        a, b = (one, other) if one.at < other.at else (other, one)
+    def links(self, pairs: Iterable[tuple[Entry, Entry]]) -> Iterator[Match]:
+        """The pairs that are near. Only those that the words leave in doubt are embedded."""
+        in_doubt: list[tuple[Entry, Entry, Likeness]] = []
+        for a, b in pairs:
+            if not (likeness := self.likeness(a, b)):
+                continue
+            if self._embed and likeness.is_in_doubt:
+                in_doubt.append((a, b, likeness))
+            elif likeness.is_near():
+                yield _link(a, b, likeness)
+        while self._embed and in_doubt:
+            some = in_doubt[-_EMBEDDED_TOGETHER:]
+            del in_doubt[-_EMBEDDED_TOGETHER:]
+            vectors = self._embed([entry.stem for a, b, _ in some for entry in (a, b)])
+            cosines = (vectors[::2] * vectors[1::2]).sum(axis=1).tolist()
+            for (a, b, likeness), cosine in zip(some, cosines, strict=True):
+                if likeness.is_near(cosine):
+                    yield _link(a, b, likeness)
+
+    def likeness(self, a: Entry, b: Entry) -> Likeness | None:
+        """None where a rule keeps the two apart."""
         added = added_terms(a.answer, b.answer) if languages_match(a.lang, b.lang) else None
         if added is None:
             return None
-        # `Fujita scale` adds nothing to `Fujita` where both stems ask for a scale.
-        partial_answer = not added <= set(a.terms).intersection(b.terms)
-        score = likeness(a, b, partial_answer, self._bank)
-        if score is None:
-            return None
+        likeness = compare(a, b, added, self._bank)
         choices_matter = a.answer.kind is AnswerKind.ABOUT_CHOICES or a.answer.key != b.answer.key
-        if choices_matter and not _choices_allow(a.answer, b.answer, *map(self._wrong, (a, b))):
-            return None
-        return Match(a.at, b.at, "near", round(score, 2), _reason(a, b, score))
+        if likeness and choices_matter:
+            return (
+                likeness if _choices_allow(a.answer, b.answer, *map(self._wrong, (a, b))) else None
+            )
+        return likeness
 
     def _wrong(self, entry: Entry) -> set[str]:
         """The wrong choices of every member of the group."""
@@ -183,6 +223,9 @@ def _count_alike(keys: set[str], others: set[str]) -> int:
     return sum(any(fuzz.ratio(key, other) >= _SAME_CHOICE for other in others) for key in keys)
 
 
-def _reason(a: Entry, b: Entry, score: float) -> str:
+def _link(a: Entry, b: Entry, likeness: Likeness) -> Match:
     answer = "the same answer" + ("" if a.answer.key == b.answer.key else " in other words")
-    return f"{answer}, and the stems share {score:.0%} of the shorter one's telling words"
+    reason = (
+        f"{answer}, and the stems share {likeness.share:.0%} of the shorter one's telling words"
+    )
+    return Match(min(a.at, b.at), max(a.at, b.at), "near", round(likeness.share, 2), reason)

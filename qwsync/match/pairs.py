@@ -4,12 +4,16 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from qwsync.core.collector import collector_paused
 from qwsync.core.question import Question
 from qwsync.match.duplicates import Match, conflicts, duplicates, groups_by_stem, shared_stems
 from qwsync.match.duplicates import Relation as Relation
 from qwsync.match.keys import answer_key, text_key
+
+if TYPE_CHECKING:
+    from qwsync.match.embeddings import Embed
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +26,9 @@ class Pair:
 
 
 @collector_paused()
-def find_pairs(questions: Sequence[Question], *, near: bool = True) -> list[Pair]:
+def find_pairs(
+    questions: Sequence[Question], *, near: bool = True, embed: "Embed | None" = None
+) -> list[Pair]:
     """A group of n duplicates is n - 1 pairs, each with its first member.
 
     Only that first member stands in pairs of the other relations. Word frequencies count each
@@ -39,7 +45,7 @@ def find_pairs(questions: Sequence[Question], *, near: bool = True) -> list[Pair
 
         groups = chain.from_iterable(by_stem)
         copies = {group.first: group.members for group in groups if len(group.members) > 1}
-        searches.append(near_links(questions, copies))
+        searches.append(near_links(questions, copies, embed))
     searches += map(shared_stems, by_stem)
 
     # Two questions have one relation: the first that was found.

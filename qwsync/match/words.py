@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from rapidfuzz.distance import OSA
 
 from qwsync.match.keys import readable
+from qwsync.match.notation import NUMBERS, in_one_notation
 
 
 def _words(text: str) -> frozenset[str]:
@@ -48,17 +49,19 @@ SUPERLATIVES = _words(
 )
 # Each word stands for the first of its run.
 _SYNONYMS = """
-    0 zero none, 1 one, 2 two, 3 three, 4 four, 5 five, 6 six, 7 seven, 8 eight, 9 nine, 10 ten,
-    11 eleven, 12 twelve, 13 thirteen, 14 fourteen, 15 fifteen, 16 sixteen, 17 seventeen,
-    18 eighteen, 19 nineteen, 20 twenty, 1st first, 2nd second, 3rd third, 4th fourth, 5th fifth,
-    6th sixth, 7th seventh, 8th eighth, 9th ninth, 10th tenth,
-    film movie movies flick, tv television, show series sitcom, country nation nations,
-    us usa, largest biggest, highest tallest, closest nearest,
-    color colour colours, dr doctor, mount mt, st saint,
+    0 none, film movie movies flick, tv television, show series sitcom, country nation nations,
+    us usa, largest biggest, highest tallest, closest nearest, fastest quickest, large big huge,
+    color colour colours, center centre, gray grey, dr doctor, mount mt, st saint, jr junior,
+    vs versus, bc bce, km kilometer kilometers kilometre kilometres, meter metre metres,
+    cm centimeter centimeters centimetre centimetres, kg kilogram kilograms, lb lbs pound pounds,
+    ft foot feet, liter litre litres, woman women female, man men male, child children kid kids,
     write wrote written author authored, sing sang sung, win won winner, make made, band group,
-    play portray portrays portrayed, start begin begins began, say said, locate situated
+    play portray portrays portrayed, start begin begins began, say said, locate situated,
+    build built constructed, die died dies, buy bought purchased, speak spoke spoken, mean meaning,
+    car cars automobile automobiles, song track, actor actress, novel book books, main primary
 """
 SYNONYMS = {word: run.split()[0] for run in _SYNONYMS.split(",") for word in run.split()[1:]}
+SYNONYMS |= NUMBERS
 TRUTH_VALUES = {
     **dict.fromkeys(
         _words("true yes wahr richtig ja vrai oui verdadero sí 对 是 正确 सही हाँ"), "true"
@@ -100,8 +103,8 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 # \w lacks the vowel signs of Arabic, Hebrew and the Indic scripts.
 _WORD = r"\w\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _TOKEN = re.compile(rf"\d+(?:[.,]\d+)+|[{_WORD}]+")
+_ASCII_TOKEN = re.compile(r"\d+(?:[.,]\d+)+|\w+", re.ASCII)  # the same, and quicker
 _CHARACTER = re.compile(f"[{_UNSPACED}]")
-_INITIALS = re.compile(r"\.(?<=\b[A-Z]\.)(?=[A-Z]\b)")
 # With the vowel signs of Hebrew and Arabic, which writers may leave out.
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]")
 _THOUSANDS = re.compile(r",(?=\d{3}\b)")
@@ -113,12 +116,12 @@ _TRUE_OR_FALSE = re.compile(r"true (?:or|/) ?false|true/false|yes or no\b", re.I
 
 def tokens(text: str) -> list[str]:
     """Words and numbers in their order and case. Where there are no spaces, each character."""
-    text = _INITIALS.sub("", readable(text).replace("'", ""))
+    text = in_one_notation(readable(text).replace("'", ""))
     text = text.removeprefix("A ")
     if "alse" in text or "ALSE" in text or "or no" in text:
         text = _TRUE_OR_FALSE.sub("", text)
     if text.isascii():
-        return _TOKEN.findall(text)
+        return _ASCII_TOKEN.findall(text)
     parts = _CHARACTER.sub(r" \g<0> ", text).split()
     return [
         token
@@ -163,6 +166,19 @@ def spelled_alike(a: str, b: str) -> bool:
         return False
     slips = 2 if length >= 10 else 1
     return OSA.distance(a, b, score_cutoff=slips) <= slips
+
+
+def abbreviated(words: list[str], others: list[str]) -> set[str]:
+    """Each abbreviation among `words` that `others` spell out, with the words that it stands for."""
+    found: set[str] = set()
+    if short_forms := [word for word in words if 1 < len(word) < 7 and word.isupper()]:
+        # `FBI` leaves out the `of`, and `DOS` may keep it.
+        for kept in (others, [word for word in others if word not in FILLERS]):
+            initials = "".join(word[0].upper()[0] for word in kept)
+            for form in short_forms:
+                if form not in others and (at := initials.find(form)) >= 0:
+                    found.update((form, *kept[at : at + len(form)]))
+    return found
 
 
 def same_root(a: str, b: str) -> bool:

@@ -113,6 +113,45 @@ Which animal is NOT a mammal? | Shark
 The Great Wall of China is visible from the Moon. | False
 True or false: the Great Wall of China is visible from the Moon. | False
 
+An adult human has thirty-two teeth. | True
+An adult human has 32 teeth. | True
+
+A kilogram is one thousand grams. | True
+A kg is 1,000 grams. | Yes
+
+Over 2.5 million people live in Rome. | True
+Over 2,500,000 people live in Rome. | True
+
+Water covers about 70% of the Earth. | True
+Water covers about seventy per cent of the Earth. | True
+
+Alaska was the 49th state to join the U. S. | True
+Alaska was the forty-ninth state to join the United States of America. | True
+
+Spain stayed neutral in WWII. | True
+Spain stayed neutral in the Second World War. | True
+
+Henry VIII had six wives. | True
+Henry 8 had 6 wives. | True
+
+The FBI has its headquarters in Washington. | True
+The Federal Bureau of Investigation has its headquarters in Washington. | True
+
+Marie Curie received two Nobel Prizes in different sciences. | True
+Marie Curie earned two Nobel Prizes in different sciences. | True
+
+Which president was elected four times? | FDR
+Which president was elected 4 times? | Franklin D. Roosevelt
+
+Who led the Argonauts to Colchis? | Jason of Iolcus
+Which hero led the Argonauts to Colchis? | Jason of Iolkos
+
+Who painted Guernica? | Picasso
+Born in Málaga, this founder of Cubism painted Guernica for the Paris fair of 1937. | Picasso
+
+What is the deepest lake? | Baikal
+It never freezes in June, lies in Siberia, and is the deepest lake. | Baikal
+
 What is 12 × 12? | 144
 Calculate 12×12. | 144
 
@@ -215,6 +254,30 @@ Which country surrendered at the end of World War II? | Germany
 
 How many legs does an adult domestic dog have? | 4
 How many legs does an adult domestic cat have? | 4
+
+An adult human has thirty-two teeth. | False
+An adult human has thirty-six teeth. | False
+
+Spain stayed neutral in WWI. | True
+Spain stayed neutral in the Second World War. | True
+
+The adult domestic dog has four legs and one tail. | True
+The adult domestic cat has four legs and one tail. | True
+
+Edinburgh lies north of the city of London in Britain. | False
+Edinburgh lies south of the city of London in Britain. | False
+
+Penguins live in Antarctica. | True
+Penguins live only in Antarctica. | True
+
+Which actor voiced the lion in the 2005 animated film Savanna? | Sam Ode
+Which actor voiced the hero in the 2011 animated film Tundra? | Sam Ode
+
+Which mountains cover most of Austria? | The Alps
+Which mountain range covers over half of Switzerland? | The Alps
+
+Which band recorded Revolver, number 3 on the magazine's list of great albums? | The Beatles
+Which band recorded Help, number 266 on the magazine's list of great albums? | The Beatles
 
 Who wrote Hamlet? | Shakespeare
 Who wrote Macbeth? | Shakespeare

@@ -1,0 +1,1 @@
+"""Which subject a question belongs under."""

@@ -23,6 +23,7 @@ from qwsync.core.report import Finding, Report, Results, Value
 from qwsync.corpus.model import Assume, Library, Skipped
 from qwsync.decisions import FILE_NAME, load_decisions
 from qwsync.files import require_replaceable
+from qwsync.match.embeddings import embedder
 
 __all__ = ["dupes", "inventory", "read", "snapshot"]
 
@@ -103,6 +104,7 @@ def dupes(
     bench: BenchArg = None,
     assume_lang: str | None = None,
     assume_difficulty: str | None = None,
+    embed: bool | None = None,
     config: PathArg | None = None,
 ) -> DupesReport:
     """Find related questions within and between the corpora under `paths` and any bench."""
@@ -110,8 +112,8 @@ def dupes(
     files, source = as_paths(paths), settings.optional_bench(as_target(bench))
     if not files and source is None:
         raise QwsyncError("Nothing to compare. Give question files, --bench or --wp.")
-    decisions = load_decisions(settings.folder)
+    decisions, model = load_decisions(settings.folder), embedder(settings, embed)
     assume = Assume(assume_lang, assume_difficulty)
     library = read_library(files, settings, assume) if files else Library()
     site = load_bench(source, settings) if source else None
-    return run_dupes(library, site, decisions, str(settings.folder / FILE_NAME))
+    return run_dupes(library, site, decisions, str(settings.folder / FILE_NAME), model)

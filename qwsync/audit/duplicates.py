@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from pydantic import Field
 
@@ -19,6 +19,9 @@ from qwsync.core.words import excerpt, listed, ref_in_words
 from qwsync.corpus.model import Library, Skipped
 from qwsync.decisions import Decisions
 from qwsync.match.pairs import Pair, Relation, find_pairs, pair_key
+
+if TYPE_CHECKING:
+    from qwsync.match.embeddings import Embed
 
 Groups = dict[str, list[Post]]
 
@@ -284,7 +287,11 @@ class DupesReport(Report):
 
 
 def run_dupes(
-    library: Library, bench: Bench | None, decisions: Decisions, decisions_file: str
+    library: Library,
+    bench: Bench | None,
+    decisions: Decisions,
+    decisions_file: str,
+    embed: "Embed | None" = None,
 ) -> DupesReport:
     """The bench comes first, so that a post is the first member of its group."""
     results = Results(findings=list(library.findings))
@@ -297,7 +304,7 @@ def run_dupes(
     for corpus in library.corpora:
         questions += corpus.questions
     results.measure("match.questions", len(questions))
-    pairs = report_pairs(find_pairs(questions), published, True, decisions, results)
+    pairs = report_pairs(find_pairs(questions, embed=embed), published, True, decisions, results)
     return DupesReport.of(
         results, pairs=pairs, skipped=library.skipped, decisions_file=decisions_file
     )

@@ -9,6 +9,7 @@ from qwsync.cli.flags import (
     AuditFlags,
     AuditFormatFlags,
     BenchFlags,
+    EmbedFlags,
     FailOnFlags,
     OptionalPaths,
     OutputFile,
@@ -66,7 +67,7 @@ def read(file: Annotated[Path, argument("FILE", "A question file.")], **shared: 
         return api.read(file, **shared)
 
 
-@section.command(BenchFlags, AssumeFlags)
+@section.command(BenchFlags, AssumeFlags, EmbedFlags)
 def dupes(paths: OptionalPaths = None, **shared: Any) -> "Report":
     """Show duplicates, conflicts and near duplicates side by side."""
     with working("Comparing"):

@@ -161,7 +161,7 @@ def _symbols_differ(a: Side, b: Side) -> bool:
 
 
 def _same_pattern_other_facts(a: Side, b: Side, answer_says_little: bool) -> bool:
-    """Whether a name or number was swapped or, if the answer says little, numbers changed places."""
+    """Whether a name or number was swapped or, if the answer says little, numbers were moved."""
     reordered = answer_says_little and len(a.numbers) == len(b.numbers) and a.numbers != b.numbers
     return _follow_one_pattern(a, b) and (reordered or swap_a_name(a, b, sides_alike=1))
 

@@ -145,10 +145,14 @@ class Terms(dict[str, str]):
         return found
 
 
+def without_accents(word: str) -> str:
+    if word.isascii():
+        return word
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", word)))
+
+
 def _term(token: str) -> str:
-    word = token.casefold().strip("_")
-    if not word.isascii():
-        word = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", word)))
+    word = without_accents(token.casefold().strip("_"))
     if word in NEGATIONS:
         return NEGATION
     if not word or (word in FILLERS and token not in _LETTERS_THAT_NAME):
@@ -169,7 +173,7 @@ def spelled_alike(a: str, b: str) -> bool:
 
 
 def abbreviated(words: list[str], others: list[str]) -> set[str]:
-    """Each abbreviation among `words` that `others` spell out, with the words that it stands for."""
+    """Each abbreviation among `words` that `others` spell out, and what it stands for."""
     found: set[str] = set()
     if short_forms := [word for word in words if 1 < len(word) < 7 and word.isupper()]:
         # `FBI` leaves out the `of`, and `DOS` may keep it.

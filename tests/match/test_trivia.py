@@ -19,9 +19,12 @@ def bank():
 def test_an_import_stops_at_the_labelled_pairs(bank):
     labelled = matcher_quality.labelled_pairs()
     found = matcher_quality.stops(find_pairs(bank), labelled)
-    precision, _, f1 = matcher_quality.quality(found, labelled)
-    assert precision >= 0.92
-    assert f1 >= 0.92
+    precision, _, f1 = matcher_quality.quality(found, labelled, "dev")
+    assert precision >= 0.95
+    assert f1 >= 0.93
+    precision, _, f1 = matcher_quality.quality(found, labelled, "test")
+    assert precision >= 0.95
+    assert f1 >= 0.82
 
 
 def test_order_and_copies_change_no_near_pair(bank):

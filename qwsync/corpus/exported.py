@@ -31,20 +31,20 @@ from qwsync.corpus.records import (
 )
 
 _OPTIONS = tuple(f"option {letter}" for letter in "abcdefghij")
-# Each role's heading in a table, then its name in JSON Lines.
+# Each role's heading in a table, then its name in JSON Lines. A space stands for `_` too.
 _HEADINGS = {
     "stem": ("question", "stem"),
     "choices": ("choices",),
     **{option: (option,) for option in _OPTIONS},
     "key": ("correct letter",),
-    "index": ("correct_idx",),
+    "index": ("correct idx",),
     "explanation": ("explanation",),
     "type": ("type",),
     "lang": ("language", "lang"),
     "difficulty": ("difficulty",),
     "subjects": ("subjects",),
     "source": ("source",),
-    **{role: (f"qwsync_{role}",) for role in ("status", "post", "site", "digest")},
+    **{role: (f"qwsync {role}",) for role in ("status", "post", "site", "digest")},
 }
 _DETAILS = ("type", "explanation", "lang", "difficulty", "subjects", "source")
 _TEXTS = ("stem", "type", "explanation", "lang", "difficulty", "source", "status")
@@ -101,7 +101,7 @@ def _columns(names: tuple[str, ...], pinned: Pinned) -> _Columns:
     by_heading = defaultdict(list)
     for name in names:
         heading = _GARBLED_BYTE_ORDER_MARK.sub("", unrepeated(name)).strip('" ')
-        by_heading[heading.lower()].append(name)
+        by_heading[re.sub(r"[\s_-]+", " ", heading.lower())].append(name)
     columns = {}
     for role, headings in _HEADINGS.items():
         if heading := next((one for one in headings if one in by_heading), ""):

@@ -7,6 +7,7 @@ import re
 from decimal import Decimal, InvalidOperation
 from difflib import SequenceMatcher
 from functools import cache
+from itertools import repeat
 
 _CODE_PAGES = ("cp1252", "latin-1", "cp1250", "cp1251", "mac-roman", "cp850")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -26,6 +27,8 @@ _TRUTH = {
     "true": ("TRUE", "WAHR", "VRAI", "VERDADERO"),
     "false": ("FALSE", "FALSCH", "FAUX", "FALSO"),
 }
+_FORMULA = re.compile(r"=.+|[-+][0-9.]+[-+*/^][0-9(].*")
+_LIBREOFFICE_BYTES = 0xF100  # it shows a byte that the code page lacks as this plus the byte
 _LONGEST_VALUE = 40  # a longer text is no number or date
 _LONGEST_ALIGNED = 5000  # aligning takes quadratic time; the site takes no longer text
 
@@ -35,9 +38,11 @@ def is_failed_formula(cell: str) -> bool:
 
 
 def is_converted(stored: str, cell: str) -> bool:
-    """Whether the cell is the stored text as a number, date, truth value or failed formula."""
+    """Whether the cell is the stored text as a number, date, truth value or formula's result."""
     old, new = stored.lower(), cell.lower()
     if old.startswith(tuple("=+-@")) and is_failed_formula(cell):
+        return True
+    if _FORMULA.fullmatch(old) and (_NUMBER.fullmatch(new) or new in _TRUTH):
         return True
     if len(old) > _LONGEST_VALUE or len(new) > _LONGEST_VALUE:
         return False
@@ -128,7 +133,9 @@ def without_mojibake(text: str) -> str:
         return text
     from ftfy import fix_encoding
 
-    return fix_encoding(text, fix_c1_controls=False)
+    usual = text.translate({_LIBREOFFICE_BYTES + byte: byte for byte in range(0x80, 0xA0)})
+    fixed = fix_encoding(usual, fix_c1_controls=False)
+    return text if fixed == usual else fixed
 
 
 def lost_character(stored: str, text: str, is_unicode: bool) -> str | None:
@@ -180,9 +187,9 @@ def _misreadings(character: str) -> tuple[str, ...]:
     forms = []
     for code_page in _CODE_PAGES:
         shown = [bytes([byte]).decode(code_page, "ignore") for byte in character.encode()]
-        for stand_in in (None, "\ufffd", "?", ""):
-            pairs = zip(shown, character.encode(), strict=True)
-            forms.append(
-                "".join(one or (chr(b) if stand_in is None else stand_in) for one, b in pairs)
-            )
+        controls = [chr(byte) for byte in character.encode()]
+        private = [chr(_LIBREOFFICE_BYTES + byte) for byte in character.encode()]
+        for stand_ins in (controls, private, *map(repeat, ("\ufffd", "?", ""))):
+            pairs = zip(shown, stand_ins, strict=False)
+            forms.append("".join(one or stand_in for one, stand_in in pairs))
     return tuple(dict.fromkeys(filter(None, forms)))

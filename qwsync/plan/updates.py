@@ -25,7 +25,7 @@ class Updates:
 
     def outcome(self, record: PackRecord, link: PostLink) -> Outcome:
         post, stored = link.post, self._known.fields(link.post)
-        if self._known.key_of.get(post.id) == record.key and _is_half_made(post):
+        if record.key and self._known.key_of.get(post.id) == record.key and _is_half_made(post):
             problem = (
                 f"an interrupted run left it half made as post {post.id}: "
                 "apply that plan again, or roll it back"

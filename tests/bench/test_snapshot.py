@@ -53,8 +53,8 @@ def test_any_text_round_trips(snapshot):
 
 
 def test_a_newer_version_is_refused(snapshot):
-    edit(snapshot, "PRAGMA user_version = 2; DROP TABLE meta")
-    assert_refused(qwsync("audit", "--bench", snapshot), "version 2", "upgrade")
+    edit(snapshot, "PRAGMA user_version = 3; DROP TABLE meta")
+    assert_refused(qwsync("audit", "--bench", snapshot), "version 3", "upgrade")
 
 
 @pytest.mark.parametrize(

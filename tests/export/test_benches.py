@@ -21,9 +21,8 @@ def test_an_untouched_export_plans_no_write(name, ending):
     exported = api.export(bench=dump(name), output=f"bank.{ending}")
     report = api.plan(f"bank.{ending}", bench=dump(name), output="plan.json")
     assert report.plan.question_changes == []
-    assert report.metrics["plan.review"] == 0
-    lost = exported.metrics["export.written"] - report.metrics["plan.skip"]
-    assert lost == sum(len(f.refs) for f in exported.findings if "no question is" in f.message)
+    assert report.metrics["plan.skip"] == exported.metrics["export.written"] == len(report.actions)
+    assert not report.findings
 
 
 @pytest.mark.parametrize("name", ["reference", "damaged"])

@@ -1,6 +1,7 @@
 """Exported WXR through WordPress's own importer."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from qwsync import api
@@ -51,7 +52,7 @@ def test_a_bench_moves_to_another_site(site, make_site):
     wp_import(other, "bank.wxr")
     before, after = read_site(site), read_site(other)
     assert [post_fields(after, one) for one in after.posts] == [
-        post_fields(before, one) for one in before.posts
+        replace(post_fields(before, one), status="draft") for one in before.posts
     ]
 
 

@@ -95,6 +95,7 @@ def test_json_lines_take_a_number_as_it_is_typed(desk):
         *(("1/2", "02-Jan"), ("1/2", "01/02/26"), ("3-4", "2026-03-04"), ("May 5", "05-May")),
         *(("1:30", "01:30:00"), ("3 pm", "3:00 PM"), ("True", "TRUE"), ("=1+", "#NAME?")),
         *(("July 4, 1776", "07/04/76"), ("March 2020", "Mar-20"), ("(5)", "-5"), ("50%", "0.5")),
+        *(("=1+1", "2"), ("-1/2", "-0.5")),
     ],
 )
 def test_a_conversion_is_known(stored, cell):

@@ -122,6 +122,13 @@ def test_a_heading_that_is_there_twice_is_no_guess(desk, rows):
     assert actions(report) == ["reject", "skip"] and "two columns" in report.actions[0].reason
 
 
+def test_headings_may_be_restyled(desk):
+    desk.stock([post(1, choices=("007", "8"))])
+    row = desk.table()[0] | {"Difficulty": "hard"}
+    table = save_table([{name.replace("_", " ").title(): cell for name, cell in row.items()}])
+    assert changes_of(desk.plan(table)) == [(1, ["difficulty"])]
+
+
 def test_a_pinned_column_counts(desk, rows):
     desk.config = Config(corpora={"mapping": {"*": {"explanation": "Better"}}})
     table = save_table([rows[0] | {"Better": "It is."}])

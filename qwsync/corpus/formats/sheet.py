@@ -12,7 +12,8 @@ from typing import Any
 from qwsync.core.errors import QwsyncError
 from qwsync.corpus.records import tidied
 
-OWN_COLUMN = "qwsync_"  # only a table with such a heading has its apostrophes taken off
+# Only a table with such a heading has its apostrophes taken off.
+OWN_COLUMN = re.compile("qwsync[_ -]", re.I)
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}+"
 _FORMULA = r"[=+\-@＝＋－＠].*"
@@ -38,7 +39,7 @@ def unguarded(text: str) -> str:
 
 
 def is_export(headings: Iterable[object]) -> bool:
-    return any(str(heading).lower().startswith(OWN_COLUMN) for heading in headings)
+    return any(OWN_COLUMN.match(str(heading)) for heading in headings)
 
 
 MAX_XLSX_CELL = 32_767

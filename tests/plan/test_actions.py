@@ -27,7 +27,7 @@ def test_each_record_gets_one_action_in_the_files_order(desk):
             record(1, stem=record(1)["stem"].upper()),
             record(3, choices=["a", "A"]),
             record(4, correct_idx=9),
-            record(5, stem=""),
+            record(5, stem="", choices=[], correct_idx=None),
         ]
     )
     report = desk.plan(pack)

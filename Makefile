@@ -20,7 +20,7 @@ test: $(VENV)/installed-$(EXTRAS)
 LOWEST := $(VENV)/lowest
 LOWEST_TESTS := tests/cli/test_commands.py tests/cli/test_secrets.py tests/corpus/formats \
 	tests/bench/test_wxr.py tests/bench/test_live_login.py::test_tls tests/export/test_decide.py \
-	tests/screens/models/test_http.py
+	tests/screens/models/test_http.py tests/match/languages/test_labels.py
 test-lowest: | $(BIN)/uv
 	$(UV) venv --quiet --clear --python $(BIN)/python $(LOWEST)
 	$(UV) pip install --quiet --python $(LOWEST) --resolution lowest-direct -r pyproject.toml

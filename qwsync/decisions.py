@@ -1,5 +1,6 @@
 """decisions.toml: what the operator has settled, so that it is not asked again."""
 
+import hashlib
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -44,6 +45,10 @@ class Decisions(Settings):
 
     def verdict(self, key: str) -> VerdictWord | None:
         return self.verdicts[key].verdict if key in self.verdicts else None
+
+
+def verdict_key(*content: str) -> str:
+    return hashlib.sha256("\0".join(content).encode(errors="surrogatepass")).hexdigest()[:16]
 
 
 def load_decisions(folder: Path) -> Decisions:

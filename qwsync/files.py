@@ -33,6 +33,11 @@ def replacing(path: Path) -> Iterator[Path]:
         raise QwsyncError(f"Cannot write {path}: {error.strerror or error}.") from None
 
 
+def cache_folder() -> Path:
+    """For what can be worked out again. It may not exist yet."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "qwsync")
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="")

@@ -18,7 +18,7 @@ from qwsync.config import describe_problems
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Finding, Metric, Results, Value
-from qwsync.core.rules import bench, live, matching, reading, rules_by_area
+from qwsync.core.rules import bench, languages, live, matching, reading, rules_by_area
 from qwsync.core.rules.status import METRIC_LOST, PLAYABLE_LOST
 from qwsync.core.versions import require_known_version
 from qwsync.core.words import counted, listed
@@ -205,6 +205,7 @@ _METRIC_OF_KIND = {
     bench.VALIDATOR_DISAGREEMENT.id: "conformance.validator_failures",
     bench.CAPACITY_DISAGREEMENT.id: "suff.capacity_disagreements",
     matching.NEAR.id: "match.near",
+    languages.WRONG_LANGUAGE.id: "lang.wrong",
     "probe_subject": "suff.subjects_advertised",
     "same_questions": "local.files",
     "identical_copies": "local.files",
@@ -287,7 +288,14 @@ def _metric_of(kind: str) -> str | None:
 
 ABOUT_THE_REQUEST = (bench.THIN_POOL.id, bench.NO_QUIZ_POSSIBLE.id, bench.CAPACITY_DISAGREEMENT.id)
 # These have a key for each value that occurs, so a key that is absent counts nothing.
-_TALLIES = ("count.", "index.lang.", "index.difficulty.", "term.difficulty.", "choice_hist.")
+_TALLIES = (
+    "count.",
+    "index.lang.",
+    "index.difficulty.",
+    "term.difficulty.",
+    "choice_hist.",
+    "lang.questions.",
+)
 
 
 def with_deltas(report: AuditReport, then: Baseline) -> AuditReport:

@@ -6,6 +6,7 @@ from pydantic import Field, SkipValidation
 
 from qwsync.audit.duplicates import PairRow
 from qwsync.audit.inventory import FileRow, Relation
+from qwsync.audit.languages import LanguageStanding
 from qwsync.audit.recommendations import Recommendation
 from qwsync.audit.state import Pools
 from qwsync.audit.sufficiency import SubjectStanding
@@ -89,6 +90,7 @@ class AuditReport(Report):
     summary: str
     method: Method
     subjects: list[SubjectStanding]
+    languages: list[LanguageStanding]
     files: list[FileRow]
     skipped: list[Skipped]
     relations: list[Relation]

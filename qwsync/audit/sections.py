@@ -11,6 +11,8 @@ from qwsync.audit.duplicates import (
 )
 from qwsync.audit.index import measure_index
 from qwsync.audit.inventory import Inventory, InventoryReport, measure_inventory
+from qwsync.audit.labels import measure_labels
+from qwsync.audit.languages import Stock, measure_languages
 from qwsync.audit.recommendations import recommend
 from qwsync.audit.report import AuditReport, Method
 from qwsync.audit.state import Pools, find_pools, measure_state, measure_taxonomy
@@ -33,6 +35,7 @@ _DRIFT = {rule.id for rule in rules.DRIFT_RULES}
 _PER_FINDING = {
     "duplicate": ("duplicated question", "duplicated questions"),
     "conflict": ("pair with conflicting keys", "pairs with conflicting keys"),
+    "wrong_language": ("question with a wrong language", "questions with a wrong language"),
     "playable_lost": ("subject that is no longer playable", "subjects that are no longer playable"),
 }
 
@@ -105,6 +108,9 @@ def run_audit(
     groups = group_by_fingerprint(bench, config.fingerprint)
     measure_fingerprints(groups, config.fingerprint, results)
     pairs = measure_duplicates(bench, groups, scope.near, decisions, results)
+    questions = list(map(bench.question, bench.scanned))
+    languages = measure_languages(questions, Stock(bench, pools, request, config.plugin), results)
+    measure_labels(questions, bench, config.plugin, decisions, results, read_texts=scope.near)
     contrasts = screen_bench(bench, config.flaws, results) if scope.screens else []
 
     inventory = Inventory([], [], [])
@@ -116,6 +122,7 @@ def run_audit(
         summary=one_sentence(results, request),
         method=_method(bench, request, config, command_line),
         subjects=subjects,
+        languages=languages,
         pools=pools,
         post_statuses={post.id: post.status for post in bench.posts},
         pairs=pairs,

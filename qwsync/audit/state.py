@@ -57,6 +57,7 @@ class Pools:
     by_language: dict[str, dict[int, Pool]]  # valid index rows of the request's type
     rolled_up: dict[str, dict[int, Pool]]  # the same, if questions counted for all their ancestors
     any: Pool  # the same in the request's language, whatever their subject
+    rows: dict[int, IndexRow]  # by post ID, those that count
 
     def of(self, term_id: int, lang: str, rolled_up: bool = False) -> Pool:
         pools = self.rolled_up if rolled_up else self.by_language
@@ -85,7 +86,7 @@ def find_pools(bench: Bench, request: Request, plugin: Plugin) -> Pools:
         if request.matches(row.lang, row.type):
             any_subject.add(row.difficulty)
     published = {term_id: len(questions & live) for term_id, questions in members.items()}
-    return Pools(published, by_language, rolled_up, any_subject)
+    return Pools(published, by_language, rolled_up, any_subject, row_of)
 
 
 def _by_language(

@@ -87,7 +87,9 @@ class EmbedFlags(Flags):
 
 @dataclass
 class AuditFlags(Flags):
-    no_near: Annotated[bool, switch("--no-near", "Skip the search for near duplicates.")] = False
+    no_near: Annotated[
+        bool, switch("--no-near", "Skip near duplicates and the check of language labels.")
+    ] = False
     no_plugin_checks: Annotated[
         bool, switch("--no-plugin-checks", "Don't ask the plugin's validator and selector.")
     ] = False

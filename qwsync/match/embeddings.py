@@ -1,6 +1,6 @@
 """Texts as vectors, from a sentence-embedding model on the CPU. It needs the extra `embed`.
 
-This is the one module of `match` that reads and writes files. The others are given an `Embed`.
+It reads and writes files, so the modules that compare questions are given an `Embed`.
 """
 
 import hashlib
@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from qwsync.config import Config
 from qwsync.core.errors import QwsyncError, import_extra
 from qwsync.core.words import excerpt
+from qwsync.files import cache_folder
 from qwsync.match.bert import Bert
 from qwsync.match.keys import readable
 
@@ -162,8 +163,7 @@ def _vector_cache(weights: Path) -> Iterator[sqlite3.Connection]:
     """One file for each version of a model's weights. It holds digests, and no text."""
     status = weights.stat()
     version = _digest(f"{weights.resolve()} {status.st_size} {status.st_mtime_ns} {MOST_TOKENS}")
-    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    path = Path(home, "qwsync", f"vectors-{version.hex()}.sqlite")
+    path = cache_folder() / f"vectors-{version.hex()}.sqlite"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=60)) as cache:

@@ -7,13 +7,13 @@ from qwsync.config import Config
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request, Shortfall
 from qwsync.core.fields import fields_of
+from qwsync.core.gaps import fill_gaps
 from qwsync.core.question import Question
 from qwsync.core.report import Results
 from qwsync.corpus.model import LeftOut
 from qwsync.decisions import Decisions
 from qwsync.plan.changes import Changes
 from qwsync.plan.exported import stamp_of
-from qwsync.plan.gaps import fill_gaps
 from qwsync.plan.intake import Intake, Pack
 from qwsync.plan.keys import ImportKey, short_hash, source_of
 from qwsync.plan.links import Linker

@@ -9,6 +9,7 @@ from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Subject
 from qwsync.core.capacity import PROGRESSIVE, Request, Shortfall
 from qwsync.core.fields import Fields
+from qwsync.core.question import Question
 
 _Slot = tuple[str, bool]  # a subject's slug, and whether its easy half is meant
 
@@ -20,7 +21,7 @@ class Filling:
 
 
 def fill_gaps(
-    offers: Sequence[Fields],
+    offers: Sequence[Fields | Question],
     shortfalls: Mapping[str, Shortfall],
     subjects: Sequence[Subject],
     request: Request,
@@ -51,7 +52,9 @@ def _pools_by_subject(subjects: Sequence[Subject], plugin: Plugin) -> dict[str, 
     return pools
 
 
-def _slots(fields: Fields, counts_for: Mapping[str, list[str]], request: Request) -> list[_Slot]:
+def _slots(
+    fields: Fields | Question, counts_for: Mapping[str, list[str]], request: Request
+) -> list[_Slot]:
     fits = request.difficulty in (PROGRESSIVE, fields.difficulty)
     if not fits or not request.matches(fields.lang, fields.type):
         return []

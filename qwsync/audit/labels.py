@@ -1,0 +1,75 @@
+"""Findings about language labels: those that the text belies, and those that are misspelt."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from qwsync.core.assumptions import Plugin
+from qwsync.core.bench import Bench
+from qwsync.core.question import Question
+from qwsync.core.report import NotEvaluated, Results, Severity
+from qwsync.core.rules.languages import LANGUAGE_SPELLING, WRONG_LANGUAGE
+from qwsync.core.words import counted, excerpt, listed, ref_in_words
+from qwsync.decisions import Decisions
+from qwsync.match.languages.codes import usual_spellings
+
+_SKIPPED = NotEvaluated("the check of language labels was skipped (--no-near)")
+
+
+def measure_labels(
+    questions: Sequence[Question],
+    bench: Bench | None,
+    plugin: Plugin,
+    decisions: Decisions,
+    results: Results,
+    *,
+    read_texts: bool = True,
+) -> dict[str, str]:
+    """Return the right label, by ref, of each question that has another."""
+    labels = Counter(one.lang for one in questions if one.lang)
+    usual = usual_spellings(labels, plugin.default_lang)
+    misspelt = defaultdict(list)
+    for question in questions:
+        if question.lang in usual:
+            misspelt[question.lang].append(question.ref)
+    results.measure("lang.misspelt", sum(map(len, misspelt.values())))
+    for label, refs in misspelt.items():
+        message = (
+            f"{counted(len(refs), 'question has', 'questions have')} the label "
+            f"“{excerpt(label, 20)}”, where the usual spelling is {usual[label]}: {listed(refs)}."
+        )
+        results.findings.append(LANGUAGE_SPELLING.finding(message, refs))
+    right = {ref: usual[label] for label, refs in misspelt.items() for ref in refs}
+    if not read_texts:
+        results.measure("lang.wrong", _SKIPPED)
+        return right
+    return right | _measure_wrong_labels(questions, bench, plugin, decisions, results)
+
+
+def _measure_wrong_labels(
+    questions: Sequence[Question],
+    bench: Bench | None,
+    plugin: Plugin,
+    decisions: Decisions,
+    results: Results,
+) -> dict[str, str]:
+    from qwsync.match.languages.labels import Labeller
+
+    labeller = Labeller(questions, plugin.default_lang)
+    wrong = [one for one in labeller.wrong(questions) if decisions.verdict(one.key) != "import"]
+    results.measure("lang.wrong", len(wrong))
+    for label, count in labeller.unknown.items():
+        why = f"the detector does not know “{excerpt(label, 20)}” ({counted(count, 'question')})"
+        results.measure(f"lang.wrong.{label.lower()}", NotEvaluated(why))
+    if labeller.unknown and labeller.unknown == labeller.labels:
+        results.measure("lang.wrong", NotEvaluated("the detector knows none of the languages"))
+
+    published = {str(post.id) for post in bench.published} if bench and wrong else set()
+    for one in wrong:
+        ref = one.question.ref
+        message = (
+            f"The text of {ref_in_words(ref)} {one.in_words}: “{excerpt(one.question.stem)}” "
+            f"(verdict key {one.key})"
+        )
+        severity: Severity = "error" if ref in published else "warning"
+        results.findings.append(WRONG_LANGUAGE.finding(message, [ref], severity))
+    return {one.question.ref: one.label for one in wrong}

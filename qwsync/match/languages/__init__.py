@@ -1,0 +1,1 @@
+"""What language a question is in, and which questions translate each other."""

@@ -11,6 +11,7 @@ from qwsync.core.bench import Bench, same_address
 from qwsync.core.capacity import Request, Shortfall
 from qwsync.core.collector import collector_paused
 from qwsync.core.fields import CONTENT, changed_fields, fields_of
+from qwsync.core.gaps import fill_gaps
 from qwsync.core.question import FileRef, PostRef, Question, parse_ref
 from qwsync.core.report import Finding, Results, Severity
 from qwsync.core.rules import plans as rules
@@ -22,7 +23,6 @@ from qwsync.plan.changes import NeverPublished, SetAside
 from qwsync.plan.checks import Checks, Storage, rejected
 from qwsync.plan.damage import without_mojibake
 from qwsync.plan.forecast import simulate
-from qwsync.plan.gaps import fill_gaps
 from qwsync.plan.likeness import ImportKey
 from qwsync.plan.links import KnownPosts, Links, PackLinker, PackRecord, PostLink
 from qwsync.plan.packs import Pack, Packs, packs_of

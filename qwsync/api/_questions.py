@@ -22,7 +22,7 @@ from qwsync.core.words import listed
 from qwsync.corpus.model import Assume, Library
 from qwsync.decisions import load_decisions
 from qwsync.match.keys import stems_alike
-from qwsync.pages.html.site import linkable_site
+from qwsync.pages.html.page import linkable_site
 from qwsync.plan.history import PlanTouch, SiteHistory
 
 __all__ = ["find", "show"]

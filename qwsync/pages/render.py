@@ -28,9 +28,9 @@ def render(report: Report, form: str) -> str:
     if form == "keys":
         return _keys(report)
     if form == "html" and isinstance(report, AuditReport):
-        from qwsync.pages.html.page import render_html
+        from qwsync.pages.html.audit import render_audit
 
-        return render_html(report)
+        return render_audit(report)
     if form not in _SUFFIXES:
         raise QwsyncError(
             f"A report of {report.command} has no form {form!r}. "

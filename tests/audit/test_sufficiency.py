@@ -70,7 +70,7 @@ def test_a_disabled_subject_is_never_nearest_to_playable():
     report = audit(site, plugin={"disabled_subjects": ["hidden"]})
     assert message(report, "thin_pool").startswith("1 subject has")
     assert "hidden" not in render(report, "text") + report.recommendations[0].text
-    assert "Hidden</bdi></b> needs" not in render(report, "html")
+    assert "Hidden" not in render(report, "html").partition('id="subjects"')[0]
     assert "<td>Disabled</td>" in render(report, "html")
 
 

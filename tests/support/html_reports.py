@@ -1,7 +1,9 @@
 """Audit reports made up for the HTML page, with every optional part."""
 
 from datetime import UTC, datetime
+from functools import cache
 
+from qwsync import api
 from qwsync.audit.duplicates import PairRow
 from qwsync.audit.inventory import FileRow, Relation
 from qwsync.audit.recommendations import Recommendation
@@ -13,12 +15,23 @@ from qwsync.corpus.model import Skipped
 from qwsync.pages.render import render
 from qwsync.screens.offline import Contrast
 from tests.support.benches import audit, bench, post
+from tests.support.needs import shared_data
 
 
 def saved_page(report, folder, name="report.html"):
     path = folder / name
     path.write_text(render(report, "html"), encoding="utf-8")
     return path
+
+
+@cache
+def shared_audit(name, screens=False):
+    folder = shared_data(name)
+    return api.audit(list(folder.glob("corpora")), bench=folder / "bench.sql.gz", screens=screens)
+
+
+def published(refs):
+    return dict.fromkeys(map(int, refs), "publish")
 
 
 def small_report(**changes):
@@ -42,7 +55,7 @@ def file_row(path, unique, on_bench=0):
     return FileRow(path=path, node="csv", stem_field="q", share_pct=0, identical_to=None, **counts)
 
 
-def crowded_report(count):
+def crowded_report(count, subjects=1):
     """Half are duplicates, with their pairs and recommendations; half are records of files."""
     findings, pairs, advice = [], [], []
     for number in range(count // 2):
@@ -51,14 +64,22 @@ def crowded_report(count):
         message = f"Posts {a} and {b} are the same question: “{stem}”"
         findings.append(Finding(rule="duplicate", severity="error", message=message, refs=(a, b)))
         pairs.append(pair(a, b, stem, stem.replace("flows", "runs")))
-        advice.append(Recommendation(id=f"QC-{number}", key=a, text=message, refs=(a, b)))
+        advice.append(
+            Recommendation(id=f"QC-{number}", key=f"duplicate:{a},{b}", text=message, refs=(a, b))
+        )
     for number in range(count - len(findings)):
         ref = f"packs/2026/general knowledge, batch {number % 40}.xlsx#Question Bank:{number + 2}"
         message = f"{ref}: the record is a matching question, which the site can't hold: “{number}”"
         findings.append(
             Finding(rule="record_unsupported", severity="warning", message=message, refs=(ref,))
         )
-    return small_report(findings=findings, pairs=pairs, recommendations=advice)
+    # A tree with ten children to a parent, and a question in each subject.
+    terms = range(1, subjects + 1)
+    tree = [Subject(term, f"topic-{term}", f"Topic {term}", term // 10) for term in terms]
+    report = audit(bench([post(term, subject_ids=(term,)) for term in terms], tree))
+    statuses = published(ref for one in pairs for ref in (one.a, one.b))
+    parts = {"findings": findings, "pairs": pairs, "recommendations": advice}
+    return report.model_copy(update=parts | {"post_statuses": statuses})
 
 
 def report_full_of(text):

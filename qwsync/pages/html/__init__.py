@@ -1,1 +1,1 @@
-"""The audit as one HTML file. Modules here work out what templates/html/ draws."""
+"""An audit or a plan as one HTML file. Modules here work out what templates/html/ draws."""

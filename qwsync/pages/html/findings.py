@@ -1,32 +1,17 @@
-"""Findings by rule for the overview, and one by one for the table."""
+"""The table of findings that an audit and a plan both have, and the state of their posts."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
-from qwsync.audit.report import AuditReport
-from qwsync.core.report import Finding, Rule, Severity, all_refs
+from qwsync.core.report import Finding, Rule, Severity
 from qwsync.core.rules import all_rules
-from qwsync.core.words import excerpt
+from qwsync.core.words import excerpt, listed
 from qwsync.pages.escape import terminal
-from qwsync.pages.html.pairs import Comparison
+from qwsync.pages.html.page import is_post
+from qwsync.pages.html.subjects import SubjectNames
 
 _MOST_MESSAGE_CHARACTERS = 600
-
-
-@dataclass(frozen=True)
-class Problem:
-    """The findings of one rule at one severity."""
-
-    rule: Rule
-    severity: Severity
-    findings: list[Finding]
-    refs: tuple[str, ...]
-
-    @property
-    def own_words(self) -> str | None:
-        """The first message, unless it only repeats the rule and lists the posts."""
-        message = self.findings[0].message
-        return None if message.startswith(self.rule.what) else message
 
 
 class FindingRow(NamedTuple):
@@ -40,42 +25,38 @@ class FindingRow(NamedTuple):
     pair_anchor: str
 
 
-def problems(findings: list[Finding]) -> list[Problem]:
-    """Errors first, and of those the ones that touch the most questions."""
-    groups: dict[tuple[str, Severity], list[Finding]] = {}
-    for finding in findings:
-        groups.setdefault((finding.rule, finding.severity), []).append(finding)
-    found = [
-        Problem(all_rules()[rule_id], severity, group, all_refs(group))
-        for (rule_id, severity), group in groups.items()
-    ]
-    return sorted(found, key=lambda one: (one.severity != "error", -len(one.refs)))
-
-
-def rows(report: AuditReport, comparisons: list[Comparison]) -> list[FindingRow]:
-    new = _new_findings(report)
-    anchors = {frozenset((one.pair.a, one.pair.b)): one.anchor for one in comparisons}
+def finding_rows(
+    findings: list[Finding],
+    names: SubjectNames,
+    new: AbstractSet[Finding] = frozenset(),
+    pair_anchors: Mapping[frozenset[str], str] | None = None,
+) -> list[FindingRow]:
     return [
         FindingRow(
             severity=finding.severity,
             rule=finding.rule,
-            message=terminal(excerpt(finding.message, _MOST_MESSAGE_CHARACTERS)),
+            message=terminal(excerpt(message_of(finding, names), _MOST_MESSAGE_CHARACTERS)),
             refs=[terminal(ref) for ref in finding.refs],
             is_new=finding in new,
-            pair_anchor=anchors.get(frozenset(finding.refs[:2]), ""),
+            pair_anchor=(pair_anchors or {}).get(frozenset(finding.refs[:2]), ""),
         )
-        for finding in report.findings
+        for finding in findings
     ]
 
 
-def _new_findings(report: AuditReport) -> set[Finding]:
-    """Deltas cut a finding that has grown down to its new refs. Here it is new as a whole."""
-    if report.deltas is None:
-        return set()
-    new = set(report.deltas.new_findings)
-    grown = {(cut.rule, ref) for cut in new.difference(report.findings) for ref in cut.refs}
-    return new | {
-        finding
-        for finding in report.findings
-        if any((finding.rule, ref) in grown for ref in finding.refs)
-    }
+def message_of(finding: Finding, names: SubjectNames) -> str:
+    """Without the cut list of posts at its end, since the page has the whole list beside it."""
+    message, posts = finding.message, f": {listed(finding.refs)}."
+    if finding.refs and message.endswith(posts):
+        message = message.removesuffix(posts) + "."
+    return names.in_message(finding.rule, message)
+
+
+def rules_of(findings: list[Finding]) -> list[Rule]:
+    return [all_rules()[rule_id] for rule_id in sorted({finding.rule for finding in findings})]
+
+
+def post_states(refs: Iterable[str], statuses: Mapping[int, str]) -> dict[str, str]:
+    """For the posts that are not published. An ID that is gone, or is a page's, is `absent`."""
+    states = {ref: statuses.get(int(ref), "absent") for ref in refs if is_post(ref)}
+    return {ref: terminal(state) for ref, state in states.items() if state != "publish"}

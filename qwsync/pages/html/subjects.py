@@ -1,12 +1,16 @@
-"""The charts of subjects: each against the playable line, and the sizes of their pools."""
+"""Subjects on a page: their names, the tree in every language, and the charts of their pools."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from qwsync.audit.report import AuditReport
 from qwsync.audit.sufficiency import SubjectStanding, nearest_to_playable
 from qwsync.core.capacity import PROGRESSIVE, Pool, Request
-from qwsync.pages.html.bars import Bar, Count, counts, stacked
+from qwsync.pages.escape import terminal
+from qwsync.pages.html.charts import Bar, Count, counts, stacked
 
 # A bar is cut at this many times the playable line, so that a large pool can't hide a small gap.
 _SCALE = 1.6
@@ -18,14 +22,38 @@ _POOL_SIZES = {
     "0": "None",
 }
 _LARGEST_SHOWN = 20
+# These messages quote no question, and have a slug after "subject" or before a bracket.
+_NAME_SUBJECTS = ("thin_pool", "probe_subject", "capacity_disagreement", "playable_lost", "leak_")
+_SLUG_IN_MESSAGE = re.compile(r"(?<=[Ss]ubject )[\w%-]+|(?<![\w%-])[\w%-]+(?= \()")
 
 
-@dataclass(frozen=True)
-class Need:
-    """A column of the chart: a kind of question, and how many of them a quiz takes."""
+class SubjectNames:
+    """What a page calls a subject: its name, with the slug only where two share a name."""
+
+    def __init__(self, subjects: Iterable[SubjectStanding]) -> None:
+        names = {one.slug: one.name.strip() or one.slug for one in subjects}
+        uses = Counter(names.values())
+        self._labels = {
+            slug: name if uses[name] == 1 else f"{name} ({slug})" for slug, name in names.items()
+        }
+
+    def of(self, slug: str) -> str:
+        return self._labels.get(slug, slug)
+
+    def all_of(self, slugs: Iterable[str]) -> list[str]:
+        return [self.of(slug) for slug in slugs]
+
+    def in_message(self, rule_id: str, message: str) -> str:
+        if not rule_id.startswith(_NAME_SUBJECTS):
+            return message
+        return _SLUG_IN_MESSAGE.sub(lambda found: self.of(found[0]), message)
+
+
+class Need(NamedTuple):
+    """A kind of question, and how many of them a quiz takes."""
 
     kind: str
-    count: int
+    size: int
 
 
 @dataclass(frozen=True)
@@ -44,7 +72,30 @@ class SubjectRow:
 
     @property
     def lacking(self) -> str:
-        return " and ".join(f"{one.lacks:,} {one.kind}" for one in self.gauges if one.lacks)
+        return ", ".join(f"{one.lacks:,} {one.kind}" for one in self.gauges if one.lacks)
+
+
+class TreeRow(NamedTuple):
+    """A subject as subjects.js reads it."""
+
+    id: int
+    label: str
+    slug: str
+    parent: int | None
+    disabled: bool
+
+
+@dataclass(frozen=True)
+class LanguageStock:
+    lang: str
+    playable: int
+    by_roll_up: int  # how many more would be playable
+    # By term ID, for subjects with a question: what it has of each need, then the same rolled up.
+    stock: dict[int, tuple[list[int], list[int]]]
+
+    @property
+    def for_script(self) -> dict[str, object]:
+        return vars(self)
 
 
 @dataclass(frozen=True)
@@ -52,33 +103,37 @@ class SubjectCharts:
     needs: list[Need]
     nearest: list[SubjectRow]
     playable: list[SubjectRow]
-    others: list[SubjectRow]  # disabled, or without a matching question
+    every: list[SubjectRow]
+    tree: list[TreeRow]
+    languages: list[LanguageStock]  # the request's, then the largest
     pool_sizes: list[Count]
     largest_pools: list[Count]
 
 
-def subject_charts(report: AuditReport) -> SubjectCharts:
+def subject_charts(report: AuditReport, names: SubjectNames) -> SubjectCharts:
     request = report.method.request
     needs = _needs(request)
-    names = Counter(subject.name for subject in report.subjects)
-
-    def label(subject: SubjectStanding) -> str:
-        return subject.name if subject.name.strip() and names[subject.name] == 1 else subject.slug
-
-    def rows(subjects: list[SubjectStanding]) -> list[SubjectRow]:
-        return [SubjectRow(label(one), one, _gauges(one, needs, request)) for one in subjects]
-
+    rows = {
+        one.id: SubjectRow(names.of(one.slug), one, _gauges(one, needs, request))
+        for one in report.subjects
+    }
     by_capacity = sorted(report.subjects, key=lambda one: -one.capacity)
     by_pool = sorted(report.subjects, key=lambda one: -one.pool)[:_LARGEST_SHOWN]
-    nearest = nearest_to_playable(report.subjects)
-    near = {id(one) for one in nearest}
+    own = request.lang.lower()
+    sizes = {
+        lang: sum(pool.size for pool in pools.values())
+        for lang, pools in report.pools.by_language.items()
+    }
+    langs = [own, *sorted(sizes.keys() - {own}, key=lambda lang: (-sizes[lang], lang))]
     return SubjectCharts(
         needs=needs,
-        nearest=rows(nearest),
-        playable=rows([one for one in by_capacity if one.playable]),
-        others=rows([one for one in by_capacity if not one.playable and id(one) not in near]),
+        nearest=[rows[one.id] for one in nearest_to_playable(report.subjects)],
+        playable=[rows[one.id] for one in by_capacity if one.playable],
+        every=list(rows.values()),
+        tree=_tree(report.subjects, names),
+        languages=[_language_stock(report, lang) for lang in langs],
         pool_sizes=_pool_sizes(report),
-        largest_pools=counts([(label(one), one.pool) for one in by_pool if one.pool]),
+        largest_pools=counts([(names.of(one.slug), one.pool) for one in by_pool if one.pool]),
     )
 
 
@@ -92,14 +147,53 @@ def _needs(request: Request) -> list[Need]:
 def _gauges(subject: SubjectStanding, needs: list[Need], request: Request) -> list[Gauge]:
     progressive = request.difficulty == PROGRESSIVE
     stock = [subject.easy, subject.harder] if progressive else [subject.capacity]
-    scale = _SCALE * max(need.count for need in needs)
+    scale = _SCALE * max(need.size for need in needs)
     kind = "good" if subject.playable else "main"
     gauges = []
     for has, need in zip(stock, needs, strict=True):
-        lacks = max(need.count - has, 0)
-        bar = stacked([(kind, has), ("gap", lacks)], scale, line=need.count)
+        lacks = max(need.size - has, 0)
+        bar = stacked([(kind, has), ("gap", lacks)], scale, line=need.size)
         gauges.append(Gauge(need.kind, has, lacks, bar))
     return gauges
+
+
+def _tree(subjects: list[SubjectStanding], names: SubjectNames) -> list[TreeRow]:
+    """A damaged tree can loop. Each loop is cut once, so that its subjects have a top."""
+    ids = {one.slug: one.id for one in subjects}
+    parents = {one.id: ids.get(one.parent or "") for one in subjects}
+    reached_from: dict[int, int] = {}
+    for start in parents:
+        if start in reached_from:
+            continue
+        at: int | None = start
+        while at is not None and at not in reached_from:
+            reached_from[at], at = start, parents[at]
+        if at is not None and reached_from[at] == start:
+            parents[at] = None
+    return [
+        TreeRow(
+            one.id, terminal(names.of(one.slug)), terminal(one.slug), parents[one.id], one.disabled
+        )
+        for one in subjects
+    ]
+
+
+def _language_stock(report: AuditReport, lang: str) -> LanguageStock:
+    request, stock, playable, by_roll_up = report.method.request, {}, 0, 0
+
+    def of_each_need(pool: Pool) -> list[int]:
+        is_progressive = request.difficulty == PROGRESSIVE
+        return [pool.easy, pool.harder] if is_progressive else [pool.capacity(request)]
+
+    for subject in report.subjects:
+        own, rolled_up = (report.pools.of(subject.id, lang, up) for up in (False, True))
+        if rolled_up.size:
+            stock[subject.id] = (of_each_need(own), of_each_need(rolled_up))
+        if not subject.disabled and not own.shortfall(request).total:
+            playable += 1
+        elif not subject.disabled and not rolled_up.shortfall(request).total:
+            by_roll_up += 1
+    return LanguageStock(terminal(lang), playable, by_roll_up, stock)
 
 
 def _pool_sizes(report: AuditReport) -> list[Count]:

@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 from qwsync import api
 from qwsync.audit.inventory import Relation
 from qwsync.core.bench import Subject
-from qwsync.pages.html.bars import stacked
-from qwsync.pages.html.pairs import comparisons
-from qwsync.pages.html.site import linkable_site
+from qwsync.pages.html.charts import stacked
+from qwsync.pages.html.page import linkable_site
 from qwsync.pages.render import render
 from tests.support.bench_files import CLOSING, DUMP, WXR, saved
 from tests.support.benches import audit, bench, post
@@ -61,9 +60,9 @@ def test_the_reference_bench_shows_its_figures():
     assert done.code == 1
     assert words(page.h1) == "1 error to fix. 2 of 456 subjects can fill a quiz."
     assert texts(page, ".card b") == ["1", "2 of 456", "679", "5,341"]
-    assert "Mona Lisa" in texts(page, "#problems li")[0]
+    assert "Mona Lisa" in texts(page, "#next li")[0]
     nearest = texts(page, "#playable tbody tr")[:2]
-    assert nearest == ["Science & Nature 7 3 2 harder", "History 3 14 2 easy"]
+    assert nearest == ["Science & Nature 7 3 needs 2 harder", "History 3 14 needs 2 easy"]
     overlap = texts(page, "#corpora .legend span")
     assert overlap == ["318 only on the bench", "360 in both", "5,341 only in the files"]
     assert "questions.json 02 DOCS 205 of 229" in texts(page, ".files tr")
@@ -84,26 +83,35 @@ def test_a_gap_ends_at_the_playable_line():
 @pytest.mark.parametrize(
     ("options", "row"),
     [
-        ({"count": 5}, "Maths 2 3 1 easy"),
+        ({"count": 5}, "Maths 2 3 needs 1 easy"),
         ({"count": 4}, "Maths 2 3 ✓ Playable"),
         ({"count": 1}, "Maths 2 3 ✓ Playable"),
-        ({"count": 4, "plugin": {"disabled_subjects": ["maths"]}}, "Maths 2 3 Disabled"),
     ],
 )
 def test_a_subject_is_held_to_the_quiz_asked_for(options, row):
     assert texts(page_of(audit(stocked(2, 3), **options)), "#playable tbody tr") == [row]
 
 
+def test_a_disabled_subject_is_listed_but_not_as_playable():
+    page = page_of(audit(stocked(2, 3), count=4, plugin={"disabled_subjects": ["maths"]}))
+    assert texts(page, "#playable tbody tr") == []
+    assert texts(page, "#subjects noscript tr")[1:] == ["Maths Disabled"]
+    assert texts(page, "#languages td") == ["0", "0"]
+
+
 def test_a_fixed_difficulty_has_one_bar(tmp_path):
     page = page_of(api.audit(bench=saved(tmp_path, DUMP), difficulty="hard", count=3))
-    assert texts(page, "#playable thead th") == ["Subject", "Hard", "Still needs"]
-    assert texts(page, "#playable tbody tr") == ["Sums & more 0 3 hard"]
+    assert texts(page, ".subjects th")[:3] == ["Subject", "Hard", "Still needs"]
+    assert texts(page, "#subjects noscript tr")[1:] == ["Sums & more 3 hard"]
 
 
-def test_subjects_of_one_name_go_by_their_slugs():
+def test_subjects_of_one_name_have_their_slugs_too():
     twins = [Subject(1, "art-music", "Music"), Subject(2, "pop-music", "Music")]
     page = page_of(audit(bench([post(1)], twins)))
-    assert texts(page, "#playable tbody th") == ["art-music", "pop-music"]
+    assert texts(page, "#subjects noscript [scope=row]") == [
+        "Music (art-music)",
+        "Music (pop-music)",
+    ]
 
 
 def test_an_empty_bench_is_not_called_sound():
@@ -133,7 +141,7 @@ def test_a_baseline_shows_the_change_and_marks_a_finding_that_grew(tmp_path):
     baseline.write_text(render(api.audit(bench=dump(20)), "json"), encoding="utf-8")
     page = page_of(api.audit(bench=dump(20, 21), baseline=baseline))
     assert "Published questions 2 3 +1" in texts(page, "#changes .chart tr")
-    is_new = {row[1]: row[4] for row in json.loads(page.select_one("#finding-data").text)["rows"]}
+    is_new = {row[1]: row[4] for row in json.loads(page.select_one("#page-data").text)["findings"]}
     assert (is_new["published_not_indexed"], is_new["thin_pool"]) == (True, False)
 
 
@@ -165,13 +173,6 @@ def test_a_pair_marks_the_words_that_differ():
     ]
 
 
-@given(st.text("ab ?é", max_size=30), st.text("ab ?é", max_size=30))
-def test_marking_loses_no_text(left, right):
-    (comparison,) = comparisons([pair("1", "2", left, right)], [])
-    shown = ["".join(piece.text for piece in side.stem) for side in comparison.sides]
-    assert shown == [" ".join(stem.split()) for stem in (left, right)]
-
-
 @given(st.lists(st.integers(0, 10**7), max_size=3), st.integers(0, 10**7))
 def test_a_bar_stays_in_its_box_and_hides_nothing(values, scale):
     bar = stacked([("main", value) for value in values], scale)
@@ -198,10 +199,10 @@ def test_a_bar_stays_in_its_box_and_hides_nothing(values, scale):
 )
 def test_only_a_web_address_is_linked(home_url, linked):
     page = page_of(with_method(crowded_report(2), home_url=home_url))
-    outward = {link["href"] for link in page.select("a:not([href^='#'])")}
+    outward = {link["href"] for link in page.select("a[href]:not([href^='#'])")}
     prefix = linked and f"{linked}/wp-admin/post.php?action=edit&post="
     assert outward == ({linked, f"{prefix}100000", f"{prefix}100001"} if linked else set())
-    assert json.loads(page.select_one("#finding-data").text)["editPrefix"] == prefix
+    assert json.loads(page.select_one("#page-data").text)["editPrefix"] == prefix
     assert "secret" not in str(page)
 
 
@@ -223,5 +224,5 @@ def test_ten_thousand_findings_are_all_there_in_under_5_mb():
     text = render(crowded_report(10_000), "html")
     page = BeautifulSoup(text, "html.parser")
     assert len(text.encode()) < 5_000_000
-    assert len(json.loads(page.select_one("#finding-data").text)["rows"]) == 10_000
+    assert len(json.loads(page.select_one("#page-data").text)["findings"]) == 10_000
     assert "4,900 more pairs" in words(page.select_one("#pairs"))

@@ -22,6 +22,7 @@ from qwsync.corpus.model import TableRow
 from qwsync.corpus.names import meaning_of, unrepeated
 from qwsync.corpus.records import (
     HEADER_WITHIN_ROWS,
+    NoCorpusError,
     Note,
     Part,
     Record,
@@ -44,6 +45,7 @@ _HEADINGS = {
     "difficulty": ("difficulty",),
     "subjects": ("subjects",),
     "source": ("source",),
+    "review": ("qwsync key",),
     **{role: (f"qwsync {role}",) for role in ("status", "post", "site", "digest")},
 }
 _DETAILS = ("type", "explanation", "lang", "difficulty", "subjects", "source")
@@ -62,6 +64,8 @@ def with_rows(part: Part, source: Source, rows: dict[str, TableRow]) -> Iterator
     sample = list(islice(rest := iter(part.records), HEADER_WITHIN_ROWS))
     part = replace(part, records=chain(sample, rest))
     roles = {role for one in sample for role in _columns(tuple(one.values), source.pinned)}
+    if "review" in roles:
+        raise NoCorpusError("it is a review sheet; give it to `qwsync decide`")
     if "post" not in roles:
         if "digest" in roles:
             lost = "without its column qwsync_post, it can add questions but edit none"

@@ -118,12 +118,24 @@ class SheetLinker:
                 fields = replace(fields, subjects=with_todays_slugs(stamp, bench, fields.subjects))
             earlier = [edit.before for _, edit in self._known.edits(post)[-3:]]
             base = exported_base(stamp, bench, post, [stored, fields, *earlier])
+            if stamp.export == "v1" and (status := self._exported_status(post, fields.status)):
+                base["status"] = status
         else:  # A table without the column sets its fields. A damaged stamp proves nothing.
             base = base_of(stored) if record.row.stamp is None else {}
         if reading.is_damaged:
             self.damaged.append(record)
         link = PostLink(post, fields, base, reading.names, reading.problems, reading.lost)
         return _Claim(record, link, stored, stamp and stamp.export, not _edits(link, stored))
+
+    def _exported_status(self, post: Post, typed: str) -> str | None:
+        """What a table of version 1, whose stamp omits it, had as the status. None: not known."""
+        if post.status == "trash" or any(
+            e.before.status == typed for _, e in self._known.edits(post)
+        ):
+            return typed
+        if typed == "publish":
+            return typed if self._known.history.was_published(post) else post.status
+        return None if typed == "draft" and post.status != "draft" else post.status
 
     def _ancestors(self, sheet: _SheetRows, records: list[PackRecord]) -> set[str]:
         """The plans that came from this sheet, or from the one that it was saved from.

@@ -82,6 +82,9 @@ class Updates:
         if post.status == merged.fields.status == "trash":
             reason = f"edited here, but {name} was trashed; `import` restores it as a draft"
             key.append("trash")
+        elif merged.conflicts == ("status",):
+            reason = f"sets the status {ours.status}, but the site may have changed that of {name}"
+            key.append(ours.status)
         elif merged.conflicts:
             reason = f"edited on both sides: {name} has another {listed(merged.conflicts)}"
             key += [ours.status] if "status" in merged.conflicts else []

@@ -1,8 +1,12 @@
 from dataclasses import replace
 
+import pytest
+
 from qwsync.core.bench import IndexRow
+from qwsync.decisions import Verdict
+from qwsync.match.pairs import pair_key
 from tests.plan.desk import record
-from tests.support.benches import post
+from tests.support.benches import audit, post
 
 
 def outcome(report):
@@ -86,3 +90,24 @@ def test_an_empty_explanation_is_filled_where_the_files_agree(desk):
     assert outcome(report) == {1: "update"} | dict.fromkeys(range(2, 6), "review")
     (step,) = report.plan.question_changes
     assert step.after == replace(step.before, explanation="The charter says so.")
+
+
+@pytest.mark.parametrize(
+    "other",
+    [{"stem": "Which scale measures the pungent heat of hot chili peppers?"}, {"correct_idx": 1}],
+    ids=["near", "conflict"],
+)
+def test_the_verdict_same_is_carried_out_and_clears_the_finding(desk, other):
+    def errors_and_pairs():
+        report = audit(desk.bench, verdicts=desk.verdicts)
+        return [one.rule for one in report.findings if one.refs and one.rule != "thin_pool"]
+
+    stem, choices = "Which scale measures the heat of chili peppers?", ("Scoville", "Mohs", "pH")
+    first = post(1, stem=stem, choices=choices)
+    desk.stock([first, replace(first, id=2, **other)])
+    assert desk.fix().plan.changes == []
+    desk.verdicts[pair_key(*map(desk.bench.question, desk.bench.posts))] = Verdict(verdict="same")
+    assert errors_and_pairs() != []
+    (change,) = desk.apply(desk.fix()).plan.changes
+    assert (change.post_id, change.after.status, change.needs[0].post_id) == (2, "draft", 1)
+    assert errors_and_pairs() == [] and desk.fix().actions == []

@@ -8,7 +8,7 @@ import pytest
 
 from qwsync import api
 from qwsync.config import Config
-from qwsync.core.bench import Subject
+from qwsync.core.bench import PostDates, Subject
 from qwsync.core.fields import post_digest
 from tests.plan.desk import SUBJECTS, actions, changes_of, record
 from tests.plan.tables import added, rewritten, save_table, save_workbook
@@ -282,3 +282,18 @@ def test_a_table_of_the_first_version_merges_by_field(desk, rows):
     report = desk.plan(save_table(rows))
     assert actions(report) == ["update", "review", "review"]
     assert changes_of(report) == [(1, ["explanation"])]
+
+
+def test_a_table_of_the_first_version_undoes_no_change_of_status(desk):
+    pack = desk.pack([record(1), record(2)])
+    desk.apply(desk.plan(pack))
+    drafts = desk.table()
+    desk.apply(desk.plan(pack, publish=True))
+    published = desk.table()
+    for row, one in zip(drafts + published, desk.bench.posts * 2, strict=True):
+        row["qwsync_digest"] = post_digest(desk.bench, one)
+    assert actions(desk.plan(save_table(drafts))) == ["skip", "skip"]
+    desk.details.dates[1] = PostDates(*["2026-05-01 12:00:00"] * 4)
+    desk.edit(1, status="draft")
+    desk.edit(2, status="trash")
+    assert actions(desk.plan(save_table(published))) == ["skip", "skip"]

@@ -106,3 +106,27 @@ def test_only_subjects_that_a_written_question_uses_are_created(desk):
         ("volcanoes", "Volcanoes")
     ]
     assert report.metrics["forecast.subject.terms"] == 4
+
+
+GROUPED = [
+    Subject(1, "film-tv", "Film & TV"),
+    Subject(2, "film-tv-science-fiction", "Science Fiction", 1),
+    Subject(3, "games-board-games", "Board Games"),
+    Subject(4, "geography-south-america", "Geography: South America"),
+    Subject(5, "sports-table-tennis", "sports-table-tennis"),
+    Subject(6, "music-hard-rock", "Hard rock"),
+    Subject(7, "games-chess", "Chess"),
+]
+
+
+@pytest.mark.parametrize("text", ["Fiction", "games", "America", "tennis", "Rock", "tv"])
+def test_half_a_name_is_a_new_subject(text):
+    assert SubjectResolver(GROUPED, {}, ANY_TEXT).resolve(text) == text.lower()
+
+
+def test_every_match_by_less_than_a_whole_name_is_a_guess():
+    resolver = SubjectResolver(GROUPED, {"pawns": "games-chess"})
+    guesses = ["South America", "table-tennis", "Entertainment: Board Games"]
+    for text in (*guesses, "Science fiction", "chess", "pawns", "film-tv"):
+        assert isinstance(resolver.resolve(text), str)
+    assert list(resolver.guesses) == guesses

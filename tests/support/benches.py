@@ -35,8 +35,14 @@ def bench(posts, subjects=None):
     return Bench(origin, list(posts), {}, subjects, tables)
 
 
-def audit(site, library=None, count=10, screens=False, **config):
+def audit(site, library=None, count=10, screens=False, verdicts=None, **config):
     scope = Scope(screens=screens)
     return run_audit(
-        site, library, Request("en", count), Config(**config), scope, Decisions(), "qwsync audit"
+        site,
+        library,
+        Request("en", count),
+        Config(**config),
+        scope,
+        Decisions(verdicts=verdicts or {}),
+        "qwsync audit",
     )

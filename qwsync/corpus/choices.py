@@ -4,7 +4,7 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import Any
@@ -127,7 +127,8 @@ def _from_objects(items: list[object]) -> Choices:
     objects = [_by_plain_names(item) for item in items]
     if any(item.get("image") or item.get("imageurl") for item in objects):
         raise RecordError(IMAGE, "unsupported")
-    texts = list(map(_text_in, objects))
+    shared = set(objects[0]).intersection(*objects) if len(objects) > 1 else ()
+    texts = [_text_in(item, shared) for item in objects]
     labels = tuple(_first(item, _LABEL_NAMES).lower() for item in objects)
     choices = Choices(texts, explanations=[_first(item, _WHY_NAMES) for item in objects])
     if all(labels):
@@ -141,16 +142,19 @@ def _from_objects(items: list[object]) -> Choices:
 def _by_plain_names(item: object) -> dict[str, object]:
     if not isinstance(item, dict):
         return {"text": item}
-    if len(item) == 1:  # `- A: Paris` and `- Paris: true` in YAML
+    if len(item) == 1:  # `- A: Paris`, `- correct: Paris` and `- Paris: true` in YAML
         ((name, value),) = item.items()
         if len(str(name)) == 1:
             return {"label": name, "text": value}
-        if name not in _TEXT_NAMES and str(value).lower() in ("true", "false"):
+        is_flag = str(value).lower() in ("true", "false")
+        if name in _FLAG_NAMES and not is_flag:
+            return {"text": value, "correct": True}
+        if name not in _TEXT_NAMES and is_flag:
             return {"text": name, "correct": value}
     return {str(name).lower().replace("_", ""): value for name, value in item.items()}
 
 
-def _text_in(item: dict[str, object]) -> str:
+def _text_in(item: dict[str, object], shared: Collection[str]) -> str:
     for name in (*_TEXT_NAMES, "label", "title", "name"):
         if name in item and not isinstance(item[name], bool):
             return text_of(item[name])
@@ -158,10 +162,10 @@ def _text_in(item: dict[str, object]) -> str:
         text
         for name, text in item.items()
         if isinstance(text, str)
-        and name not in (*_LABEL_NAMES, *_WHY_NAMES)
+        and name not in (*_LABEL_NAMES, *_WHY_NAMES, *_FLAG_NAMES)
         and text.lower() not in ("true", "false")
     ]
-    if len(others) == 1 and len(item) > 1:
+    if len(others) == 1 and (len(item) > 1 or shared):
         return text_of(others[0])
     if any(others):
         raise RecordError('a choice is an object without a "text"; in YAML, put it in quotes')

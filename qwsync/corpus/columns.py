@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 from statistics import median
 from string import ascii_lowercase
 
@@ -28,7 +28,7 @@ _NEARLY_ALL = 0.8
 # Points and levels are small numbers too, so it takes this many rows to show that one is a key.
 _ROWS_FOR_NUMBERS, _ROWS_FOR_NUMBERS_BESIDE_KNOWN_NAMES = 3, 8
 _NUMBERED_NAME = re.compile(r"(.*?)[\W_]*+([a-jабвгде]|[0-9]{1,2})\W*|([0-9])[\W_]*+(.+)")
-_FIRST_LABELS = (ascii_lowercase, "абвгде", "0123456789", "123456789")
+_FIRST_LABELS = (ascii_lowercase, "абвгде", "0123456789", "123456789", "23456789")
 _LABEL = re.compile(r"\W?(?:\w+[ :_]*)?\b\w{1,2}(?:\W{0,2}$|[.):]\s)|\w+[0-9A-E]$")
 _SEPARATOR = re.compile(r"[,;|/\n]|\s\(?[Bb][.)]\s")
 _NUMBER = re.compile(r"[-+−]?[0-9][0-9.,/ ]*%?")
@@ -57,9 +57,27 @@ def fields_of(rows: Sequence[Values], pinned: Pinned) -> Pinned:
     """`pinned`, with whichever of stem, choices and key only the content shows."""
     names = list(dict.fromkeys(name for row in rows for name in row))
     layout = layout_of(names, pinned)
+    if not (layout.choices or pinned.wrong) and (name := _marked_list(rows, names)):
+        pinned = pinned.model_copy(update={"choices": (name,)})
+        layout = layout_of(names, pinned)
     if layout.is_complete or not rows or len(names) > _MOST_COLUMNS:
         return pinned
     return _Table(rows, names, layout).fields(pinned)
+
+
+def _marked_list(rows: Sequence[Values], names: list[str]) -> str | None:
+    """A list in which one item is flagged as right is the choices, whatever its name."""
+
+    def is_marked(value: object) -> bool:
+        try:
+            return isinstance(value, list) and bool(
+                choices_of({"": value}, Layout(choices=[""])).flagged and len(value) > 1
+            )
+        except RecordError:
+            return False
+
+    head = rows[:10]
+    return next((n for n in names if _share([is_marked(row.get(n)) for row in head]) > 0.5), None)
 
 
 def holds_questions(rows: Sequence[Values], pinned: Pinned) -> bool:
@@ -68,9 +86,10 @@ def holds_questions(rows: Sequence[Values], pinned: Pinned) -> bool:
         found = fields_of(rows, pinned)
     except UnclearColumnsError as error:
         stems = [str(row.get(error.proposal.stem or "")) for row in rows]
-        return _share(list(map(vocabulary.asks, stems))) >= 0.3
+        is_named = vocabulary.hints_at_stem(compact(error.proposal.stem or ""))
+        return is_named or _share(list(map(vocabulary.asks, stems))) >= 0.3
     return bool(rows) and (
-        found != pinned or bool(pinned.stem and pinned.choices and pinned.stem in rows[0])
+        found != pinned or bool((pinned.choices or pinned.wrong) and pinned.stem in rows[0])
     )
 
 
@@ -173,11 +192,17 @@ class _Table:
         return self._is_varied_text(name) and self.lengths[name] >= 15 and spaced > 0.5
 
     def _likeliest_stem(self) -> str | None:
+        varied = list(filter(self._is_varied_text, self.layout.extras))
         asking = max(self.layout.extras, key=self._asking, default=None)
         if asking and self._asking(asking) >= 0.3:
             return asking
-        varied = list(filter(self._is_varied_text, self.layout.extras))
-        return next(filter(self._is_prose, varied), varied[0] if varied else None)
+        named = filter(self._is_named_stem, varied)
+        return next(chain(named, filter(self._is_prose, varied), varied), None)
+
+    def _is_named_stem(self, name: str) -> bool:
+        """Its heading has a word for "question", and it is no id such as `Q-17`."""
+        has_words = _share([" " in text or not text.isascii() for text in self._filled(name)]) > 0.5
+        return has_words and vocabulary.hints_at_stem(compact(name))
 
     def _stem_doubt(self, reading: _Reading) -> str | None:
         assert self.stem
@@ -185,16 +210,28 @@ class _Table:
             return None
         asking = self._asking(self.stem)
         before = self.names[: self.names.index(self.stem)]
+        is_named = self._is_named_stem(self.stem)
+        if asking < 0.3 and not is_named and reading.choices[0] in before:
+            return f'"{self.stem}" may not be the stem'
+        leads_choices = self._is_prose(self.stem) and self._comes_right_before(reading)
         for name in self.free:
             if name in reading.choices or name == reading.key or not self._is_varied_text(name):
+                continue
+            is_remark = (is_named and not self._is_named_stem(name)) or (
+                leads_choices and name not in before
+            )
+            if is_remark and self._asking(name) <= asking:
                 continue
             could_be_stem = self._is_prose(name) or self._asking(name) or name in before
             if could_be_stem and self._asking(name) * 1.5 >= asking:
                 return f'the stem can be "{self.stem}" or "{name}"'
         is_sure_key = reading.kind != "number" and len(reading.places) > 2
-        if asking < 0.3 and not is_sure_key and not self._is_prose(self.stem):
+        if asking < 0.3 and not (is_sure_key or is_named or self._is_prose(self.stem)):
             return f'"{self.stem}" may not be the stem'
         return None
+
+    def _comes_right_before(self, reading: _Reading) -> bool:
+        return self.names[self.names.index(reading.choices[0]) - 1] == self.stem
 
     # The choices
 
@@ -245,7 +282,8 @@ class _Table:
             looks = [self.looks[other][at] for other in others if self.texts[other][at]]
             if text and looks and not vocabulary.is_stock_choice(text):
                 unlike.append(looks.count(self.looks[name][at]) * 2 < len(looks))
-        return _share(unlike) >= 0.7
+        are_all_numbers = all(look[0] for look in self.looks[name])
+        return _share(unlike) >= (0.1 if are_all_numbers else 0.7)
 
     def _run_reading(self, run: list[str], key: str | None) -> _Reading | None:
         """The reading of a run of columns, without those at its ends that are no choices."""
@@ -265,11 +303,19 @@ class _Table:
         misses = any(not answer for answer in reading.answers) and reading.kind != "text"
         if inner := [name for name in kept if name in odd]:
             reading.doubt = f'"{inner[0]}" may be no choice'
+        elif self.names.index(kept[0]) < self.names.index(self.stem or ""):
+            reading.doubt = f'"{kept[0]}" comes before the stem, so it may be no choice'
+        elif len(kept) < 4 and len(self.rows) < 10 and (short := self._short_texts(odd)):
+            reading.doubt = f'"{short[0]}" may be a choice'  # in few rows, a choice can repeat too
         elif misses and len(kept) < len(run) and self._names_more(run[start:], run, reading):
             reading.doubt = f'"{odd[0]}" may be a choice'
         elif len(kept) - 1 not in reading.places or 0 not in reading.places:
             reading.doubt = reading.doubt or self._end_doubt(reading)
         return reading
+
+    def _short_texts(self, names: list[str]) -> list[str]:
+        has_words = (name for name in names if not all(look[0] for look in self.looks[name]))
+        return [name for name in has_words if 0 < self.lengths[name] <= 20]
 
     def _names_more(self, longer: list[str], whole: list[str], reading: _Reading) -> bool:
         others = filter(None, (self._reading(run, reading.key) for run in (longer, whole)))
@@ -311,7 +357,8 @@ class _Table:
 
     def _can_be_key(self, name: str) -> bool:
         """A quick test that spares most columns the full one."""
-        if name == self.names[0] and not self.layout.keys and self._numbers_the_rows(name):
+        is_named = self.layout.keys or vocabulary.hints_at_key(compact(name))
+        if name == self.names[0] and not is_named and self._numbers_the_rows(name):
             return False
         hopeful = 0
         for row, text in zip(self.rows, self.texts[name], strict=True):
@@ -391,15 +438,26 @@ class _Table:
         if best.key != other.key and hinted[0] != hinted[1]:
             return hinted[1] and best.kind != "text"
         if other.kind == best.kind:
-            return True
+            return not (best.kind == "number" and self._is_level(other, best))
         return best.kind == "label" and len(other.places) > len(best.places) and not other.doubt
+
+    def _is_level(self, other: _Reading, best: _Reading) -> bool:
+        """Beside numbers that name every choice, those that only rise are levels or chapters."""
+        texts = self._filled(other.key or "")
+        is_full = len(best.places) == len(best.choices) and not best.doubt
+        return is_full and len(texts) > 4 and texts == sorted(texts)
 
     def _with_wrong_answers(self, pinned: Pinned) -> Pinned:
         """Numbered columns beside a named answer are choices, even if it is none of them."""
-        groups = numbered_names(self.free) if self.layout.keys and not self.layout.choices else []
-        if len(groups) != 1:
+        groups = [self.layout.choices] if self.layout.choices else numbered_names(self.free)
+        if len(groups) != 1 or (self.layout.choices and self.layout.keys):
             return pinned
-        return pinned.model_copy(update={"stem": self.stem, "choices": tuple(groups[0])})
+        others = (name for name in self.free if name not in groups[0])
+        keys = self.layout.keys or [n for n in others if vocabulary.is_right_answer(compact(n))]
+        if len(keys) != 1:
+            return pinned
+        found = {"stem": self.stem, "choices": tuple(groups[0]), "key": keys[0]}
+        return pinned.model_copy(update=found)
 
 
 def _starred(choices: Choices) -> list[int]:

@@ -8,6 +8,11 @@ from qwsync.corpus.formats.xml_text import root_of
 from qwsync.corpus.records import NoCorpusError, Note, Part, Source, refusal
 
 _XML_FORMATS = "Moodle XML, QTI 1.2, WP-Pro-Quiz or WXR"
+# Programs quote questions and list field names, so only a reader that names the ending gets them.
+_PROGRAMS = (
+    *(".py", ".php", ".js", ".mjs", ".ts", ".jsx", ".tsx", ".java", ".c", ".h", ".cpp", ".cs"),
+    *(".go", ".rb", ".rs", ".sql", ".sh", ".css", ".j2", ".toml"),
+)
 
 
 def read_parts(source: Source) -> list[Part]:
@@ -17,7 +22,8 @@ def read_parts(source: Source) -> list[Part]:
         raise NoCorpusError("it is empty")
     root = root_of(source)
     for form in sorted(TEXT_FORMATS, key=lambda form: source.ending not in form.endings):
-        if form.xml_root not in (None, root):
+        is_barred = source.ending in _PROGRAMS and source.ending not in form.endings
+        if is_barred or form.xml_root not in (None, root):
             continue
         parts: list[Part] | None = imported(form.reader)(source)
         if parts is not None:
@@ -43,4 +49,6 @@ def _why_not(source: Source, root: str | None) -> str:
     for form in TEXT_FORMATS:
         if form.title and source.ending in form.endings:
             return refusal(form.title, form.lacking)
+    if source.ending in _PROGRAMS:
+        return refusal("a program", "programs are not read; save its questions as JSON or CSV")
     return refusal("plain text", NO_TEST)

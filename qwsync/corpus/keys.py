@@ -131,7 +131,8 @@ def _place_of(label: str, choices: Choices) -> int | None:
     if label in choices.labels:
         return choices.labels.index(label)
     if choices.labels and all(
-        len(other) <= 2 and other.isdigit() == label.isdigit() for other in choices.labels
+        other.isdigit() if label.isdigit() else len(other) == 1 and not other.isdigit()
+        for other in choices.labels
     ):
         return None
     at = int(label) - 1 if label.isdigit() else ord(label) - ord("a")

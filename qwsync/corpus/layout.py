@@ -111,6 +111,8 @@ def _place_answers(layout: Layout, roles: _Roles) -> None:
     layout.keys = [name for name, _ in roles["key"]]
     lists = [name for name, _ in roles["choices"]]
     columns = _best(roles["choice"])
+    if not any(meaning.label in ("b", "1", "2") for _, meaning in columns):
+        columns = columns[:1]  # stray letters, such as `a` and `g`
     if roles["pinned_choices"]:
         layout.choices = [name for name, _ in roles["pinned_choices"]]
         layout.labels = tuple(m.label or name.lower() for name, m in roles["pinned_choices"])

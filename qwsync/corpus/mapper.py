@@ -211,6 +211,8 @@ def _resolve(draft: PendingQuestion, mapped: Mapped) -> Question | LeftOut:
             is_prose = not key.fits and not mapped.readings[key.name]
             if is_prose and len(draft.keys) > 1 and compact(key.name) in _VAGUE_KEYS:
                 continue
+            if is_prose and draft.marked is not None and len(key.text) > 30:
+                continue  # beside flags, "correct" can be what the player is told
             named.append(_choice_named(key, draft, mapped))
         if not named:
             raise RecordError(NO_KEY)

@@ -65,7 +65,8 @@ _ROLES = {
     "explanation": (
         "(?:answer)?explanation(?:text)?|erklae?rung|erlauterung|explication|explicacion",
         "(?:general|answer)?feedback|rationale|explain|begrundung|justification|justificacion"
-        "|retroalimentacion|ruckmeldung",
+        "|retroalimentacion|ruckmeldung|why|spiegazione|explicacao|uitleg|wyjasnienie"
+        "|объяснение|пояснение|解析|解説",
     ),
     "type": ("(?:question|q)?type|(?:frage|fragen)?typ|tipo|typedequestion|tipodepregunta",),
     "lang": ("lang|language(?:code)?|locale|sprache|langue|idioma",),

@@ -51,7 +51,12 @@ _CATCH_ALL = re.compile(
 _KEY_HINT = re.compile(
     "(?<!in)(?:corr?e[ck]?t|corrett|right)|richtig|answer|antwo|solu[tzc]|lo?e?sung|^key|gabarito"
     "|giust|esatt|rispost|respost|respuest|reponse|juist|poprawn|prawid|spravn|dogru|cevap|helyes"
-    "|kunci|jawab|benar|dapan|правил|верн|ответ|відпов|答案|正解|정답"
+    "|kunci|jawab|benar|dapan|odpow|правил|верн|ответ|відпов|答案|正确|正確|正解|정답"
+)
+_ANSWER_WORD = "answer|antwo|rispost|respost|respuest|reponse|odpow|cevap|jawab|ответ|відпов|答案"
+_STEM_HINT = re.compile(
+    "quest|frage|domand|pergunt|pregunt|enunci|pytani|vraag|otazk|kerdes|soru|soal|pertanyaan|cauhoi"
+    "|intrebar|fraga|kysymys|вопрос|питан|题目|題目|题干|題幹|问题|問題|문제|سوال"
 )
 _MEASURE = re.compile(
     "point|punkt|punt[io]|ponto|score|mark|weight|gewicht|time|zeit|sec|level|livell|stufe|diff"
@@ -82,6 +87,17 @@ def is_stock_choice(choice: str) -> bool:
 def hints_at_key(word: str) -> bool:
     """Whether a compact name has a word for "right" or "answer" in it. The content must agree."""
     return bool(_KEY_HINT.search(word)) and not re.search("user|student|given|count|wrong", word)
+
+
+def is_right_answer(word: str) -> bool:
+    """Whether a compact name is little more than the words for "right" and "answer"."""
+    rest, count = re.subn(_ANSWER_WORD, "", word, count=1)
+    return bool(count) and (not rest or (len(rest) < 13 and bool(_KEY_HINT.search(rest))))
+
+
+def hints_at_stem(word: str) -> bool:
+    """Whether a compact name has a word for "question" in it. The content must agree."""
+    return bool(_STEM_HINT.search(word))
 
 
 def names_a_measure(word: str) -> bool:

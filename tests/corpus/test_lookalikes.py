@@ -1,8 +1,13 @@
 """Files that look like something else, and would be misread without a word."""
 
 import json
+from pathlib import Path
 
 import pytest
+
+from qwsync.config import CorporaSettings
+from qwsync.corpus.library import read_paths
+from qwsync.corpus.model import Assume
 
 HEADER = "Question,A,B,C,Answer\n"
 SOUND = '{"q": "Sound?", "choices": ["x", "y"], "correct_idx": 0}'
@@ -105,3 +110,10 @@ def test_rows_after_an_unclosed_quote_are_read(read):
     outcome = read(f'{HEADER}"Open?,x,y,z,A\nOne?,x,y,z,B\n"Two\nlines?",x,y,z,C\n')
     assert [stem for stem, _, _ in outcome.asked] == ["One?", "Two\nlines?"]
     assert outcome.left_out == ["unreadable: a quotation mark is not closed"]
+
+
+@pytest.mark.parametrize("folder", ["docs", "qwsync", "runbooks", "sql", "tests/corpus"])
+def test_the_projects_own_files_hold_no_question(folder):
+    settings = CorporaSettings(exclude=["demo"])  # its sample pack is a question file
+    library = read_paths([Path(__file__).parents[2] / folder], settings, Assume())
+    assert library.skipped and (library.corpora, library.findings) == ([], [])

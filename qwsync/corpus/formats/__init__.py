@@ -20,6 +20,7 @@ class Format(NamedTuple):
 
 
 _JSON = (".json", ".jsonl", ".ndjson", ".json5")
+JAVASCRIPT = (".js", ".mjs", ".ts", ".jsx", ".tsx")
 NO_RECORD = (
     'no record has a question with choices or a key; write records such as {"question": "…", '
     '"choices": ["…", "…"], "answer": "B"}, or name their fields under [corpora.mapping]'
@@ -27,7 +28,7 @@ NO_RECORD = (
 NO_TABLE = (
     "no header names a question with choices or a key, and no column names a choice in nearly "
     "every row; add a header such as Question, A, B, C, Answer, or name the columns under "
-    "[corpora.mapping]"
+    '[corpora.mapping], as "column 1" and so on if they have no headings'
 )
 NO_TEST = (
     "no question in it has a list of choices with a key; label the choices A), B), … and add a "
@@ -45,7 +46,7 @@ TEXT_FORMATS = (
     Format("qti.read_qti", (".xml", ".qti"), xml_root="questestinterop"),
     Format("yaml_records.read_yaml", (".yaml", ".yml"), "YAML", NO_RECORD),
     Format("delimited.read_headed"),
-    Format("literals.read_literals", (*_JSON, ".js", ".mjs", ".ts"), "JavaScript", NO_RECORD),
+    Format("literals.read_literals", (*_JSON, *JAVASCRIPT), "JavaScript", NO_RECORD),
     Format("markdown.read_markdown", (".md", ".markdown"), "Markdown", NO_TEST),
     Format("aiken.read_aiken", (".aiken",), "Aiken", NO_TEST),
     Format("delimited.read_delimited", (".csv", ".tsv"), "a table", NO_TABLE),

@@ -8,24 +8,16 @@ from string import ascii_uppercase
 from qwsync.core.question import Question
 from qwsync.corpus.formats.choice_lines import Line, role_of
 from qwsync.corpus.formats.typed import read_lines
-from qwsync.corpus.records import (
-    Part,
-    Source,
-    lines_of,
-    tidied,
-)
+from qwsync.corpus.records import Part, Source, lines_of, tidied
 from qwsync.corpus.writing import Home, Outgoing, Writer, unaskable, write_blocks
 
 # Moodle takes any such line for a choice, and skips a line of one byte.
 _MISREAD_BY_MOODLE = re.compile(r"[A-Z][).]|[\0-\x7f]\Z")
-_PROGRAM_ENDINGS = (".py", ".php", ".js", ".ts", ".java", ".c", ".cpp", ".cs", ".sql", ".sh")
 _LINE_ENDS = re.compile(r"\n+")
 
 
 def read_aiken(source: Source) -> list[Part] | None:
     """Aiken, and the looser tests that people type in its manner."""
-    if source.ending in _PROGRAM_ENDINGS:
-        return None
     lines = [Line(number, text.rstrip()) for number, text in enumerate(lines_of(source.text), 1)]
     return read_lines(lines, source, "aiken")
 

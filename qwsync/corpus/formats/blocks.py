@@ -4,13 +4,23 @@ Each question's lines are taken for the cells of a row, and read like a table wi
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from qwsync.corpus.formats.nested import are_questions
 from qwsync.corpus.formats.table import Row, unnamed_records
 from qwsync.corpus.layout import layout_of
 from qwsync.corpus.names import meaning_of, repeated
-from qwsync.corpus.records import SAMPLE_RECORDS, Part, Record, Source, lines_of
+from qwsync.corpus.records import (
+    MAX_CELL_LENGTH,
+    SAMPLE_RECORDS,
+    Part,
+    Record,
+    RecordError,
+    Source,
+    lines_of,
+)
 from qwsync.corpus.vocabulary import asks
 
 _LINES_A_QUESTION = range(4, 13)
@@ -25,7 +35,7 @@ def read_blocks(source: Source) -> list[Part] | None:
     numbered = enumerate(map(str.strip, lines_of(source.text)), 1)
     lines = [(number, "" if _RULE.fullmatch(text) else text) for number, text in numbered]
     filled = [line for line in lines if line[1]]
-    records: Iterable[Record] | None = _named_fields(filled, source)
+    records: Iterable[Record] | None = _named_fields(filled, source) or _tagged(filled, source)
     for blocks in _ways_to_part(lines, filled) if records is None else ():
         rows = [Row(block[0][0], [text for _, text in block]) for block in blocks]
         if len(rows) > 1 and (records := unnamed_records(rows, source.pinned)):
@@ -44,6 +54,29 @@ def _ways_to_part(lines: _Lines, filled: _Lines) -> Iterator[list[_Lines]]:
             is_even = (len(filled) - start) % step == 0 and len(firsts) > 1
             if is_even and sum(asks(text) for _, text in firsts) * 2 > len(firsts):
                 yield [filled[at : at + step] for at in range(start, len(filled), step)]
+
+
+def _tagged(lines: _Lines, source: Source) -> list[Record] | None:
+    """Lines that each open with a short tag, such as `#Q …`, `^ …`, `A …` and `B …`."""
+    parted = [(number, *text.partition(" ")[::2]) for number, text in lines]
+    uses = Counter(tag for _, tag, _ in parted[:SAMPLE_RECORDS] if len(tag) < 3)
+    first = parted[0][1] if parted else ""
+    tags = {tag for tag, count in uses.items() if count * 2 >= uses[first] > 1}
+    if first not in tags or sum(uses[tag] for tag in tags) * 3 < len(parted[:SAMPLE_RECORDS]) * 2:
+        return None
+    records: list[Record] = []
+    name = first
+    for number, tag, text in parted:
+        if tag == first:
+            records.append(Record(number, {}))
+        values = records[-1].values
+        if tag in tags or (len(tag) == len(name) == 1 and ord(tag) == ord(name) + 1):
+            if tag in values:
+                records[-1].problem = RecordError(f"two lines start with {tag}")
+            name, values[tag] = tag, text
+        else:
+            values[name] = f"{values[name]}\n{tag} {text}"[: MAX_CELL_LENGTH + 1]
+    return records if are_questions(records[:SAMPLE_RECORDS], source.pinned) else None
 
 
 def _named_fields(lines: _Lines, source: Source) -> list[Record] | None:
@@ -65,5 +98,5 @@ def _named_fields(lines: _Lines, source: Source) -> list[Record] | None:
             name = repeated(found[1], len(values)) if found[1] in values else found[1]
             values[name] = found[2]
         elif records:
-            records[-1].values[name] = f"{records[-1].values[name]}\n{text}"[:200_000]
+            records[-1].values[name] = f"{records[-1].values[name]}\n{text}"[: MAX_CELL_LENGTH + 1]
     return records or None

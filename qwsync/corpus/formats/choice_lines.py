@@ -12,14 +12,16 @@ Style = Literal["letters", "boxes", "numbers", "bullets"]
 
 RULE = re.compile(r"\s*+(?:[-=_*~#+─━—] ?){3,}+\s*")
 NUMBERED = re.compile(
-    r"\s*+(?:(?P<word>(?:q|question|frage|pregunta|domanda|pergunta|quest[ãa]o|soal|câu|вопрос)"
-    r"\.?\s?(?:no\.?\s?)?[#№]?)(?P<after_word>[0-9]{1,4})\b\s?[.):-]?|(?:q|question)\s?[:.]"
+    r"\s*+(?:(?P<word>(?:q|question|frage|pregunta|domanda|pergunta|quest[ãa]o|soal|câu|вопрос"
+    r"|问题)\.?\s?(?:no\.?\s?)?[#№]?)(?P<after_word>[0-9]{1,4})\b\s?[.):：-]?"
+    r"|(?:q|question)\s?[:.]|\?\s"
     r"|\(?(?P<number>[0-9]{1,4})(?:\s?[.):、．](?![0-9])|\s?-\s))\s*+",
     re.I,
 )
 _TICKS = "✓✔✅☑√"
 _TICKED = re.compile(rf"[xX{_TICKS}]|[(\[]\*")
 _LONGEST_CHOICE = 100  # lines
+_CAN_BE_CHOICE = ("text", "bold", "quote")
 _BOX = r"[\[(](?:[ xX*✓]|(?=\]))[\])]"
 _LEAD = rf"(?P<lead>\s*+(?:[-*+•=>{_TICKS}]\ufe0f?\s*+){{0,2}}(?:{_BOX}\s*+)?)"
 _CHOICE: dict[Style, re.Pattern[str]] = {
@@ -48,7 +50,9 @@ _INLINE_LABEL = re.compile(r"(?:^|(?<=\s))\(?([A-Ha-h])[.)]\s")
 class Line(NamedTuple):
     number: int
     text: str
-    kind: str = "text"  # from Markdown also "heading", "code", or "bold" for a line all in bold
+    # A "note" belongs to the question above it. Markdown also has "heading", "code", "quote", and
+    # "bold" for a line that is all in bold.
+    kind: str = "text"
 
 
 @dataclass
@@ -104,7 +108,7 @@ def place_of(label: str) -> int:
 
 
 def choice_in(line: Line, style: Style, at: int = 0) -> TypedChoice | None:
-    found = _CHOICE[style].fullmatch(line.text) if line.kind in ("text", "bold") else None
+    found = _CHOICE[style].fullmatch(line.text) if line.kind in _CAN_BE_CHOICE else None
     if not found or RULE.fullmatch(line.text):
         return None
     if style == "bullets" and role_of(line) in ("key", "explanation"):
@@ -127,7 +131,10 @@ def field_in(line: Line) -> tuple[str, str] | None:
         return meaning.role, value.strip()
     if not found:
         return None
-    is_key = vocabulary.hints_at_key(compact(name)) and len(value.strip(" .()")) == 1
+    word = compact(name)
+    is_key = vocabulary.hints_at_key(word) and (
+        len(value.strip(" .()")) == 1 or vocabulary.is_right_answer(word)
+    )
     return "key" if is_key else "", value.strip()
 
 
@@ -189,7 +196,9 @@ def choice_lists(lines: list[Line], style: Style) -> list[ChoiceList]:
 
 
 def _is_cut_short(single: ChoiceList, lines: list[Line], style: Style) -> bool:
-    """Whether a lone `A)` ends a broken question, as opposed to `A. Lincoln led which country?`"""
+    """Whether a lone choice ends a broken question, unlike `A. Lincoln led which country?`"""
+    if style == "boxes" or (style == "bullets" and "+" in single.choices[0].lead):
+        return True
     above, _, below = [*lines[max(0, single.start - 1) : single.end + 1], None, None][:3]
     is_below_stem = single.start > 0 and above and above.text and role_of(above) is None
     return style == "letters" and bool(is_below_stem) and not (below and below.text)
@@ -198,7 +207,7 @@ def _is_cut_short(single: ChoiceList, lines: list[Line], style: Style) -> bool:
 def _continues(last: ChoiceList, choice: TypedChoice, between: list[Line], style: Style) -> bool:
     if choice.label and place_of(choice.label) != len(last.choices):
         return False
-    texts = [line for line in between if line.text and line.kind != "code"]
+    texts = [line for line in between if line.text and line.kind not in ("code", "quote")]
     if any(line.kind == "heading" or role_of(line) == "key" for line in texts):
         return False
     if style == "letters":
@@ -215,8 +224,12 @@ def _continues(last: ChoiceList, choice: TypedChoice, between: list[Line], style
 
 
 def _wrap(last: ChoiceList, between: list[Line]) -> None:
-    """Lines between two choices continue the first."""
-    kept = [line for line in between if not RULE.fullmatch(line.text) or line.kind == "code"]
+    """Lines between two choices continue the first, but for a remark on it in a quote."""
+    kept = [
+        line
+        for line in between
+        if line.kind == "code" or not (RULE.fullmatch(line.text) or line.kind == "quote")
+    ]
     if text := "\n".join(line.text for line in kept).rstrip():
         last.choices[-1].text += f"\n{text}"
         if any(choice_in(line, "letters") for line in kept):

@@ -20,6 +20,7 @@ from qwsync.corpus.records import (
 
 _DELIMITERS = ",;\t|"
 _RARE_DELIMITERS = "#~^"
+_DOCUMENTS = (".md", ".markdown", ".rst", ".html", ".htm", ".yaml", ".yml")
 _OTHER_FORMAT = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"|<\?xml')  # JSON or XML under a table's ending
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', re.I)
 
@@ -30,11 +31,16 @@ def read_headed(source: Source) -> list[Part] | None:
     for delimiter in _DELIMITERS:
         rows = [row for row in _rows([first], delimiter) if len(row.cells) > 3]
         if header_at(rows, source.pinned) is not None:
-            return read_delimited(source)
+            return _read(source)
     return None
 
 
 def read_delimited(source: Source) -> list[Part] | None:
+    """In a document, a sentence that lists field names would pass for a header."""
+    return None if source.ending in _DOCUMENTS else _read(source)
+
+
+def _read(source: Source) -> list[Part] | None:
     text = source.text
     declared = _SEP_LINE.match(text)
     if _OTHER_FORMAT.match(text):
@@ -73,7 +79,13 @@ def _delimiter(head: str, pinned: Pinned) -> str | None:
             headers.append((rows[at].number, -len(rows[at].cells), delimiter))
     if headers:
         return min(headers)[2]
-    return next((mark for mark, rows in tables.items() if unnamed_records(rows, pinned)), None)
+    # Where tabs or semicolons make a wide, even table, its commas are text.
+    even = [mark for mark in tables if mark in ";\t" and _is_wide_and_even(tables[mark])]
+    return next((mark for mark in even or tables if unnamed_records(tables[mark], pinned)), None)
+
+
+def _is_wide_and_even(rows: list[Row]) -> bool:
+    return len({len(row.cells) for row in rows}) == 1 and len(rows[0].cells) > 5
 
 
 def _is_markdown_table(below_header: list[Row]) -> bool:

@@ -6,12 +6,13 @@ Each literal is rewritten token by token as JSON. Nothing is evaluated.
 import re
 from collections.abc import Iterator
 
+from qwsync.corpus.formats import JAVASCRIPT
 from qwsync.corpus.formats.backslashes import Backslashes
 from qwsync.corpus.formats.json_records import NAMES_A_STEM, decoded
 from qwsync.corpus.formats.nested import part_of
 from qwsync.corpus.records import BadFileError, Part, Source, refusal
 
-_OWN_ENDINGS = (".js", ".mjs", ".ts", ".jsx", ".tsx", ".json", ".json5", ".jsonl", ".ndjson")
+_OWN_ENDINGS = (*JAVASCRIPT, ".json", ".json5", ".jsonl", ".ndjson")
 _ENDINGS_OF_PROSE = ("", ".txt", ".md", ".markdown", ".html", ".htm")
 _LEAST_SHARE = 0.25  # of a text; a manual may quote a question, but a reply holds little else
 _COMMENT = r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
@@ -23,10 +24,11 @@ _TOKEN = re.compile(
     rf"""(?:\s++|{_COMMENT})*+(?:
     (?P<string>"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\$]++|\\.|\$(?!\{{))*+`)
     |(?P<name>[\w$]++(?=\s*+:))
-    |(?P<word>-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?![\w.])|(?:true|false|null|undefined)\b)
+    |(?P<word>-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?![\w.])|(?:[Tt]rue|[Ff]alse|null|None|undefined)\b)
     |(?P<mark>[\[\]{{}},:+]))""",
     re.S | re.X,
 )
+_WORDS = {"undefined": "null", "None": "null", "True": "true", "False": "false"}
 _SPACE = re.compile(rf"(?:\s++|{_COMMENT})*+", re.S)
 _IN_STRING = re.compile(r"""\\x([0-9a-fA-F]{2})|\\(['`$\n])|\\.|(["\n])""", re.S)
 
@@ -109,7 +111,7 @@ class _Scanner:
                     break  # a comma is missing
             elif token in "]}" and last == ",":
                 tokens.pop()
-            tokens.append("null" if token == "undefined" else token)
+            tokens.append(_WORDS.get(token, token))
             depth += (token in ("[", "{")) - (token in ("]", "}"))
             at = found.end()
             if not depth:

@@ -12,15 +12,19 @@ from qwsync.corpus.records import HEAD_CHARACTERS, Part, Source, entities_decode
 
 _SIGN = re.compile(r"^ *+(?:#{1,6} |(?:[0-9]+\. |- )?\*\*\w|- \[[ xX]\]|\|.*\| *$)", re.M)
 # Cheap to look for, so that most documents are passed over without being parsed.
-_MAY_HOLD_QUESTIONS = re.compile(r"[?？]|__|^\W{0,8}[Bb][.):]|\| *(?:question|frage)", re.M | re.I)
+_MAY_HOLD_QUESTIONS = re.compile(r"[?？]|__|\bb[.):]\W|\[x\]|\| *(?:question|frage)", re.I)
 _CODE = r"(?P<code>``[^\n]{1,500}?``|`[^`\n]{1,500}+`)"
 _MARKUP = re.compile(
     rf"{_CODE}|(?<!\w)\*\*(?=\S)(?P<bold>(?:(?!\*\*).){{1,2000}}+)\*\*|\\(?P<escaped>[_*<>|.#])"
-    r"|<summary>[^:\n]{0,200}?</summary>|</?(?:details|summary|p|b|strong|br)\b[^<>]{0,40}>"
+    r"|<summary\b[^:\n]{0,200}?</summary>|</?(?:details|summary|p|b|strong|br)\b[^<>]{0,40}>"
     r"|(?P<entity>&#?\w{1,32};)"
 )
 _ALL_BOLD = re.compile(r"[^*]{0,12}(?:\* +)?\*\*[^*].*\*\*\W{0,3}")
-_QUOTE = re.compile(r"^ {0,3}> ?(?=\S\S)")
+_QUOTE = re.compile(r"^(?: {0,3}> ?(?=\S\S|$)| {4,8}> (?=[^\W\d]))")
+_FOLDED_ANSWER = re.compile(
+    r"<summary\b[^?\n]{0,80}?\b(?:answer|solution)\b[^?:\n]{0,40}</summ", re.I
+)
+_LINK_IN_PAGE = re.compile(r"\W{0,4}\[[^\]]{1,60}\]\(#[\w-]*\)\W{0,4}")  # such as Back to top
 
 
 def read_markdown(source: Source) -> list[Part] | None:
@@ -63,15 +67,21 @@ def _lines(lines: list[str], tokens: list[Any]) -> Iterator[Line]:
             special |= {at: Line(at + 1, text, "code") for at, text in enumerate(code, start + 1)}
         elif token.type == "heading_open" and following and token.markup.startswith("#"):
             special[start] = Line(start + 1, _plain(following.content), "heading")
+    is_answer = False
     for at, text in enumerate(lines):
         if line := special.get(at):
             yield from [line] if line.kind != "dropped" else []
         elif RULE.fullmatch(text):
             yield Line(at + 1, "---")
-        else:
-            kind = "bold" if _ALL_BOLD.fullmatch(text.strip()) else "text"
+        elif not _LINK_IN_PAGE.fullmatch(text):
+            if _FOLDED_ANSWER.search(text):
+                is_answer = True
+                yield Line(at + 1, "Answer", "note")
+            kind = "quote" if _QUOTE.match(text) else "text"
+            kind = "note" if is_answer else "bold" if _ALL_BOLD.fullmatch(text.strip()) else kind
             yield Line(at + 1, _plain(_QUOTE.sub("", text)).rstrip().removesuffix(" \\"), kind)
             if "</details>" in text:
+                is_answer = False
                 yield Line(at + 1, "---")
 
 

@@ -74,6 +74,8 @@ def _fill(record: Record, question: Element) -> None:
         ]
         prompts = moodle.matching(stem, pairs)
         record.prompts = [{**values, "questiontext": s, "answer": a} for s, a in prompts]
+    if not kind:
+        raise RecordError("a <question> has no type, which Moodle XML requires")
     if kind not in ("multichoice", "multichoiceset", "truefalse"):
         other = f'a question of the type "{kind[:30]}"'
         raise RecordError(vocabulary.unsupported_type(kind) or other, "unsupported")

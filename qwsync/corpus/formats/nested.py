@@ -52,7 +52,7 @@ def _groups_by_content(document: object, pinned: Pinned) -> list[tuple[str, list
         below: dict[str, list[Any]] = defaultdict(list)
         found = []
         for path, values in level.items():
-            items = [item for value in values if isinstance(value, list) for item in value]
+            items = [_as_object(item) for value in values for item in _items_in(value)]
             sample = [record_of(0, item, pinned) for item in objects_in(items)[:SAMPLE_RECORDS]]
             if sample and are_questions(sample, pinned):
                 found.append((path, items))
@@ -65,6 +65,20 @@ def _groups_by_content(document: object, pinned: Pinned) -> list[tuple[str, list
             return found
         level = below
     return []
+
+
+def _items_in(value: object) -> list[Any]:
+    """Of a list, or of an object that numbers its items."""
+    if isinstance(value, dict) and all(name[-1:].isdigit() for name in value):
+        return objects_in(list(value.values()))
+    return value if isinstance(value, list) else []
+
+
+def _as_object(item: object) -> object:
+    """A question can be a row of values, as in a table without a header."""
+    if isinstance(item, list) and item and isinstance(item[0], str):
+        return {f"column {at}": value for at, value in enumerate(item, 1)}
+    return item
 
 
 def _by_rows(document: object, pinned: Pinned) -> list[object] | None:

@@ -35,7 +35,10 @@ _CHOICES = "A) B) …"
 _NOTES = {"explanation": "FEEDBACK", "subjects": "CATEGORY", "difficulty": "DIFFICULTY"}
 _LAYOUT = Layout("text", choices=[_CHOICES], keys=["ANSWER"], details=_NOTES)
 _HEAD_LINES = 600
-_SETTING = re.compile(r"\W{0,4}(?:score|points?|marks?|weight|hint|reference|time)\s*[:=]", re.I)
+_SETTING = re.compile(
+    r"\W{0,4}(?:(?:score|points?|marks?|weight|time)\s*[:=]\s*[0-9.,]+$|(?:hint|reference)\s*:)",
+    re.I,
+)
 _LABEL_FIRST = re.compile(
     r"(?:option )?[(\[]?([A-Za-zА-Еа-е])(?:[.:)\]]++|\s[-–—(]|$)\s*+(.*)", re.I | re.S
 )
@@ -46,6 +49,7 @@ _LISTED_KEY = re.compile(
     r"(?:^|[,;|\s])(?:Q(?:uestion)? ?)?([0-9]{1,4}) ?[-.):|=–]{0,2} ?"
     r"\(?([A-Ha-h]\b(?:(?:, ?| and )[A-Ha-h]\b)*)"
 )
+_WORD_QUESTION = re.compile(r"\A(?:q|question) ?:\s*+", re.I)
 _MORE_LABELS = re.compile(r"(?:,|&|and )\s*\(?[A-Ha-h]\b|[A-H][.)]?$")
 
 
@@ -63,6 +67,7 @@ class _TypedQuestion:
 def read_lines(lines: list[Line], source: Source, node: str) -> list[Part] | None:
     """None unless the lines are mostly questions with keys."""
     lines, listed_keys = _without_key_list(list(with_a_line_for_each_choice(lines)))
+    lines = _with_notes(lines)
     style = _style_of(lines[:_HEAD_LINES], bool(listed_keys), source)
     if not style:
         return None
@@ -72,9 +77,13 @@ def read_lines(lines: list[Line], source: Source, node: str) -> list[Part] | Non
         if one.key is None and one.number is not None and numbers[one.number] == 1:
             one.key = listed_keys.get(one.number)
     # In a file with few marks or numbers, a star or a number is part of the text.
-    has_marks = sum(map(_is_marked, questions)) * 2 >= len(questions)
+    marked = list(filter(_is_marked, questions))
+    has_marks = len(marked) * 2 >= len(questions) and (
+        any(one.key is None for one in marked) or len(marked) == len(questions) > 2
+    )
     steps = [b.number == a.number + 1 for a, b in pairwise(questions) if a.number is not None]
     is_numbered = sum(steps) * 2 >= len(questions) - 1 and any(steps)
+    is_numbered |= len(questions) > 1 and all(map(_opens_with_word, questions))
     records = [_record(one, style, has_marks, is_numbered) for one in questions]
     if joined := [r.number for r in records if "\n\n" in str(r.values["text"]) and node == "aiken"]:
         note = "text above a blank line was read as part of the question below it"
@@ -84,6 +93,22 @@ def read_lines(lines: list[Line], source: Source, node: str) -> list[Part] | Non
         len(key) == 1 and not key.isdigit() for key in keys
     )
     return [Part(node, records, layout=_LAYOUT, key_reading="label" if are_labels else None)]
+
+
+def _with_notes(lines: list[Line]) -> list[Line]:
+    """Where blank lines part the questions, the lines right below a key are notes on it."""
+    keys = [at for at, line in enumerate(lines) if role_of(line) == "key"]
+    tails = []
+    for start, limit in pairwise([*keys, len(lines)]):
+        end = next((at for at in range(start, limit) if not lines[at].text), limit)
+        following = next((lines[at : at + 1] for at in range(end, limit) if lines[at].text), [])
+        if not any(choice_in(line, "letters") for line in lines[start + 1 : end] + following):
+            tails += [range(start + 1, end)] if end < limit or limit == len(lines) else []
+    notes = {at for tail in tails for at in tail} if len(tails) * 3 >= len(keys) * 2 else ()
+    return [
+        line._replace(kind="note") if at in notes and line.kind in ("text", "bold") else line
+        for at, line in enumerate(lines)
+    ]
 
 
 def _style_of(head: list[Line], has_key_list: bool, source: Source) -> Style | None:
@@ -110,6 +135,12 @@ def _style_of(head: list[Line], has_key_list: bool, source: Source) -> Style | N
 def _asks(text: str) -> bool:
     """Unlike a stem in a table, a line above a list often ends in a colon without asking."""
     return asks(text.rstrip(":"))
+
+
+def _opens_with_word(question: _TypedQuestion) -> bool:
+    """As `Question:` or `?` does, in place of a number."""
+    first = next((line.text for line in question.stem if line.text.strip()), "")
+    return question.number is None and bool(NUMBERED.match(first))
 
 
 def _is_marked(question: _TypedQuestion) -> bool:
@@ -169,7 +200,7 @@ def _keys_in(
     for order, at in enumerate(filled):
         line = gap[at]
         role, value = field_in(line) or (None, "")
-        choice = choice_in(line, "letters")
+        choice = choice_in(Line(0, line.text), "letters")
         repeats_choice = line.text.strip() in texts or (choice and choice.text in texts)
         is_stem = is_followed and order == len(filled) - 1 and not is_bare_label(line)
         if role == "key" and (value or (line.text.endswith(":") and is_stem)):
@@ -180,8 +211,8 @@ def _keys_in(
             continue
         elif is_expected and not is_stem and (is_bare_label(line) or (order and repeats_choice)):
             yield at, line.text.strip()
-        elif is_expected and role == "" and is_bare_label(Line(0, value)) and not is_stem:
-            yield at, value  # `Odpowiedź: B`, under a name that is not known
+        elif is_expected and role == "" and not is_stem:  # a name that is not known
+            yield from [(at, value)] if is_bare_label(Line(0, value)) else []
         is_expected = False
 
 
@@ -198,7 +229,8 @@ def _starts(gap: list[Line], above: _TypedQuestion | None) -> list[int]:
     present, starts = set(numbers), []
     for at, (line, number) in enumerate(zip(gap, numbers, strict=True)):
         found = NUMBERED.match(line.text) if line.kind != "code" else None
-        opens_paragraph = at == 0 or not gap[at - 1].text or gap[at - 1].kind == "heading"
+        before = gap[at - 1] if at else Line(0, "")
+        opens_paragraph = not before.text or before.kind == "heading" or _has_value(before)
         if found and (not found["number"] or line.kind == "heading"):
             starts.append(at)
         elif number is None:
@@ -220,7 +252,7 @@ def _opens_question(lines: list[Line], above: _TypedQuestion) -> bool:
         return True
     is_in_note = False
     for line in lines:
-        is_in_note = bool(line.text) and (is_in_note or bool(field_in(line)))
+        is_in_note = bool(line.text) and (is_in_note or line.kind == "note" or bool(field_in(line)))
         is_text = line.text.strip() and not is_in_note and not RULE.fullmatch(line.text)
         if is_text and line.kind != "code" and (above.key is not None or _asks(line.text)):
             return True
@@ -264,8 +296,10 @@ def _stem_start(gap: list[Line], above: _TypedQuestion | None) -> int:
     has_blank = not all(line.text for line in gap[:last])
     # Up to the next blank line, text goes on with the last choice or with a note.
     goes_on = bool(above and above.key is None)
-    start = 0
+    start, is_below_key = 0, above is not None
     for at, line in enumerate(gap[:last]):
+        is_below_key = is_below_key and bool(line.text)
+        is_note = line.kind == "note" or _is_note(line) or (is_below_key and _is_shouted(line))
         if line.kind == "heading" and role_of(line) != "explanation":
             start, goes_on = at, False
         elif _is_rule(line):
@@ -275,9 +309,13 @@ def _stem_start(gap: list[Line], above: _TypedQuestion | None) -> int:
             if at == start or (at == start + 1 and _is_title(gap[start])):
                 start = at + 1
             goes_on = at > 0 and field_in(gap[at - 1]) == ("explanation", "")
-        elif at == start and (_is_note(line) or (goes_on and has_blank)):
+        elif at == start and (is_note or (goes_on and has_blank)):
             start, goes_on = at + 1, goes_on or role_of(line) == "explanation"
     return start
+
+
+def _has_value(line: Line) -> bool:
+    return bool((field_in(line) or ("", ""))[1])
 
 
 def _is_rule(line: Line) -> bool:
@@ -287,10 +325,13 @@ def _is_rule(line: Line) -> bool:
 def _is_note(line: Line) -> bool:
     """A line such as `Explanation: …` or `SCORE: 5`."""
     role = role_of(line)
-    if role is None or role in ("passage", "code", "image"):
-        return False
-    is_shouted = role == "" and line.text.partition(":")[0].isupper() and not asks(line.text)
-    return role in DETAILS or is_shouted or bool(_SETTING.match(line.text))
+    is_detail = role in DETAILS and role not in ("passage", "code", "image")
+    return is_detail or (role is not None and bool(_SETTING.match(line.text)))
+
+
+def _is_shouted(line: Line) -> bool:
+    """A field with an unknown name in capitals, as programs add them to Aiken."""
+    return role_of(line) == "" and line.text.partition(":")[0].isupper() and not asks(line.text)
 
 
 def _is_title(line: Line) -> bool:
@@ -304,17 +345,18 @@ def _close(question: _TypedQuestion, lines: list[Line], style: Style) -> None:
     last = question.listed.choices[-1] if question.listed and question.key is None else None
     role = "explanation"
     notes: dict[str, list[str]] = defaultdict(list)
-    for line in lines:
+    # If the choice before it goes on with code, so does the last, even after a blank line.
+    has_code = last and question.listed and "\n" in question.listed.choices[0].text
+    for line, following in pairwise([*lines, Line(0, "")]):
         named = field_in(line)
-        if named and (named[0] in ("key", "choices") or _is_note(line)):
+        if named and (named[0] in ("key", "choices") or _is_note(line) or _is_shouted(line)):
             role, last = named[0], None
             notes[role].append(named[1])
         elif _is_rule(line) or line.kind == "heading":
             role, last = "", None
         elif last and style == "letters" and choice_in(line, style):
             question.fault = "the choices' letters skip or repeat"
-        # A blank line, a link or a comment ends the last choice.
-        elif last and (line.kind == "code" or line.text.strip()[:1] not in "[</"):
+        elif last and (_goes_on(line) or (has_code and not line.text and following.kind == "code")):
             last.text += f"\n{line.text}"
         else:
             last = None if last and last.text else last
@@ -323,26 +365,50 @@ def _close(question: _TypedQuestion, lines: list[Line], style: Style) -> None:
         question.notes[role] = "\n".join([question.notes.get(role, ""), *texts]).strip()
 
 
+def _goes_on(line: Line) -> bool:
+    """A blank line, a quote, a link or a comment ends the last choice."""
+    is_text = line.kind in ("text", "bold") and line.text.strip()[:1] not in "[</"
+    return is_text or line.kind == "code"
+
+
 def _stem_of(question: _TypedQuestion, is_numbered: bool) -> str:
     lines = list(
         dropwhile(lambda line: not line.text.strip(), filterfalse(_is_rule, question.stem))
     )
-    while len(lines) > 1 and _is_below_stem(lines[-1]):
+    while len(lines) > 1 and _is_beside_stem(lines[-1]):
         if named := field_in(lines.pop()):
             question.notes.setdefault(*named)
-    has_text_below = any(line.text and line.kind != "code" for line in lines[1:])
-    if has_text_below and lines[0].kind == "heading":
-        is_title = not asks(lines[0].text) and not NUMBERED.match(lines[0].text)
-        lines = lines[is_title:]
-    text = "\n".join(line.text for line in lines).strip()
+    if any(line.text and line.kind != "code" for line in lines[1:]) and _heads_stem(lines):
+        lines = lines[1:]
+    top = 0
+    while top < len(lines) - 1 and _is_beside_stem(lines[top]):
+        if named := field_in(lines[top]):
+            question.notes.setdefault(*named)
+        top += 1
+    text = "\n".join(line.text for line in lines[top:]).strip()
     found = NUMBERED.match(text)
-    if found and (is_numbered or found["word"] or text[:2] == "Q:"):
-        return text[found.end() :] or text
-    return text
+    if not found or not (is_numbered or found["word"] or text[:2] == "Q:"):
+        return text
+    return _WORD_QUESTION.sub("", text[found.end() :]) or text
 
 
-def _is_below_stem(line: Line) -> bool:
-    """A line between the stem and its choices, such as `Options:` or `Points: 2`."""
+def _heads_stem(lines: list[Line]) -> bool:
+    """Whether the first line is only a number or a title: `Question 3`, `## Q3 (Networks)`."""
+    first, found = lines[0], NUMBERED.match(lines[0].text)
+    if not found:
+        return first.kind == "heading" and not asks(first.text)
+    rest = first.text[found.end() :]
+    is_label = rest[:1] in "—–([" or (len(rest.split()) < 4 and rest[-1:].isalnum())
+    is_asked_below = not _asks(rest) and any(asks(line.text) for line in lines[1:])
+    return (not rest and bool(found["word"])) or (
+        first.kind == "heading" and is_label and is_asked_below
+    )
+
+
+def _is_beside_stem(line: Line) -> bool:
+    """A line above or below the stem that is no part of it, such as `Options:` or `Points: 2`."""
+    if line.kind == "code":
+        return False
     role, value = field_in(line) or (None, "")
     if role in ("subjects", "difficulty", "type") and not asks(value):
         return True
@@ -359,7 +425,7 @@ def _record(question: _TypedQuestion, style: Style, has_marks: bool, is_numbered
     key = _key_of(question, texts, style)
     values: dict[str, object] = {"text": stem, _CHOICES: choices, "ANSWER": key}
     values |= {name: question.notes.get(role) for role, name in _NOTES.items()}
-    return Record(question.line, values, _problem(question, stem, has_marks))
+    return Record(question.line, values, _problem(question, stem, style, has_marks))
 
 
 def _key_of(question: _TypedQuestion, texts: list[str], style: Style) -> str | None:
@@ -376,11 +442,15 @@ def _key_of(question: _TypedQuestion, texts: list[str], style: Style) -> str | N
     return chr(ord("A") + at) if is_plain and at < 26 else question.key
 
 
-def _problem(question: _TypedQuestion, stem: str, has_marks: bool) -> RecordError | None:
+def _problem(
+    question: _TypedQuestion, stem: str, style: Style, has_marks: bool
+) -> RecordError | None:
     if not stem:
         return RecordError("there are choices or an ANSWER line but no question")
     if not question.listed and any(choice_in(line, "letters") for line in question.stem[1:]):
         return RecordError("the choices do not start at A, or there is only one")
+    if style == "bullets" and any(choice_in(line, style) for line in question.stem[1:]):
+        return RecordError("there is a stray choice above the question")
     if not question.listed and question.key is None:
         return RecordError("a question without choices", "unsupported")
     if question.key is None and not has_marks:

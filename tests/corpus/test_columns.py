@@ -1,0 +1,130 @@
+"""Tables whose headings are unknown or absent are read right or refused, and never misread."""
+
+import csv
+import io
+import random
+import tomllib
+from collections import Counter
+
+import pytest
+
+KINDS = {
+    "bird": ["Wren", "Heron", "Swift", "Barn owl", "Magpie", "Puffin", "Raven", "Sea eagle"],
+    "tree": ["Oak", "Silver birch", "Larch", "Rowan", "Beech", "Willow", "Alder", "Yew"],
+    "metal": ["Iron", "Zinc", "Copper", "Cast steel", "Nickel", "Tin", "Lead", "Cobalt"],
+    "river": ["Nile", "Danube", "Rio Grande", "Volga", "Mekong", "Loire", "Congo", "Indus"],
+    "tool": ["Chisel", "Claw hammer", "Pliers", "Rasp", "Wrench", "Awl", "Drill", "Saw"],
+}
+HEADINGS = [
+    {"stem": "Question", "choice": "Option {}", "key": "Answer", "topic": "Category"},
+    {"stem": "Domanda", "choice": "Opzione {}", "key": "Giusta", "topic": "Materia"},
+    {"stem": "Kysymys", "choice": "Vaihtoehto {}", "key": "Oikea", "topic": "Aihe"},
+    {"stem": "Teksti", "choice": "V{}", "key": "Tulos", "topic": "Ryhmä"},
+    {"stem": "Question", "choice": "Option {}", "key": "Tulos", "topic": "Group"},
+    None,
+]
+
+
+def question(rng):
+    """A stem, four choices, and the place of the right one."""
+    place = rng.randrange(4)
+    if rng.random() < 0.2:
+        first, total = rng.randrange(2, 50), rng.randrange(60, 99)
+        choices = [str(total + at - place) for at in range(4)]
+        return f"What is {first} + {total - first}?", choices, place
+    kinds = rng.sample(sorted(KINDS), 4)
+    frame = rng.choice(["In round {}, which is a {}?", "For card {}, pick the {}"])
+    stem = frame.format(rng.randrange(1000), kinds[place])
+    return stem, [rng.choice(KINDS[kind]) for kind in kinds], place
+
+
+def table(rng, questions):
+    """The questions as CSV, with other columns beside them and in some order."""
+    key_as = rng.choice([lambda c, at: "ABCD"[at], lambda c, at: c[at], lambda c, at: at + 1])
+    extras = {
+        "id": lambda number, stem: number,
+        "topic": lambda number, stem: rng.choice(["General", "Nature and science", "Bonus"]),
+        "level": lambda number, stem: rng.randint(1, 3),
+        "time": lambda number, stem: 30,
+        "note": lambda number, stem: f"This was asked on page {rng.randrange(999)} of the book.",
+    }
+    order = ["stem", "choice"]
+    for name in ["key", *rng.sample(sorted(extras), rng.randrange(4))]:
+        order.insert(rng.randint(0, len(order)), name)
+    writer = csv.writer(text := io.StringIO(), delimiter=rng.choice(",;\t"))
+
+    def write(cells):
+        writer.writerow([x for n in order for x in (cells[n] if n == "choice" else [cells[n]])])
+
+    if headings := rng.choice(HEADINGS):
+        labelled = list(map(headings["choice"].format, rng.choice(["ABCD", "1234"])))
+        write({name: f"x {name}" for name in extras} | headings | {"choice": labelled})
+    for number, (stem, choices, place) in enumerate(questions, 1):
+        cells = {name: make(number, stem) for name, make in extras.items()}
+        write(cells | {"stem": stem, "choice": choices, "key": key_as(choices, place)})
+    return text.getvalue()
+
+
+def test_a_table_is_read_right_or_refused(read):
+    outcomes = Counter()
+    for seed in range(400):
+        rng = random.Random(seed)
+        questions = [question(rng) for _ in range(rng.choice([3, 5, 12, 30]))]
+        text = table(rng, questions)
+        outcome = read(text, "pack.csv")
+        wanted = [(stem, choices, choices[place]) for stem, choices, place in questions]
+        assert [one for one in outcome.asked if one not in wanted] == [], text
+        assert outcome.asked == wanted or outcome.rules, text
+        outcomes[outcome.asked == wanted] += 1
+    assert outcomes[True] > 2 * outcomes[False]
+
+
+def test_a_refusal_prints_a_mapping_that_can_be_pasted(read):
+    text = "Which is a fish?,Seal,Carp,Newt,B,A\nWhich is a bird?,Wren,Bat,Moth,A,C\n"
+    outcome = read(text, "pack.csv")
+    assert (outcome.asked, outcome.rules) == ([], ["columns_ambiguous"])
+    pins = tomllib.loads(outcome.messages.partition("\n")[2])["corpora"]["mapping"]["pack.csv"]
+    assert read(text, "pack.csv", **pins | {"key": "column 5"}).answers == ["Carp", "Wren"]
+    assert read(text, "pack.csv", **pins | {"key": "column 6"}).answers == ["Seal", "Moth"]
+
+
+def test_the_first_answer_is_right_only_if_pinned(read):
+    text = "Which is a fish?,Carp,Seal,Newt\nWhich is a bird?,Wren,Bat,Moth\n"
+    assert read(text, "pack.csv").rules == ["file_without_questions"]
+    pins = {"stem": "column 1", "key": "column 2", "wrong": ["column 3", "column 4"]}
+    assert read(text, "pack.csv", **pins).answers == ["Carp", "Wren"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Vraag;Juist antwoord;Fout 1;Fout 2\nEen vis?;Karper;Pad;Mot\nEen vogel?;Mus;Bij;Vlieg\n",
+        "Domanda;Risposta esatta;Risposta 2;Risposta 3\nVis?;Karper;Pad;Mot\nVogel?;Mus;Bij;Eik\n",
+        "题号,题目,选项A,选项B,答案,备注\n1,哪个是鱼,Pad,Karper,B,鲤鱼有鳃的\n2,哪个是鸟,Mus,Bij,A,麻雀有羽毛\n",
+        'Een vis?,"Pad;Karper;Mot",Karper\nEen vogel?,"Mus;Bij;Vlieg",Mus\n',
+        'Question,Options,Answer\nVis?,"Pad, Karper, Mot",Karper\nVogel?,"Mus, Bij, Eik",Mus\n',
+    ],
+)
+def test_layouts_that_only_the_content_shows(read, text):
+    outcome = read(text, "pack.csv")
+    assert (outcome.answers, outcome.messages) == (["Karper", "Mus"], "")
+
+
+def test_a_catch_all_stays_last_when_answers_are_shuffled(read):
+    rows = "".join(f"Which is {n}?,x{n},All of the above,y,z\n" for n in range(12))
+    outcome = read(f"Question,Correct,Wrong 1,Wrong 2,Wrong 3\n{rows}")
+    assert {choices[-1] for _, choices, _ in outcome.asked} == {"All of the above"}
+    assert len({question.correct_idx for question in outcome.questions}) == 3
+
+
+@pytest.mark.parametrize(
+    ("encoding", "stem", "choices"),
+    [
+        ("cp1251", "Какой город является столицей России?", ["Москва", "Казань"]),
+        ("gbk", "中国的首都是哪个城市？", ["北京", "上海"]),
+        ("cp1250", "Które miasto leży nad Wisłą?", ["Toruń", "Łódź"]),
+    ],
+)
+def test_old_code_pages(read, encoding, stem, choices):
+    outcome = read(f"Question,A,B,Answer\n{stem},{','.join(choices)},A\n".encode(encoding))
+    assert (outcome.asked, outcome.rules) == ([(stem, choices, choices[0])], ["file_not_unicode"])

@@ -225,7 +225,9 @@ class _Table:
             could_be_stem = self._is_prose(name) or self._asking(name) or name in before
             if could_be_stem and self._asking(name) * 1.5 >= asking:
                 return f'the stem can be "{self.stem}" or "{name}"'
-        is_sure_key = reading.kind != "number" and len(reading.places) > 2
+        # In a few rows, single words can be categories that have not repeated yet.
+        is_long_enough = len(self.rows) >= 8 or " " in "".join(self.texts[self.stem])
+        is_sure_key = reading.kind != "number" and len(reading.places) > 2 and is_long_enough
         if asking < 0.3 and not (is_sure_key or is_named or self._is_prose(self.stem)):
             return f'"{self.stem}" may not be the stem'
         return None

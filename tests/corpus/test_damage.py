@@ -39,6 +39,15 @@ SAMPLES = {
     "jsonl": "\n".join(map(json.dumps, OBJECTS)),
     "gift": "$CATEGORY: a\n\n::n::[html]One?{=x#f ~%50%y####g}\n\nTwo{T}\n\nM{=a->b =c->d}\n",
     "aiken": "One?\nA) x\nB) y\nANSWER: A\n\nTwo?\na. x\nb. y\nAnswer: b\nFeedback: so\n",
+    "yaml": "a: &a [x, y]\nquestions:\n- q: One?\n  choices: *a\n  answer: x\n",
+    "script": "x = [{q: 'One?', choices: ['x', `y`], answer: 'x',}, /* two */]",
+    "markdown": "# T\n\n### One?\n\n```\nx\n```\n- [x] x\n- [ ] y\n\n### Two?\n- [ ] x\n- [x] y\n",
+    "blocks": "One?\nx\ny\nz\na\n\nTwo?\np\nq\nr\nc\n",
+    "tags": "#Q One?\n^ x\nA x\nB y\n\n#Q Two?\n^ q\nA p\nB q\n",
+    "sensei": 'Question,Answer\nOne?,"Right:x, Wrong:y"\n',
+    "h5p": json.dumps(
+        {"subContentId": 1, "choices": [{"question": "One?", "answers": ["x", "y"]}]}
+    ),
     "moodle": moodle_xml(GOOD_XML, moodle_question("Q", ("true", 100), kind="truefalse")),
     "wxr": wxr(wxr_question("One?", serialize(["x\r\n", "y"]), 0), wxr_question("Q", "[1,2]", 1)),
 }

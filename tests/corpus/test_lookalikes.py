@@ -112,6 +112,12 @@ def test_rows_after_an_unclosed_quote_are_read(read):
     assert outcome.left_out == ["unreadable: a quotation mark is not closed"]
 
 
+@pytest.mark.parametrize("name", ["plan.json", "review.csv"])
+def test_what_qwsync_wrote_about_questions_is_no_question_file(read, name):
+    stored = Path(__file__).parents[1] / "formats/v1" / name
+    assert read(stored.read_bytes(), name).rules == ["file_without_questions"]
+
+
 @pytest.mark.parametrize("folder", ["docs", "qwsync", "runbooks", "sql", "tests/corpus"])
 def test_the_projects_own_files_hold_no_question(folder):
     settings = CorporaSettings(exclude=["demo"])  # its sample pack is a question file

@@ -18,6 +18,8 @@ _LINE_ENDS = re.compile(r"\n+")
 
 def read_aiken(source: Source) -> list[Part] | None:
     """Aiken, and the looser tests that people type in its manner."""
+    if source.ending in (".md", ".markdown"):  # their own reader knows which lines are code
+        return None
     lines = [Line(number, text.rstrip()) for number, text in enumerate(lines_of(source.text), 1)]
     return read_lines(lines, source, "aiken")
 

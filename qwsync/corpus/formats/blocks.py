@@ -56,9 +56,14 @@ def _ways_to_part(lines: _Lines, filled: _Lines) -> Iterator[list[_Lines]]:
                 yield [filled[at : at + step] for at in range(start, len(filled), step)]
 
 
+def _tag_and_text(line: str) -> tuple[str, str]:
+    tag, *rest = line.split(None, 1)
+    return tag, "".join(rest)
+
+
 def _tagged(lines: _Lines, source: Source) -> list[Record] | None:
     """Lines that each open with a short tag, such as `#Q …`, `^ …`, `A …` and `B …`."""
-    parted = [(number, *text.partition(" ")[::2]) for number, text in lines]
+    parted = [(number, *_tag_and_text(text)) for number, text in lines]
     uses = Counter(tag for _, tag, _ in parted[:SAMPLE_RECORDS] if len(tag) < 3)
     first = parted[0][1] if parted else ""
     tags = {tag for tag, count in uses.items() if count * 2 >= uses[first] > 1}

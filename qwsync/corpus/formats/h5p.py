@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from qwsync.corpus.formats.json_records import document_in
+from qwsync.corpus.formats.literals import document_in
 from qwsync.corpus.formats.markup import plain, shown_text
 from qwsync.corpus.formats.nested import objects_in
 from qwsync.corpus.layout import Layout

@@ -63,14 +63,6 @@ def read_json(source: Source) -> list[Part] | None:
     return [part]
 
 
-def document_in(source: Source) -> object:
-    """For the readers of particular kinds of JSON. None if it is broken; `read_json` says how."""
-    try:
-        return decoded(Backslashes().in_text(source.text))
-    except BadFileError:
-        return None
-
-
 def _from_document(text: str, pinned: Pinned) -> Part | None:
     document = decoded(text)
     line = text.count("\n", 0, len(text) - len(text.lstrip())) + 1

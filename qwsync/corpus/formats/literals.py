@@ -5,6 +5,7 @@ Each literal is rewritten token by token as JSON. Nothing is evaluated.
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from qwsync.corpus.formats import JAVASCRIPT
 from qwsync.corpus.formats.backslashes import Backslashes
@@ -68,6 +69,16 @@ def read_literals(source: Source) -> list[Part] | None:
     source.notes += scanner.backslashes.notes
     part.node = "javascript"
     return [part]
+
+
+def document_in(source: Source) -> object:
+    """For the readers of particular kinds of JSON. None if it is broken; `read_json` says how."""
+    with suppress(BadFileError):
+        return decoded(Backslashes().in_text(source.text))
+    texts = [json_text for _, _, json_text in _Scanner(source.text).literals()]
+    with suppress(BadFileError):
+        return decoded(texts[0]) if len(texts) == 1 and texts[0] else None
+    return None
 
 
 def _past_space(text: str, at: int) -> int:

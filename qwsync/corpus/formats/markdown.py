@@ -38,6 +38,7 @@ def read_markdown(source: Source) -> list[Part] | None:
     from markdown_it import MarkdownIt
 
     text = source.text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("#\xa0", "# ")  # as copied from a web page
     tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
     lines = text.split("\n")
     return read_lines(list(_lines(lines, tokens)), source, "markdown") or _table(

@@ -97,7 +97,8 @@ def _is_our_own(document: dict[str, object]) -> bool:
     """A report or a plan."""
     names = document.keys()
     return {"schema", "command"} <= names or (
-        bool(names & {"schema", "format_version"}) and bool(names & {"actions", "metrics"})
+        bool(names & {"schema", "format_version"})
+        and bool(names & {"actions", "metrics", "checksum"})
     )
 
 

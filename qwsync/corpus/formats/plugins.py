@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from qwsync.corpus.formats.json_records import document_in
+from qwsync.corpus.formats.literals import document_in
 from qwsync.corpus.formats.markup import plain, shown_text
 from qwsync.corpus.formats.nested import objects_in
 from qwsync.corpus.formats.xml_text import elements_of, parsed

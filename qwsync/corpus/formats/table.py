@@ -130,6 +130,8 @@ def unnamed_records(rows: list[Row], pinned: Pinned) -> Iterable[Record] | None:
     first = next(
         (row for row in wide if (len(row.cells) - row.cells.count("")) * 2 > usual), wide[0]
     )
+    if "qwsync_key" in first.cells:  # a review sheet, which quotes pairs of questions
+        return None
     below = [row.cells for row in wide if row.number > first.number]
     is_pinned_by_place = UNNAMED.fullmatch(pinned.stem or "")
     if not is_pinned_by_place and _is_header(first.cells, below):

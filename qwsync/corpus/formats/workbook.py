@@ -9,6 +9,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from typing import Any
+from xml.etree.ElementTree import iterparse as fast_iterparse
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
@@ -16,7 +17,8 @@ from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.escape import unescape
-from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+from openpyxl.worksheet._reader import FORMULA_TAG, MERGE_TAG, ROW_TAG, WorkSheetParser
+from openpyxl.worksheet.merge import MergeCells
 from openpyxl.xml.constants import REL_NS, SHARED_STRINGS, SHEET_MAIN_NS
 
 from qwsync.corpus.formats import NO_TABLE
@@ -47,7 +49,23 @@ _MAIN = f"{{{SHEET_MAIN_NS}}}"
 _DAMAGED = "the workbook is damaged or cut short; save it again as xlsx"
 
 
+def _elements(xml: Any) -> Iterator[Any]:
+    """Each element as it ends."""
+    # Entities can be declared only above the root, so the slow, safe parser stops there.
+    next(iterparse(xml, events=("start",)))
+    xml.seek(0)
+    return (element for _, element in fast_iterparse(xml))
+
+
 class _SheetParser(WorkSheetParser):
+    def parse(self) -> Iterator[Any]:
+        for element in _elements(self.source):
+            if element.tag == ROW_TAG:
+                yield self.parse_row(element)
+                element.clear()
+            elif element.tag == MERGE_TAG:
+                self.merged_cells = MergeCells.from_tree(element)
+
     def parse_cell(self, element: Any) -> Any:
         cell = super().parse_cell(element)
         # A formula that gave an empty text is stored with the type "str".
@@ -64,7 +82,7 @@ class _BookReader(ExcelReader):
         if part is None:
             return
         with self.archive.open(part.PartName[1:]) as xml:
-            for _, node in iterparse(xml):
+            for node in _elements(xml):
                 if node.tag == f"{_MAIN}si":
                     runs = node.findall(f"{_MAIN}t") + node.findall(f"{_MAIN}r/{_MAIN}t")
                     self.shared_strings.append("".join(run.text or "" for run in runs))

@@ -67,7 +67,9 @@ def test_lifterlms(read):
     assert outcome.left_out == ["unsupported: an image in the stem or a choice"]
 
 
-@pytest.mark.parametrize("pack", [str, lambda text: zipped({"content/content.json": text})])
+@pytest.mark.parametrize(
+    "pack", [str, "```\n{}\n```".format, lambda text: zipped({"content/content.json": text})]
+)
 def test_h5p(read, pack):
     answers = [{"text": f"<div>{text}</div>\n", "correct": text == "Carp"} for text in FISH[1]]
     tasks = {

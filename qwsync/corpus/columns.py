@@ -23,7 +23,7 @@ from qwsync.corpus.records import RecordError
 
 Values = Mapping[str, object]
 
-_MOST_COLUMNS = 40
+_MOST_COLUMNS, _LONGEST_RUN = 40, 16
 _NEARLY_ALL = 0.8
 # Points and levels are small numbers too, so it takes this many rows to show that one is a key.
 _ROWS_FOR_NUMBERS, _ROWS_FOR_NUMBERS_BESIDE_KNOWN_NAMES = 3, 8
@@ -289,6 +289,8 @@ class _Table:
 
     def _run_reading(self, run: list[str], key: str | None) -> _Reading | None:
         """The reading of a run of columns, without those at its ends that are no choices."""
+        if len(run) > _LONGEST_RUN:
+            return None
         if tuple(run) not in self.odd_ones:
             repeats = {name: self._repeats(name, run) for name in run}
             self.odd_ones[tuple(run)] = [name for name in run if self._stands_out(name, repeats)]
@@ -383,6 +385,11 @@ class _Table:
         return found
 
     def _reading(self, group: list[str], key: str | None) -> _Reading | None:
+        filled = (
+            list(filter(None, row)) for row in zip(*map(self.texts.__getitem__, group), strict=True)
+        )
+        if _share([len(set(row)) < len(row) for row in filled]) > 0.5:
+            return None  # as in the replies to a survey; the choices of a question differ
         each = [one if len(one.texts) > 1 else Choices([]) for one in self._choices(group, key)]
         ways: dict[str, list[int | None]] = {}
         if key is None:

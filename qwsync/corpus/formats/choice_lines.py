@@ -87,13 +87,18 @@ class ChoiceList:
         # What every choice has, such as a star for a bullet, is no mark.
         ways = [[lead.count(sign) for lead in leads] for sign in "*+=>"]
         ways += [[bool(mark) for mark in marks], [choice.is_bold for choice in self.choices]]
-        differing = ([count > min(way) for count in way] for way in ways)
+        differing = map(_above_the_least, ways)
         flags = next(filter(any, (ticked, *differing)), [])
         places = [at for at, flag in enumerate(flags) if flag]
         for at in places:
             if (mark := marks[at]) and not all(marks):
                 texts[at] = (texts[at][: mark.start()] + texts[at][mark.end() :]).strip()
         return texts, places
+
+
+def _above_the_least(counts: list[int]) -> list[bool]:
+    least = min(counts)
+    return [count > least for count in counts]
 
 
 def _mark_in(text: str) -> re.Match[str] | None:

@@ -101,9 +101,9 @@ class _Scanner:
                 continue
             end, json_text = self._literal(start.start())
             yield start.start(), end, json_text
-            at = end
+            at = _past_space(self.text, end)
             if json_text is None and start[0] == "{":  # lists inside it may still be whole
-                at, broken_until = start.end(), end
+                at, broken_until = start.end(), at
 
     def _literal(self, at: int) -> tuple[int, str | None]:
         tokens: list[str] = []

@@ -58,7 +58,7 @@ def _elements(xml: Any) -> Iterator[Any]:
 
 
 class _SheetParser(WorkSheetParser):
-    def parse(self) -> Iterator[Any]:
+    def parse(self) -> Any:
         for element in _elements(self.source):
             if element.tag == ROW_TAG:
                 yield self.parse_row(element)

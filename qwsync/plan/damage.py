@@ -4,6 +4,8 @@ The site's own text is the evidence: only what could have become of that text is
 """
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from difflib import SequenceMatcher
 from functools import cache
@@ -66,13 +68,13 @@ def _is_same_number(old: str, new: str) -> bool:
     )
 
 
-def _values(number: str) -> list[Decimal]:
-    """With commas between thousands, and with a decimal comma."""
-    is_grouped = re.fullmatch(r"[-+]?[0-9]{1,3}(,[0-9]{3})+(\.[0-9]*)?", number)
-    try:
-        return [Decimal(number.replace(",", "" if is_grouped else "."))]
-    except InvalidOperation:
-        return []
+def _values(number: str) -> Iterator[Decimal]:
+    """As a spreadsheet with a decimal point reads it, and one with a decimal comma."""
+    for thousands, point in (",.", ".,"):
+        whole = rf"(?:[0-9]*|[0-9]{{1,3}}(?:[{thousands}][0-9]{{3}})+)"
+        if re.fullmatch(rf"[-+]?(?=.?[0-9]){whole}(?:[{point}][0-9]*)?(?:e.*)?", number):
+            with suppress(InvalidOperation):
+                yield Decimal(number.replace(thousands, "").replace(point, "."))
 
 
 def _is_same_date(old: str, new: str) -> bool:

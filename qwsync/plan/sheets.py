@@ -292,8 +292,7 @@ class SheetLinker:
         assert creation
         reading = read_row(record.row, self._known.fields(post))
         # Its blank cells were filled in when it was created, and only --publish makes it live.
-        unsaid = ("source", "status") if reading.fields.status == "publish" else ("source",)
-        typed = [name for name in reading.names if name not in unsaid]
+        typed = [n for n in reading.names if n != "status" or reading.fields.status != "publish"]
         names = [
             n for n in typed if n in ("explanation", "subjects") or FIELDS[n].texts(reading.fields)
         ]

@@ -1,7 +1,9 @@
 """Which post a row of an exported table stands for, and what its cells change."""
 
 import json
+import random
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -297,3 +299,33 @@ def test_a_table_of_the_first_version_undoes_no_change_of_status(desk):
     desk.edit(1, status="draft")
     desk.edit(2, status="trash")
     assert actions(desk.plan(save_table(published))) == ["skip", "skip"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_rounds_of_edits_in_a_sheet_and_on_the_site_lose_nothing(desk, seed):
+    """Explanations and sources are edited on either side, and rows are added and sorted."""
+    rng, numbers = random.Random(seed), count(100)
+    desk.apply(desk.plan(desk.pack(map(record, range(4))), publish=True))
+    rows, on_site = desk.table(), set()  # the stems and fields that editors changed on the site
+    expected = {}
+    for _ in range(6):
+        if rng.random() < 0.5:
+            new = record(next(numbers))
+            make = rng.choice([added, rewritten])
+            rows.append(make(rng.choice(rows[:4]), new["stem"], *new["choices"]))
+        ids = {one.stem: one.id for one in desk.bench.posts}
+        for row in rng.sample(rows, 3):
+            name, text = rng.choice(["explanation", "source"]), f"Text {next(numbers)}."
+            place = row["Question"], name
+            if row["Question"] in ids and rng.random() < 0.3:
+                desk.edit(ids[row["Question"]], **{name: text})
+                on_site.add(place)
+                expected[place] = text
+            elif place not in on_site:
+                row[name.title()] = expected[place] = text
+        table = save_table(rng.sample(rows, len(rows)))
+        assert set(actions(desk.apply(desk.plan(table)))) <= {"create", "update", "skip"}
+        assert desk.plan(table).plan.changes == []
+        posts = {one.stem: one for one in desk.bench.posts}
+        assert len(desk.bench.posts) == len(posts) == len(rows)
+        assert {place: getattr(posts[place[0]], place[1]) for place in expected} == expected

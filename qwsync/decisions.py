@@ -14,8 +14,9 @@ from qwsync.core.assumptions import Settings
 FORMAT_VERSION = 1
 FILE_NAME = "decisions.toml"
 
-# `keep both` and `same` settle a pair; `import` and `skip` settle one record that a plan holds.
-VerdictWord = Literal["keep both", "same", "import", "skip"]
+# `keep both` and `same` settle a pair; `import` and `skip` settle one record that a plan holds;
+# `file` and `skip` settle a suggested subject.
+VerdictWord = Literal["keep both", "same", "import", "file", "skip"]
 _STATUS = re.compile(r"open|done|retracted|blocked\(.+\)")
 
 

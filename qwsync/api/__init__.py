@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from qwsync.api._screens import *
     from qwsync.api._setup import *
     from qwsync.api._status import *
+    from qwsync.api._suggest import *
 else:
 
     @cache

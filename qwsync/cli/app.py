@@ -7,13 +7,14 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from qwsync.cli import apply, change, follow, questions, read, screens, start
+from qwsync.cli import apply, change, follow, questions, read, screens, start, subjects
 from qwsync.core.versions import RELEASE
 
 SECTIONS = (
     start.section,
     read.section,
     questions.section,
+    subjects.section,
     change.section,
     apply.section,
     follow.section,

@@ -29,13 +29,18 @@ NUMBERS = {word: str(value) for word, value in (_VALUES | _SCALES).items()}
 NUMBERS |= {word: _as_place(value) for word, value in _PLACE_VALUES.items()}
 NUMBERS |= {word: str(value) for value, word in enumerate(_ROMAN) if word != "-"}
 
-_WORD = "|".join(sorted([*_VALUES, *_SCALES], reverse=True))
+_UNIT = "|".join(_SMALL[1:10])
+_BELOW_100 = rf"(?:(?:{'|'.join(_TENS)})(?:[- ](?:{_UNIT}))?|{'|'.join(_SMALL)})\b"
+# In `one hundred and two hundred`, the `two` starts another number.
+_BELOW_1000 = (
+    rf"(?:(?:{_BELOW_100}[- ])?hundred(?:[- ](?:and )?{_BELOW_100}(?! hundred))?|{_BELOW_100})"
+)
+_LARGE = r"[- ](?:thousand|million|billion)\b"
 _SEVERAL_WORDS = re.compile(
-    rf"""\b(?:{"|".join(_TENS)})[- ](?:{"|".join([*_SMALL[1:10], *_PLACES[:9]])})\b
-           (?![- ](?:{"|".join(_SCALES)}))
-       | \b(?:\d{{1,3}}(?:\.\d{{1,3}})?|{_WORD})(?:[- ](?:{_WORD}))?[- ](?:{"|".join(_SCALES)})\b
-           (?:[- ](?:and\ )?(?:{_WORD})\b){{0,9}}""",
-    re.VERBOSE | re.IGNORECASE,
+    rf"\b(?:{'|'.join(_TENS)})[- ](?:{'|'.join(_PLACES[:9])})\b"
+    rf"|\b(?<![.,])\d{{1,3}}(?:\.\d{{1,3}})?{_LARGE}"
+    rf"|\b{_BELOW_1000}(?:{_LARGE}(?: (?:and )?{_BELOW_1000})?){{0,3}}\b",
+    re.IGNORECASE,
 )
 
 

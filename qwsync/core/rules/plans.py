@@ -21,6 +21,14 @@ RECORD_HELD = Rule(
     fix="Run `qwsync export plan.json -o review.xlsx`, fill in the verdicts, run "
     "`qwsync decide review.xlsx` and plan again.",
 )
+SUGGESTION_HELD = Rule(
+    "suggestion_held",
+    "warning",
+    what="A suggested subject has no verdict yet.",
+    why="About one suggestion in ten is wrong, so none is planned until a person accepts it.",
+    fix="Run `qwsync export plan.json -o review.xlsx`, write file or skip, run "
+    "`qwsync decide review.xlsx` and suggest again. Or pass --accept-all.",
+)
 TABLE_FROM_ANOTHER_SITE = Rule(
     "table_from_another_site",
     "warning",

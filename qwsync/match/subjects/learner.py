@@ -58,19 +58,22 @@ class Learner:
             self._fit(list(examples.values()))
 
     def scores(self, questions: Sequence[Question]) -> Iterator[Matrix]:
-        """For each question a score for each of `subjects`: near 1 if it belongs, 0 if not."""
+        """For each question a score for each of `subjects`: near 1 if it belongs, 0 if not.
+
+        A filed question that is an example is scored as if it had been left out.
+        """
         for start in range(0, len(questions), _BLOCK):
             some = questions[start : start + _BLOCK]
-            vectors = (self._vector(self._features(question)) for question in some)
-            scores = np.array([values @ self._weights[features] for features, values in vectors])
-            if self._embed:
-                scores += self._in_meaning(self._embed(list(map(_text, some)))) @ self._shares
-            yield from scores
+            rows = [self._row_of.get(_key(one)) if one.subjects else None for one in some]
+            new = iter(self._of_new([q for q, row in zip(some, rows, strict=True) if row is None]))
+            yield from (next(new) if row is None else self._left_out[row] for row in rows)
 
-    def scores_without_itself(self, question: Question) -> Matrix | None:
-        """Those of an example, as if it had not been learnt from. None for another question."""
-        row = self._row_of.get(_key(question))
-        return None if row is None else self._left_out[row]
+    def _of_new(self, questions: list[Question]) -> Matrix:
+        vectors = (self._vector(self._features(question)) for question in questions)
+        scores = np.array([values @ self._weights[features] for features, values in vectors])
+        if self._embed and questions:
+            scores += self._in_meaning(self._embed(list(map(_text, questions)))) @ self._shares
+        return scores
 
     def telling_words(self, question: Question, column: int) -> list[str]:
         """Up to three of its words that speak most for a subject."""
@@ -96,7 +99,7 @@ class Learner:
             self._meanings = self._embed([_text(one.question) for one in examples])
             likeness += self._in_meaning(self._meanings)
         likeness[np.diag_indices_from(likeness)] = 1 + _MEANING * bool(self._embed) + _RIDGE
-        inverse = np.linalg.inv(likeness)
+        inverse = _inverse(likeness)
         del likeness
         truth = np.array([[s in one.subjects for s in self.subjects] for one in examples], "f")
         self._shares = inverse @ truth
@@ -175,6 +178,18 @@ def _products(vectors: list[_Vector], width: int) -> Matrix:
         held = order[ends[feature] - holders[feature] : ends[feature]]
         products[rows[held, np.newaxis], rows[held]] += values[held, np.newaxis] * values[held]
     return products
+
+
+def _inverse(matrix: Matrix) -> Matrix:
+    """Of a symmetric matrix, by halves. numpy's own takes several times the time and memory."""
+    half = len(matrix) // 2
+    if half < 100:
+        return np.linalg.inv(matrix).astype(np.float32)
+    first, across = _inverse(matrix[:half, :half]), matrix[:half, half:]
+    solved = first @ across
+    second = _inverse(matrix[half:, half:] - across.T @ solved)
+    corner = -solved @ second
+    return np.block([[first - corner @ solved.T, corner], [corner.T, second]])
 
 
 def best_and_lead(scores: Matrix) -> tuple[int, float]:

@@ -14,6 +14,9 @@ from qwsync.match.words import FILLERS, NEGATIONS, without_accents
 # Punctuation is a word too, so that no name reaches across it.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]|[\w\u0900-\u0dff]+[+#]*|[^\s-]")
 _PLURALS = (("ies", "y"), ("ves", "f"), ("oes", "o"), ("xes", "x"), ("ches", "ch"), ("s", ""))
+_FROM_A_VERB = re.compile(r"(\w{5,})(?:ing|er|or|ion|ure)")
+_OF_A_VERB = ("ed", "ing", "er", "or", "ion")
+_OF_A_PLACE = ("an", "ian", "ese")
 _AFTER_A_SENTENCE = (".", "?", "!", ":")
 # Such a question is about what it leaves out.
 _ASKS_FOR_THE_ODD_ONE = NEGATIONS - {"no", "non", "without"}
@@ -40,6 +43,17 @@ def _plain(word: str) -> str:
     return word[:-2] + "y" if word.endswith("ie") else word
 
 
+def _forms(name: list[str]) -> list[list[str]]:
+    """`Painting` is also `painted`, `Italy` `Italian`, and `Greek Myths` `Greek mythology`."""
+    *first, last = name
+    others = [f"{last}ology"] if first else []
+    if len(last) > 3:
+        others += [re.sub("[aiy]$", "", last) + ending for ending in _OF_A_PLACE]
+    if verb := _FROM_A_VERB.fullmatch(last):
+        others += [verb[1] + ending for ending in _OF_A_VERB]
+    return [[*first, word] for word in dict.fromkeys([last, *others])]
+
+
 class Names:
     def __init__(self, names: Mapping[str, str], stems: Iterable[str]) -> None:
         """`stems` show which names are ordinary words: `Kings` is, and `Paris` is not."""
@@ -47,7 +61,8 @@ class Names:
         for subject, name in names.items():
             words = list(map(_plain, _words(name.removeprefix("The "))))
             if not FILLERS.issuperset(words):
-                self._by_first_word[words[0]].append((words, subject))
+                for form in _forms(words):
+                    self._by_first_word[form[0]].append((form, subject))
         # A word is ordinary if over a fifth of its uses within a stem have no capital.
         spellings = Counter(word for stem in stems for word in stem.split()[1:])
         lower: Counter[str] = Counter()
@@ -95,5 +110,7 @@ class Names:
             return 0 <= at < len(words) and words[at].istitle() and not opens_a_sentence
 
         if _plain(word) in self._ordinary:
-            return not has_capital(start) and not has_capital(end)
+            # `Battle of Hastings` and `Rocky Mountains` are of the kind that the word names.
+            names_a_kind = words[end : end + 1] == ["of"] or _plain(word) != word.lower()
+            return (names_a_kind or not has_capital(start)) and not has_capital(end)
         return start == 0 or words[start - 1] not in ("New", "Little")

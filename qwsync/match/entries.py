@@ -139,6 +139,8 @@ class Bank:
             entry.terms = tuple(sorted(entry.terms, key=self.weights.__getitem__, reverse=True))
             entry.weight = self.weight(entry.terms)
         self.answer_counts = Counter(entry.answer.terms for entry in self.entries)
+        # 1 for a single question, 0 at full size.
+        self.smallness = 1 - math.log(len(self.entries) or 1, size)
 
     def weight(self, terms: Iterable[str]) -> int:
         return sum(map(self.weights.__getitem__, terms))

@@ -56,6 +56,8 @@ WITH_MEANING = (-3.3, 0.86, 5.27)
 # The log odds that a near pair needs, chosen for a precision of 0.95; and with embeddings.
 BAR = 0.5
 BAR_WITH_MEANING = 0.1
+# In a small bank every word looks rare and no rival is found, so a pair needs up to this more.
+_FOR_SMALLNESS = 0.8
 
 # The longer stem must hold this share of the shorter, however rare the answer.
 _LEAST_SHARE = 0.25
@@ -67,10 +69,14 @@ _RARE_TERM = 500  # the weight of a term in one stem of 3,000
 class Likeness(NamedTuple):
     share: float  # of the shorter stem's weight, that the longer holds
     signs: Signs | None  # None: the answer proves nothing, and the two make the same claim
+    smallness: float = 0  # of the bank
 
     @property
     def odds(self) -> float:
-        return math.inf if self.signs is None else sum(map(mul, WEIGHTS, self.signs))
+        if self.signs is None:
+            return math.inf
+        odds: float = sum(map(mul, WEIGHTS, self.signs))
+        return odds - _FOR_SMALLNESS * self.smallness
 
     @property
     def is_in_doubt(self) -> bool:
@@ -136,7 +142,7 @@ def compare(a: Entry, b: Entry, added_to_answer: set[str], bank: Bank) -> Likene
         # `Fujita scale` adds nothing to `Fujita` where both stems ask for a scale.
         added_to_answer=math.log1p(len(added_to_answer.difference(in_both))),
     )
-    return Likeness(share, signs)
+    return Likeness(share, signs, bank.smallness)
 
 
 def _unit_weights(side: Side, terms: set[str], bank: Bank) -> Iterator[int]:

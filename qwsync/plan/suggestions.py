@@ -11,7 +11,8 @@ from qwsync.audit.sections import measure_stock
 from qwsync.config import Config
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request
-from qwsync.core.fields import fields_of, post_fields
+from qwsync.core.fields import post_fields
+from qwsync.core.gaps import fill_gaps
 from qwsync.core.question import FileRef, PostRef, Question
 from qwsync.core.report import Report, Results, Value
 from qwsync.core.rules.plans import SUGGESTION_HELD
@@ -22,7 +23,6 @@ from qwsync.decisions import Decisions
 from qwsync.match.keys import answer_key, text_key
 from qwsync.match.subjects.suggest import Branch, Suggestion, ancestors, suggest
 from qwsync.plan.changes import SetAside
-from qwsync.plan.gaps import fill_gaps
 from qwsync.plan.history import SiteHistory
 from qwsync.plan.likeness import short_hash
 from qwsync.plan.packs import Packs
@@ -129,7 +129,7 @@ class SubjectAdvice:
             return set(subjects).union(*above)
 
         offers = [
-            replace(fields_of(row.question), subjects=tuple(sorted(gained)))
+            replace(row.question, subjects=tuple(sorted(gained)))
             for row in offered
             for gained in [pools([row.subject]) - pools(row.question.subjects)]
         ]

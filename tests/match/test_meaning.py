@@ -4,15 +4,16 @@ import json
 
 import pytest
 
+from benchmarks import suggest as benchmark
 from qwsync.core.question import Question
 from qwsync.match.pairs import find_pairs
-from qwsync.match.subjects.suggest import Branch, suggest
 from tests.support.cli import qwsync
 from tests.support.embeddings import real_embedder
+from tests.support.needs import shared_data
 
 REWORDED = (
-    "Which sculptor carved the marble David that stands in Florence?",
-    "Florence's famous statue of David was created by which Renaissance artist?",
+    "Which sculptor carved the marble David in Florence?",
+    "Florence's statue of David was created by which celebrated Renaissance artist?",
 )
 
 
@@ -23,8 +24,8 @@ def embed(tmp_path_factory):
         yield real_embedder()
 
 
-def ask(stem, answer="Michelangelo", subjects=()):
-    return Question(stem, stem, (answer, "None"), 0, subjects=subjects)
+def ask(stem):
+    return Question(stem, stem, ("Michelangelo", "Titian"), 0)
 
 
 def test_meaning_finds_a_rewording_only_when_asked(embed, tmp_path):
@@ -56,18 +57,8 @@ def test_a_pair_that_words_or_rules_settle_is_not_embedded():
     assert (pair.a.stem, pair.b.stem) == stems[:2]
 
 
-def test_meaning_files_a_question_that_shares_no_word(embed):
-    kinds = {
-        "zoology": ("What does a wild {} eat?", "lion otter heron wolf badger camel moose lynx"),
-        "music": ("How is a {} tuned?", "violin guitar cello harp piano banjo lute viola"),
-    }
-    filed = [
-        ask(f"{frame.format(word)} {tail}", word, (subject,))
-        for subject, (frame, words) in kinds.items()
-        for word in words.split()
-        for tail in ("", "Guess.")
-    ]
-    questions = [ask("Leopards hunt which prey?", "Gazelles"), *filed]
-    tree = {subject: Branch(subject) for subject in kinds}
-    assert suggest(questions, tree) == []
-    assert [one.subject for one in suggest(questions, tree, embed)] == ["zoology"]
+def test_meaning_files_more_questions(embed):
+    shared_data("subjects/filed.jsonl.gz")
+    answered, right = benchmark.quality(embed=True)
+    assert answered >= 0.6
+    assert right >= 0.9

@@ -30,6 +30,8 @@ AIM = 0.91
 AIM_WITH_MEANING = 0.92
 # However well the examples do, a question like none of them gets no guess.
 _LEAST_LEAD = 0.2
+# This lead is asked for where the examples can't show how little would do.
+SAFE_LEAD = 0.35
 _RIDGE = 0.4
 _MEANING = 1.5  # the weight of the squared cosine, beside 1 for the words
 _BLOCK = 2000  # questions or features that are in one matrix at a time
@@ -204,4 +206,7 @@ def _needed_lead(scores: Matrix, truth: Matrix, aim: float) -> float:
     surest_first = np.argsort(-leads)
     right = np.cumsum(truth[surest_first, best[surest_first]])
     enough = np.flatnonzero(right >= aim * (np.arange(1, len(right) + 1) + 2))
-    return max(float(leads[surest_first[enough[-1]]]), _LEAST_LEAD) if len(enough) else math.inf
+    if not len(enough):
+        return math.inf
+    lead = float(leads[surest_first[enough[-1]]])
+    return max(min(lead, SAFE_LEAD) if enough[-1] == len(right) - 1 else lead, _LEAST_LEAD)

@@ -9,15 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from qwsync.core.collector import collector_paused
 from qwsync.core.question import Question
 from qwsync.core.words import listed
-from qwsync.match.subjects.learner import Example, Learner, Matrix, best_and_lead
+from qwsync.match.subjects.learner import SAFE_LEAD, Example, Learner, Matrix, best_and_lead
 from qwsync.match.subjects.names import Mention, Names
 from qwsync.match.words import Terms, tokens
 
 if TYPE_CHECKING:
     from qwsync.match.embeddings import Embed
 
-# Most broadly filed questions fit no finer subject, which the filed examples can't show.
-_LEAD_FOR_FINER = 0.35
 _LARGE = 30  # questions in a subject
 # Scores only order the suggestions. A learnt one has 0.5 and half its lead.
 _SCORE_OF_NAME = 0.6
@@ -124,7 +122,7 @@ class _Suggester:
     def _learnt(self, one: _Open, scores: Matrix) -> Suggestion | None:
         subjects, needed = self._learner.subjects, self._learner.needed_lead
         if one.own:
-            needed = max(needed, _LEAD_FOR_FINER)
+            needed = max(needed, SAFE_LEAD)  # most such questions fit no finer subject
         column, lead = best_and_lead(scores)
         if lead < needed or not self._may_get(one, subjects[column]):
             return None

@@ -1,7 +1,7 @@
 """Looking questions up: `find` and `show`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from pydantic import Field
 
@@ -18,17 +18,15 @@ from qwsync.core.collector import collector_paused
 from qwsync.core.errors import QwsyncError
 from qwsync.core.question import Question
 from qwsync.core.report import Finding, Report, Results
-from qwsync.core.words import listed
+from qwsync.core.words import excerpt, listed
 from qwsync.corpus.model import Assume, Library
 from qwsync.decisions import load_decisions
 from qwsync.match.keys import stems_alike
+from qwsync.match.pairs import MOST_COMPARED_IN_PASSING
 from qwsync.pages.html.page import linkable_site
 from qwsync.plan.history import PlanTouch, SiteHistory
 
 __all__ = ["find", "show"]
-
-# Of a larger bench, `show` reads only the questions that it shows and those with their stems.
-MOST_READ_WHOLE = 10_000
 
 
 class FoundQuestion(ReadQuestion):
@@ -44,6 +42,14 @@ class FindReport(Report):
     @property
     def refs(self) -> list[str]:
         return [question.ref for question in self.questions]
+
+    @property
+    def lines(self) -> Iterator[str]:
+        width = max(map(len, self.refs), default=0)
+        for one in self.questions:
+            answer = "?" if one.correct_idx is None else excerpt(one.choices[one.correct_idx], 30)
+            status = f"{one.status:<7}  " if one.status else ""
+            yield f"{one.ref:<{width}}  {status}{excerpt(one.stem)} → {answer}"
 
 
 class ShownQuestion(FoundQuestion):
@@ -135,15 +141,15 @@ def _read_around(post_ids: list[int], source: BenchSettings, config: Config) -> 
     rows = read_rows(source, config, details=True, excerpt=Excerpt(post_ids, with_stems=True))
     if source.file:
         site = assemble(rows, config.plugin)
-        if len(site.posts) <= MOST_READ_WHOLE:
+        if len(site.posts) <= MOST_COMPARED_IN_PASSING:
             return site, True
         alike = stems_alike(((post.id, post.stem) for post in site.posts), set(post_ids))
         return site.narrowed_to(alike.union(post_ids)), False
     # What the bytes of latin1 tables mean shows only in many rows.
-    if len(rows.stems) <= MOST_READ_WHOLE or "latin1" in rows.charsets.values():
+    if len(rows.stems) <= MOST_COMPARED_IN_PASSING or "latin1" in rows.charsets.values():
         request = config.request(None, None, "prog", "mixed")
         site = assemble(read_rows(source, config, request, details=True), config.plugin)
-        return site, len(site.posts) <= MOST_READ_WHOLE
+        return site, len(site.posts) <= MOST_COMPARED_IN_PASSING
     stems = rows.stems
     if copies := stems_alike(stems.items(), set(post_ids)).difference(post_ids):
         wider = Excerpt([*post_ids, *copies], with_stems=False)

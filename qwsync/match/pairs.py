@@ -14,6 +14,8 @@ from qwsync.match.keys import answer_key, text_key
 
 if TYPE_CHECKING:
     from qwsync.match.embeddings import Embed
+# A command whose job is something else looks for near pairs only among so many questions.
+MOST_COMPARED_IN_PASSING = 10_000
 
 
 @dataclass(frozen=True, slots=True)

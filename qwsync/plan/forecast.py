@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count
+from operator import attrgetter
 
 from qwsync.audit.conformance import measure_conformance
 from qwsync.audit.duplicates import group_by_fingerprint, measure_duplicates
@@ -19,6 +20,8 @@ from qwsync.core.rules.plans import FINDING_GROWS
 from qwsync.core.validator import violations
 from qwsync.core.words import counted
 from qwsync.decisions import Decisions
+from qwsync.match.keys import stems_alike
+from qwsync.match.pairs import MOST_COMPARED_IN_PASSING
 from qwsync.plan.changes import Change, CreateQuestion, EditQuestion, WorkingCopy
 from qwsync.plan.history import is_rolled_back
 
@@ -43,7 +46,7 @@ class Stock:
     metrics: dict[str, Metric]
     not_evaluated: dict[str, str]
     standings: dict[int, SubjectStanding]  # by term ID
-    findings: list[Finding]
+    findings: list[Finding]  # of single questions, only where the plan affects them
 
 
 @dataclass(frozen=True)
@@ -80,8 +83,8 @@ class Forecast:
         for rule, refs in after.items():
             now = before.get(rule)
             if now is None or refs - now:
-                sizes = f"from {len(now or ()):,} to {counted(len(refs), 'case')}"
-                growth = f"{rule} goes {sizes}" if refs else f"{rule} appears"
+                new = counted(len(refs - (now or set())), "new case")
+                growth = f"{rule} gains {new}" if refs else f"{rule} appears"
                 findings.append(FINDING_GROWS.finding(f"In the audit, {growth}."))
         return findings
 
@@ -112,15 +115,38 @@ def make_forecast(
     require_language(benches[-1], request, plugin)
     before, after, *published = (_stock(one, request, plugin) for one in benches)
     if changes:
-        # A new question that is near another is held, so only an edit can make such a pair.
-        edits = (one for one in changes if isinstance(one, EditQuestion))
-        near = any(one.goes_live or {"stem", "choices", "lang"} & set(one.names) for one in edits)
+        near = _may_make_near_pairs(changes)
+        if near and len(bench.posts) > MOST_COMPARED_IN_PASSING:
+            near = False
+            after.not_evaluated["match.near"] = "near pairs are not forecast on so large a bench"
+        touched, compared = _affected(*benches[:2])
         for stock, one in zip((before, after), benches, strict=False):
             results = Results(findings=stock.findings)
-            measure_conformance(one, plugin, results)
-            groups = group_by_fingerprint(one, config.fingerprint)
-            measure_duplicates(one, groups, near, decisions, results)
+            measure_conformance(one.narrowed_to(touched), plugin, results)
+            alike = one if near else one.narrowed_to(compared)
+            groups = group_by_fingerprint(alike, config.fingerprint)
+            measure_duplicates(alike, groups, near, decisions, results)
     return Forecast(before, after, published[0] if published else None)
+
+
+def _may_make_near_pairs(changes: Sequence[Change]) -> bool:
+    """A new question that is near another is held, so only an edit can make such a pair."""
+    edits = (one for one in changes if isinstance(one, EditQuestion))
+    return any(one.goes_live or {"stem", "choices", "lang"} & set(one.names) for one in edits)
+
+
+def _affected(before: Bench, after: Bench) -> tuple[set[int], set[int]]:
+    """The posts that change, and those whose duplicates and conflicts may change with them."""
+    earlier = {post.id: post for post in before.posts}
+    touched = [post for post in after.posts if post is not earlier.get(post.id)]
+    compared = attrgetter("status", "stem", "choices", "correct_idx", "lang")
+    recast = {
+        post.id: post.stem
+        for post in touched
+        if post.id not in earlier or compared(post) != compared(earlier[post.id])
+    }
+    stems = chain(((post.id, post.stem) for post in before.posts), recast.items())
+    return {post.id for post in touched}, stems_alike(stems, recast) if recast else set()
 
 
 def _published(change: Change) -> Change:

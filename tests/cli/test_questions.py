@@ -197,7 +197,7 @@ def test_show_on_a_large_bench_finds_what_the_audit_finds(make_site, monkeypatch
         target = (
             api.Target(over_mysql(site)) if route == "mysql" else api.Target(wp=site.wp_command)
         )
-    monkeypatch.setattr(_questions, "MOST_READ_WHOLE", 10)
+    monkeypatch.setattr(_questions, "MOST_COMPARED_IN_PASSING", 10)
     audit = api.audit(bench=dump, near=False)
     firsts = {one.refs[0] for one in audit.findings if one.refs and one.refs[0].isdecimal()}
     ids = [ref for ref in firsts if int(ref) in audit.post_statuses]

@@ -21,7 +21,7 @@ from qwsync.audit.baseline import (
     with_deltas,
 )
 from qwsync.audit.history import history_of_site
-from qwsync.audit.recommendations import Arguments, command_for
+from qwsync.audit.recommendations import Arguments, Circumstances, command_for
 from qwsync.audit.report import AuditReport
 from qwsync.audit.sections import Scope, run_audit
 from qwsync.audit.sufficiency import require_language
@@ -33,6 +33,7 @@ from qwsync.core.errors import QwsyncError
 from qwsync.corpus.model import Assume
 from qwsync.decisions import Decisions, load_decisions
 from qwsync.plan.imports import find_left_out
+from qwsync.plan.repairs import can_fill_explanations
 from qwsync.wordpress.process import redact
 
 __all__ = ["audit"]
@@ -70,8 +71,10 @@ class AuditJob:
             self._command_line(given),
             lambda files: find_left_out(files, site, settings, self.decisions, self.scope.near),
         )
+        can_fill = library is not None and can_fill_explanations(site, library)
+        known = Circumstances(site, settings.plugin.default_lang, can_fill)
         advice = [
-            one.model_copy(update={"command": command_for(one, given)})
+            one.model_copy(update={"command": command_for(one, given, known)})
             for one in report.recommendations
         ]
         keys = record_keys(library, report.findings) if library is not None else {}

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from datetime import date
 
 from qwsync.audit.inventory import Inventory
 from qwsync.audit.sufficiency import SubjectStanding, first_steps, nearest_to_playable
+from qwsync.core.bench import Bench
 from qwsync.core.capacity import PROGRESSIVE, Request
 from qwsync.core.report import Finding, Value, all_refs
 from qwsync.core.rules import all_rules, rules_by_area
@@ -24,7 +26,8 @@ _PROBE = re.compile(
 _PAIR_ADVICE = {
     "duplicate": "Merge posts {posts}: keep one, and move the rest to draft.",
     "conflict": "Check the keys of posts {posts}: they answer one question differently.",
-    "near": "Decide whether posts {posts} ask the same; qwsync dupes shows them side by side.",
+    "near": "Decide whether posts {posts} ask the same, and if so withdraw one; qwsync dupes "
+    "shows them side by side.",
 }
 # Further pairs of a rule come last, so that a thousand of them bury no other advice.
 _PAIRS_UP_FRONT = 3
@@ -175,25 +178,67 @@ class Arguments:
     assume: list[str]
 
 
-def command_for(advice: Recommendation, given: Arguments) -> str | None:
+@dataclass(frozen=True)
+class Circumstances:
+    """What decides between two ways of carrying advice out."""
+
+    bench: Bench
+    default_lang: str
+    files_fill_explanations: bool
+
+
+def _mending(advice: Recommendation, given: Arguments, known: Circumstances) -> list[str] | None:
+    """One value for all is an edit, and what must be written anew goes through a sheet."""
+    kind, areas = advice.kind, rules_by_area()
+    query, value = f"finding:{kind}", None
+    if kind in ("no_difficulty_term", "multiple_difficulty_terms", "difficulty_invalid"):
+        value = "difficulty=normal"
+    elif kind == "lang_invalid":
+        value = f"lang={known.default_lang}"
+    elif kind == "missing_meta":
+        value = "status=trash"
+    elif kind == "quiz_question_missing":
+        query, value = f"{query} status:*", "status=publish"
+    elif kind == "near":
+        query, value = _withdrawal(advice.refs, known.bench)
+    elif kind == "conflict":
+        query = f"id:{','.join(advice.refs)}"
+    elif kind != "empty_explanation" and kind not in areas["validator"] | areas["flaws"]:
+        return None
+    if value:
+        return ["edit", query, "--set", value, *given.bench, "-o", "edit.json"]
+    return ["export", "--where", query, *given.bench, "-o", f"{kind}.xlsx"]
+
+
+def _withdrawal(refs: tuple[str, ...], bench: Bench) -> tuple[str, str]:
+    """Of the later of a pair, unless only that is in a saved quiz. A draft can only be trashed."""
+    in_quizzes = (bench.quiz_contents or {}).values()
+    ids = sorted(
+        map(int, refs), key=lambda at: (all(at not in q.questions for q in in_quizzes), at)
+    )
+    post = bench.posts[bisect_left(bench.posts, ids[-1], key=lambda post: post.id)]
+    return f"id:{post.id}", "status=draft" if post.status == "publish" else "status=trash"
+
+
+def command_for(advice: Recommendation, given: Arguments, known: Circumstances) -> str | None:
     """The command that plans the repair, or else the one that shows most about the fault."""
     kind, areas = advice.kind, rules_by_area()
     files = [*given.paths, *given.assume]
     if kind == "duplicate" or kind in (rule.id for rule in DRIFT_RULES):
         words = ["fix", *given.bench, "-o", "fix.json"]
-    elif kind == "empty_explanation" and given.paths:
+    elif kind == "empty_explanation" and known.files_fill_explanations:
         words = ["fix", *files, *given.bench, "-o", "fix.json"]
+    elif mending := _mending(advice, given, known):
+        words = mending
     elif kind == "thin_pool" and given.paths:
         flags = ["--fill-gaps", "--publish", "-o", "plan.json"]
         words = ["plan", *files, *given.bench, *given.request, *flags]
     elif kind in ("record_rejected", "record_held"):
         words = ["plan", *files, *given.bench, "-o", "plan.json"]
-    elif kind in _PAIR_ADVICE:
-        words = ["dupes", *given.bench]
     elif kind in ("validator_disagreement", "capacity_disagreement", "plugin_table_missing"):
         words = ["doctor", *given.bench]
-    elif kind in areas["leaks"] or kind in areas["flaws"]:
-        words = ["screen", "leaks" if kind in areas["leaks"] else "flaws", *given.bench]
+    elif kind in areas["leaks"]:
+        words = ["screen", "leaks", *given.bench]
     elif kind in areas["reading"] or kind in ("same_questions", "identical_copies", "not_corpora"):
         words = ["inventory", *files]
     elif kind in all_rules():

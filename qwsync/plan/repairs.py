@@ -16,11 +16,13 @@ from qwsync.core.rules.matching import DUPLICATE
 from qwsync.core.rules.plans import ANSWERS_CONFLICT
 from qwsync.core.validator import MAX_EXPLANATION, violations
 from qwsync.core.words import listed
+from qwsync.corpus.model import Library
 from qwsync.decisions import Decisions
 from qwsync.match.duplicates import duplicate_groups
 from qwsync.match.pairs import find_pairs, pair_key
 from qwsync.plan.changes import Condition, SetAside, StaysPublished
 from qwsync.plan.checks import Storage, active_markup
+from qwsync.plan.packs import packs_of
 from qwsync.plan.quizzes import SavedQuizzes
 from qwsync.plan.wanted import Outcome, Wanted, WantedQuestion
 
@@ -144,19 +146,9 @@ class RepairPlanner:
         case.done.append(f"move to draft as a duplicate of post {first.id}{note}")
 
     def _fill_explanations(self, local: Sequence[Question]) -> None:
-        empty = [post for post in self._bench.scanned if not (post.explanation or "").strip()]
-        explained = [question for question in local if question.explanation]
-        matches: dict[str, list[Question]] = {}
-        for group in duplicate_groups([*map(self._bench.question, empty), *explained]):
-            records = [
-                question
-                for question in group
-                if question.explanation and not question.ref.isdecimal()
-            ]
-            matches |= {question.ref: records for question in group}
         storage = Storage(self._bench)
-        for post in empty:
-            case, records = self._case(post.id), matches.get(str(post.id), [])
+        for post, records in _unexplained(self._bench, local):
+            case = self._case(post.id)
             if problem := _why_not_filled(records, storage):
                 case.left.append((rules.EMPTY_EXPLANATION, f"empty_explanation: {problem}"))
             elif case.post:
@@ -175,6 +167,23 @@ class RepairPlanner:
             ):
                 why = f"conflict with post {pair.a.ref}: only an editor can say which key is right"
                 self._case(int(pair.b.ref)).left.append((ANSWERS_CONFLICT, why))
+
+
+def can_fill_explanations(bench: Bench, library: Library) -> bool:
+    """Whether `fix` would fill any from these files."""
+    storage, unexplained = Storage(bench), _unexplained(bench, packs_of(library).questions)
+    return any(_why_not_filled(records, storage) is None for _, records in unexplained)
+
+
+def _unexplained(bench: Bench, local: Sequence[Question]) -> list[tuple[Post, list[Question]]]:
+    """Each post that has no explanation, with its duplicates in the files that have one."""
+    empty = [post for post in bench.scanned if not (post.explanation or "").strip()]
+    explained = [question for question in local if question.explanation] if empty else []
+    matches: dict[str, list[Question]] = {}
+    for group in duplicate_groups([*map(bench.question, empty), *explained]):
+        records = [one for one in group if one.explanation and not one.ref.isdecimal()]
+        matches |= {question.ref: records for question in group}
+    return [(post, matches.get(str(post.id), [])) for post in empty]
 
 
 def _why_not_filled(records: Iterable[Question], storage: Storage) -> str | None:

@@ -3,9 +3,13 @@
 import shlex
 from pathlib import Path
 
+from openpyxl import load_workbook
+
 from qwsync import api
 from qwsync.demo.folder import CORPORA, lay_out
 from tests.support.cli import qwsync
+from tests.support.needs import shared_data
+from tests.support.site.plans import run
 
 
 def test_the_commands_run_as_they_are_given(monkeypatch):
@@ -29,3 +33,42 @@ def test_status_gives_commands_but_does_not_store_them(monkeypatch):
     report = api.status(dir="status")
     assert report.recommendations[0].command == "qwsync fix --bench live -o fix.json"
     assert "qwsync fix --bench" not in next(Path("status").rglob("*history.json")).read_text()
+
+
+def test_the_advice_on_questions_is_carried_out_and_verified(site):
+    site.load_bench(shared_data("reference/bench.sql.gz"))
+    site.php(
+        "update_post_meta(409, 'items', [64, 68]); wp_trash_post(64);"
+        "wp_set_object_terms(69, [], 'qw_difficulty'); wp_update_post(['ID' => 69]);"
+        "update_post_meta(75, 'qw_lang', 'en_GB'); wp_update_post(['ID' => 75]);"
+        "update_post_meta(100, 'qw_choices', ['Same', 'same']);"
+        "update_post_meta(100, 'qw_correct_idx', 7);"
+        "wp_update_post(['ID' => 100]);"
+    )
+    url = site.mysql_url().replace("reader@", f"reader:{site.reader_password}@")
+    first = api.status(bench=url, dir="status")
+    advice = [one for one in first.recommendations if one.refs]
+    assert len(advice) == 8 and all(one.command in api.render(first, "md") for one in advice)
+    for one in advice:
+        words = shlex.split(one.command)[1:]
+        assert qwsync(*words, env={"QWSYNC_DB_PASSWORD": site.reader_password}).code in (0, 1)
+        plan = words[-1]
+        if words[0] == "export":
+            if not _fill_in(plan):
+                continue  # an earlier sheet has mended it
+            api.plan(plan, bench=url, output=(plan := "plan.json"))
+        assert run("apply", plan, site).findings == [], one.command
+    statuses = {one.key: one.status for one in api.status(bench=url, dir="status").recommendations}
+    assert {statuses[one.key] for one in advice} == {"verified"}, statuses
+
+
+def _fill_in(path):
+    book = load_workbook(path)
+    headings, *rows = book.worksheets[0].iter_rows()
+    for row in rows:
+        cells = {heading.value: cell for heading, cell in zip(headings, row, strict=True)}
+        if cells["Option A"].value == "Same":
+            cells["Option B"].value, cells["Correct letter"].value = "Other", "A"
+        cells["Explanation"].value = cells["Explanation"].value or "It is well known."
+    book.save(path)
+    return rows

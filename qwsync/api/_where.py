@@ -12,9 +12,10 @@ from qwsync.core.collector import collector_paused
 from qwsync.core.marks import import_mark
 from qwsync.core.query import Query, Word
 from qwsync.core.question import Question
-from qwsync.core.report import Finding, Results
+from qwsync.core.report import Finding, NotEvaluated, Results
 from qwsync.core.rules import all_rules
 from qwsync.core.rules.bench import VALIDATOR_DISAGREEMENT
+from qwsync.core.rules.plans import RECORD_HELD, RECORD_REJECTED
 from qwsync.core.rules.questions import NO_MATCH
 from qwsync.core.search import Matches, search
 from qwsync.corpus.model import Assume, Corpus, Library
@@ -22,6 +23,7 @@ from qwsync.decisions import load_decisions
 from qwsync.screens.material import Material
 
 _SHORTEST_PLAN_ID = 6
+_OF_AN_IMPORT = (RECORD_REJECTED.id, RECORD_HELD.id)  # what an audit says of files
 
 
 class Where:
@@ -38,11 +40,16 @@ class Where:
         """For the command's report, once the query has been run."""
         return self._no_match + self.file_findings
 
+    @property
+    def asks_of_an_import(self) -> bool:
+        return any(rule in _OF_AN_IMPORT for rule in self.rules)
+
     def load_bench(self, source: BenchSettings, details: bool = False) -> Bench:
         """The bench, with whatever more the query needs of it."""
         asks_plugin = VALIDATOR_DISAGREEMENT.id in self.rules
         request = self.config.request(None, None, "prog", "mixed") if asks_plugin else None
-        return load_bench(source, self.config, request, details=details or self.query.uses("plan"))
+        details = details or self.query.uses("plan") or self.asks_of_an_import
+        return load_bench(source, self.config, request, details=details)
 
     def posts(self, bench: Bench) -> list[Post]:
         return self.matches(bench, Library()).posts
@@ -77,7 +84,7 @@ class Where:
         from qwsync.audit.named import QUESTION_RULES
 
         rule = word.text.lower()
-        if rule in QUESTION_RULES:
+        if rule in (*QUESTION_RULES, *_OF_AN_IMPORT):
             return rule
         if rule in all_rules():
             problem = f"Neither the audit nor an offline screen names questions under {rule}."
@@ -108,8 +115,18 @@ class _Names:
         from qwsync.audit.named import Examined, findings_under
 
         config = self.where.config
-        examined = Examined(self.bench, self.library, config, load_decisions(config.folder))
-        return findings_under(self.where.rules, examined)
+        decisions = load_decisions(config.folder)
+        examined = Examined(self.bench, self.library, config, decisions)
+        results = findings_under(self.where.rules, examined)
+        if self.bench is None or not self.records:
+            results.skip(_OF_AN_IMPORT, NotEvaluated("needs both files and a bench"))
+        elif self.where.asks_of_an_import:
+            from qwsync.plan.imports import find_left_out
+
+            results.findings += find_left_out(
+                self.library, self.bench, config, decisions, near=True
+            )
+        return results
 
     def _created_by(self, word: Word) -> set[str]:
         """A post that a rollback trashed and a later plan brought back belongs to both."""

@@ -21,7 +21,6 @@ STORED = (
     "SELECT * FROM wp_qwizz_question_index",
     "SELECT * FROM wp_qwizz_question_subjects",
 )
-DRIFT = f"finding:{','.join(rule.id for rule in DRIFT_RULES)}"
 
 
 def stored(site):
@@ -34,15 +33,14 @@ def over_mysql(site):
 
 @pytest.fixture(scope="module")
 def damaged(site_host):
-    """Its index holds slugs, and many of its questions are broken. `fix` mends the index."""
+    """Its index holds slugs, and many of its questions are broken. Counts and index are redone."""
     site = site_host.site()
     site.load_bench(shared_data("damaged/bench.sql.gz"))
     site.php(
         "foreach (['qw_subject', 'qw_difficulty'] as $t) wp_update_term_count_now("
         "get_terms(['taxonomy' => $t, 'fields' => 'tt_ids', 'hide_empty' => false]), $t);"
+        "QuizWizz\\QuestionIndex::rebuild();"
     )
-    api.fix(bench=over_mysql(site), output=site.path / "fix.json")
-    run("apply", site.path / "fix.json", site)
     yield site
     site.remove()
 
@@ -66,7 +64,7 @@ def test_an_edit_gives_its_forecast_and_is_undone_even_through_kills(damaged, tm
     named = {int(ref) for one in audit.findings for ref in one.refs if ref.isdecimal()}
     ids = [*chance.sample(sorted(named), 20), *chance.sample(sorted(audit.post_statuses), 20)]
     ids += [post_id for post_id, status in audit.post_statuses.items() if status != "publish"]
-    query = f"id:{','.join(map(str, ids))} status:publish,draft,trash -{DRIFT}"
+    query = f"id:{','.join(map(str, ids))} status:publish,draft,trash"
     before = stored(damaged)
 
     planned = api.edit(query, bench=bench, output=plan, **edit)
@@ -75,7 +73,7 @@ def test_an_edit_gives_its_forecast_and_is_undone_even_through_kills(damaged, tm
     assert run("apply", plan, damaged).findings == []
     after = api.audit(bench=bench, near=False).metrics
     assert {key: after[key] for key in planned.plan.forecast} == planned.plan.forecast
-    assert all(after[key] == audit.metrics[key] for key in after if key.startswith("drift."))
+    assert {after[f"drift.{rule.id}"] for rule in DRIFT_RULES} == {0}
     assert not api.edit(query, bench=bench, output="again.json", **edit).plan.changes
 
     kills.run_and_kill("connection", chance.randint(40, 80), "rollback", plan, damaged)

@@ -40,7 +40,7 @@ def test_the_advice_on_questions_is_carried_out_and_verified(site):
     site.php(
         "update_post_meta(409, 'items', [64, 68]); wp_trash_post(64);"
         "wp_set_object_terms(69, [], 'qw_difficulty'); wp_update_post(['ID' => 69]);"
-        "update_post_meta(75, 'qw_lang', 'en_GB'); wp_update_post(['ID' => 75]);"
+        "update_post_meta(75, 'qw_lang', '??'); wp_update_post(['ID' => 75]);"
         "update_post_meta(100, 'qw_choices', ['Same', 'same']);"
         "update_post_meta(100, 'qw_correct_idx', 7);"
         "wp_update_post(['ID' => 100]);"
@@ -48,7 +48,11 @@ def test_the_advice_on_questions_is_carried_out_and_verified(site):
     url = site.mysql_url().replace("reader@", f"reader:{site.reader_password}@")
     first = api.status(bench=url, dir="status")
     advice = [one for one in first.recommendations if one.refs]
-    assert len(advice) == 8 and all(one.command in api.render(first, "md") for one in advice)
+    assert {one.kind for one in advice} == {
+        *("duplicate", "near", "empty_explanation", "quiz_question_missing", "no_difficulty_term"),
+        *("lang_invalid", "choices_not_distinct", "correct_idx_missing_or_out_of_range"),
+    }
+    assert all(one.command in api.render(first, "md") for one in advice)
     for one in advice:
         words = shlex.split(one.command)[1:]
         assert qwsync(*words, env={"QWSYNC_DB_PASSWORD": site.reader_password}).code in (0, 1)

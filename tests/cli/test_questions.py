@@ -149,6 +149,8 @@ def test_files_are_searched_and_compared(sources, tmp_path):
     ]
     both = api.find("finding:duplicate", "a pack.jsonl", bench=bench)
     assert both.refs == ["357", "1915", "a pack.jsonl:1"]
+    rejected = api.find("vitruvian finding:record_rejected", "a pack.jsonl", bench=bench)
+    assert rejected.refs == ["a pack.jsonl:2"]
     assert api.screen_flaws("a pack.jsonl", where="vitruvian").metrics["flaw.items"] == 1
 
 

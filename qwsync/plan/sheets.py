@@ -144,30 +144,24 @@ class SheetLinker:
         """
         kept: Counter[tuple[str, str]] = Counter()  # cells, by plan and via
         lacking: Counter[tuple[str, str]] = Counter()
-        has_new_edits = False
-        for claims in sheet.claims.values():
-            edits = self._known.edits(claims[0].link.post)
+        versions = self._versions(sheet, records)
+        for post_id, rows in versions.items():
+            edits = self._known.edits(self._known.posts[post_id])
             applied = [one for one in edits if self._is_of_export(one[1].via, sheet)]
             last = {name: edit for _, edit in applied for name in edit.names}
             for plan_id, edit in applied:
                 for name in edit.names:
                     value = FIELDS[name].value
-                    cells = [value(claim.link.fields) for claim in claims]
+                    cells = list(map(value, rows))
                     is_kept = value(edit.after) in cells
                     is_lacking = not is_kept and value(edit.before) in cells and edit is last[name]
                     kept[plan_id, edit.via] += is_kept
                     lacking[plan_id, edit.via] += is_lacking
-            has_new_edits = has_new_edits or any(claim.edits for claim in claims)
-        rows_of = {
-            post.id
-            for record in (records if self._added_posts else ())
-            for kin, post, is_light in self._added_like(record)
-            if kin == Kinship.SAME or is_light
-        }
+        has_new_edits = any(claim.edits for claims in sheet.claims.values() for claim in claims)
         for post in self._added_posts:
             plan_id, creation = self._known.creation(post) or ("", None)
             if creation and self._is_of_export(creation.via, sheet):
-                kept[plan_id, creation.via] += post.id in rows_of
+                kept[plan_id, creation.via] += post.id in versions
                 lacking[plan_id, creation.via] += 0
         # A later plan's edits may have replaced all of an earlier one's.
         carried = {via for (_, via), count in kept.items() if count}
@@ -177,6 +171,16 @@ class SheetLinker:
             if (via in carried and not lacks)
             or (via == sheet.via and (via in carried or not lacks or not has_new_edits))
         }
+
+    def _versions(self, sheet: _SheetRows, records: list[PackRecord]) -> dict[int, list[Fields]]:
+        """By post ID, what the sheet's rows say of it. That includes the posts that rows became."""
+        versions = {n: [one.link.fields for one in claims] for n, claims in sheet.claims.items()}
+        for record in records:
+            for kin, post, is_light in self._added_like(record):
+                if record.row and (kin == Kinship.SAME or is_light):
+                    reading = read_row(record.row, self._known.fields(post))
+                    versions.setdefault(post.id, []).append(reading.fields)
+        return versions
 
     @staticmethod
     def _is_of_export(via: str, sheet: _SheetRows) -> bool:

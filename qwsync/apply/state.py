@@ -57,11 +57,13 @@ class SiteState:
         self.posts = {post.id: post for post in self.bench.posts}
         self.subjects = {subject.id: subject for subject in self.bench.subjects}
         self.difficulties = {one.slug for one in rows.terms if one.taxonomy == DIFFICULTY_TAXONOMY}
-        self.has_transactions = all(one.rule != NO_SNAPSHOT.id for one in rows.origin.findings)
         self.undo_marks = {mark for mark in self.details.undo_marks if mark[0] in self.posts}
         self.marked_posts = {post_id for post_id, _ in self.undo_marks}
         # What php/state.php adds to a reading.
         self.checksum: int = rows.extra["checksum"]
+        self.has_transactions: bool = rows.extra["termmeta_has_transactions"] and all(
+            finding.rule != NO_SNAPSHOT.id for finding in rows.origin.findings
+        )
         self.has_trash: bool = rows.extra["has_trash"]
         self.subject_creators: dict[int, str] = dict(rows.extra["creators"])  # term ID: plan id
 

@@ -14,7 +14,16 @@ function qwsync_extra(): array
             $creators[] = [(int) $term_id, $found[1]];
         }
     }
-    return ['checksum' => qwsync_checksum(), 'has_trash' => (bool) EMPTY_TRASH_DAYS, 'creators' => $creators];
+    $engine = qwsync_rows(
+        'SELECT transactions FROM information_schema.tables JOIN information_schema.engines USING (engine)
+        WHERE table_schema = DATABASE() AND table_name = ' . qwsync_list([$wpdb->termmeta])
+    );
+    return [
+        'checksum' => qwsync_checksum(),
+        'has_trash' => (bool) EMPTY_TRASH_DAYS,
+        'creators' => $creators,
+        'termmeta_has_transactions' => ($engine[0][0] ?? '') !== 'NO',
+    ];
 }
 
 /**

@@ -31,6 +31,9 @@ function qwsync_write(stdClass $call): bool
     wp_defer_term_counting(true);
     // Otherwise each save searches the trash for a post with its slug, and renames that post.
     add_filter('add_trashed_suffix_to_trashed_posts', '__return_false');
+    // These would note redirects from a date or a slug that a rollback is to restore.
+    remove_action('post_updated', 'wp_check_for_changed_slugs', 12);
+    remove_action('post_updated', 'wp_check_for_changed_dates', 12);
     $is_current = true;
     foreach (array_chunk($call->tasks, QWSYNC_BATCH) ?: [[]] as $number => $tasks) {
         $is_current = !in_array(true, array_column($tasks, 'rests_on_others'), true) || qwsync_is_current($call);
@@ -104,6 +107,7 @@ function qwsync_log_start(array $task, string $state, stdClass $call, string $mo
 {
     if (!$call->has_transactions) {
         qwsync_log(['detail' => "{$task['detail']} $more"] + $task, $state, $task['target'], $call);
+        qwsync_query('SAVEPOINT qwsync');
     }
 }
 
@@ -115,6 +119,7 @@ function qwsync_log(array $task, ?string $state, int $target, stdClass $call): v
     }
     if (!$call->has_transactions) {
         qwsync_flush_log($call);
+        qwsync_commit(); // The options table may have transactions although others have none.
     }
 }
 

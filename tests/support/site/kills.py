@@ -11,11 +11,13 @@ from dataclasses import dataclass
 
 from qwsync.core.fields import post_digest
 from qwsync.core.marks import import_mark
+from qwsync.plan.changes import SubjectFields
 from tests.support.cli import assert_no_crash
-from tests.support.site.plans import create, read_site, run, save_plan, seed, update
+from tests.support.site.plans import create, plan_wanted, read_site, run, save_plan, seed, update
 from tests.support.site.wordpress import PHP_FILES
 
 VICTIMS = ("client", "php", "connection")
+_TERM_TABLES = ("termmeta", "term_relationships", "qwizz_question_index", "qwizz_question_subjects")
 
 
 @dataclass
@@ -64,8 +66,90 @@ class Course:
         return status, report
 
 
+class SubjectCourse:
+    """A plan with every kind of change to subjects, and the same interface as `Course`."""
+
+    def __init__(self, host):
+        self._original, trial = host.site(), host.site()
+        self._original.php((PHP_FILES / "subjects.php").read_text())
+        plan = self.set_up(trial, holds_slugs=True)
+        self.queries = {one: _count_queries(one, plan, trial) for one in ("apply", "rollback")}
+        trial.remove()
+
+    def set_up(self, site, engine="InnoDB", holds_slugs=False):
+        site.copy_from(self._original)
+        if holds_slugs:
+            site.sql("ALTER TABLE wp_qwizz_question_subjects CHANGE term_id slug VARCHAR(191)")
+            site.wp("qwizz", "reindex")
+        if engine == "MyISAM":
+            site.use_myisam()
+        self._before = term_rows(site)
+        subjects = {
+            "math": None,
+            "empty": None,
+            "algebra": SubjectFields("algebra", "Algebra", "science"),
+            "art": SubjectFields("arts", "Arts & <crafts>"),
+            "physics": SubjectFields("physics", "Physics", "science"),
+            "optics": SubjectFields("optics", "Optics", "physics"),
+        }
+        edits = {post_id: {"subjects": ("science",)} for post_id in (1, 3)}
+        edits |= {5: {"status": "trash", "title": "Retired"}, 6: {"status": "publish"}}
+        return plan_wanted(site.path / "plan.json", site, edits, subjects)
+
+    def assert_applied(self, site):
+        bench = read_site(site)
+        tree = {one.slug: (one.name, bench.slug_by_id.get(one.parent)) for one in bench.subjects}
+        assert tree == {
+            "algebra": ("Algebra", "science"),
+            "arts": ("Arts & <crafts>", None),
+            "optics": ("Optics", "physics"),
+            "physics": ("Physics", "science"),
+            "science": ("Science", None),
+        }
+        assert [(post.status, *bench.question(post).subjects) for post in bench.posts] == [
+            ("publish", "science"),
+            ("publish", "algebra"),
+            ("trash", "science"),
+            ("publish", "arts"),
+            ("trash", "arts"),
+            ("publish", "optics"),
+            ("auto-draft",),
+        ]
+        assert_holds(site, contents(bench))
+        counts = site.sql("SELECT slug, count FROM wp_terms JOIN wp_term_taxonomy USING (term_id)")
+        assert dict(counts).items() >= {"science": 1, "arts": 1, "optics": 1}.items()
+
+    def kill_and_resume(self, victim, moment, command, site, engine, loses_journal):
+        plan = site.path / "plan.json"
+        status = run_and_kill(victim, moment, command, plan, site)
+        if loses_journal:
+            (site.path / "plan.json.journal").unlink(missing_ok=True)
+        report = run(command, plan, site, **forced(command))
+        assert not report.findings, report.findings
+        if command == "apply":
+            self.assert_applied(site)
+        else:
+            assert term_rows(site) == self._before
+        return status, report
+
+
+def term_rows(site):
+    """Every row about terms, and the plugin's index. A term that a kill left half made is none."""
+    queries = [
+        "SELECT * FROM wp_terms JOIN wp_term_taxonomy USING (term_id)",
+        "SELECT ID, post_status, post_title, post_date, post_date_gmt FROM wp_posts",
+        *(f"SELECT * FROM wp_{table}" for table in _TERM_TABLES),
+    ]
+    return [sorted(site.sql(query), key=repr) for query in queries]
+
+
+def forced(command):
+    return {"force": True} if command == "apply" else {}
+
+
 def start(command, plan, site):
     words = [command, plan, "--wp", site.wp_command, "--yes", "--format", "json"]
+    words += ["--force"] if command == "apply" else []
     return subprocess.Popen(
         [sys.executable, "-m", "qwsync", *words],
         stdout=subprocess.PIPE,
@@ -76,7 +160,7 @@ def start(command, plan, site):
 
 def _count_queries(command, plan, site):
     _arm(site, 0)
-    run(command, plan, site)
+    run(command, plan, site, **forced(command))
     return (site.path / "queries").stat().st_size
 
 

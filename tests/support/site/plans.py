@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import replace
+from pathlib import Path
 
 from qwsync import api
 from qwsync.bench.load import load_bench
@@ -86,6 +87,21 @@ def plan_wanted(path, site, edits=(), subjects=None):
     plan = Plan(plan_id, "edit", site.home_url, Request("en", 10), None, term_ids, changes=changes)
     write_plan(plan, path)
     return path
+
+
+def write_pack(path, numbers, subject=""):
+    """The questions of `fields` as a CSV file."""
+    lines = ["question,A,B,C,answer,difficulty,lang,explanation,subject"]
+    for one in map(fields, numbers):
+        cells = [one.stem, *one.choices, "A", one.difficulty, one.lang, one.explanation, subject]
+        lines.append(",".join(cells))
+    Path(path).write_text("\n".join(lines))
+
+
+def set_meta(site, post_id, key, value):
+    """As a plugin's own form might, without saving the post."""
+    query = "UPDATE wp_postmeta SET meta_value = %s WHERE post_id = %s AND meta_key = %s"
+    site.sql(query, [value, post_id, key])
 
 
 def _hash(value):

@@ -58,7 +58,8 @@ def _deleted_by_an_editor(change: CreateQuestion, position: int, view: PlanOnSit
         return Step("edited" if view.state_of(position) == "done" else "stale", why)
     # Version 1 logged nothing on the site, so only the journal tells that the post was there.
     was_whole = view.last_run is not None and view.last_run.applied_all
-    if was_whole and position not in view.events and view.has_marks:
+    is_known = change.key in view.site.imported or view.site.history.has_logged(change.key)
+    if was_whole and not is_known and view.has_marks:
         return Step("edited", "it was imported, and then deleted on the site")
     return None
 

@@ -14,7 +14,7 @@ from qwsync.bench.rows import DIFFICULTY_TAXONOMY, META_KEYS, SUBJECT_TAXONOMY, 
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench, Post, Subject, in_name_order
 from qwsync.core.fingerprint import decode_entities
-from qwsync.core.marks import ROLLED_BACK_META, WRITTEN_META, WrittenMark
+from qwsync.core.marks import ROLLED_BACK_META, TRASH_TIME_META, WRITTEN_META, WrittenMark
 from qwsync.wordpress.phpserial import (
     SERVER_LATIN1,
     Unreadable,
@@ -63,7 +63,12 @@ def _posts(rows: SiteRows, meta: MetaValues, plugin: Plugin) -> list[Post]:
     types, choices, keys = meta["qw_type"], meta["qw_choices"], meta["qw_correct_idx"]
     explanations, langs, sources = meta["qw_explanation"], meta["qw_lang"], meta["qw_source"]
     written = {post_id: WrittenMark.parse(text) for post_id, text in meta[WRITTEN_META].items()}
-    rolled_back = meta[ROLLED_BACK_META]
+    marked, trashed = map(rows.meta.newest_ids, (ROLLED_BACK_META, TRASH_TIME_META))
+    rolled_back = {
+        post_id: plan_id
+        for post_id, plan_id in meta[ROLLED_BACK_META].items()
+        if marked[post_id] > trashed.get(post_id, 0)
+    }
     posts = []
     for post_id, status, title, content, guid in sorted(rows.questions):
         key = decode_integer(keys.get(post_id))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from qwsync.core.bench import Details, Origin, PluginAnswers
 from qwsync.core.errors import QwsyncError
-from qwsync.core.marks import ROLLED_BACK_META, WRITTEN_META
+from qwsync.core.marks import ROLLED_BACK_META, TRASH_TIME_META, WRITTEN_META
 from qwsync.core.words import listed
 
 QUESTION_TYPE = "qw_question"
@@ -23,6 +23,7 @@ META_KEYS = (
     "qw_source",
     WRITTEN_META,
     ROLLED_BACK_META,
+    TRASH_TIME_META,
 )
 
 DATE_COLUMNS = ("post_date", "post_date_gmt", "post_modified", "post_modified_gmt")
@@ -91,6 +92,11 @@ class Meta:
             return values
         rows = zip(column.meta_ids, column.post_ids, column.values, strict=True)
         return {post_id: value for _, post_id, value in sorted(rows, reverse=True)}
+
+    def newest_ids(self, key: str) -> dict[int, int]:
+        """Each post's highest `meta_id` under a key."""
+        column = self._columns[key]
+        return dict(sorted(zip(column.post_ids, column.meta_ids, strict=True)))
 
     def has_repeated_ids(self) -> bool:
         return any(len(set(one.meta_ids)) < len(one.meta_ids) for one in self._columns.values())

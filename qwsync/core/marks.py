@@ -6,6 +6,8 @@ from typing import NamedTuple, Self
 WRITTEN_META = "_qwsync_written"  # holds a WrittenMark
 # The id of the plan whose rollback trashed a post. An editor's trashing leaves none.
 ROLLED_BACK_META = "_qwsync_rolled_back"
+# WordPress's own. If it is newer than that mark, an editor has restored and trashed the post.
+TRASH_TIME_META = "_wp_trash_meta_time"
 # Followed by a plan's id: what that plan replaced on a post, exactly as it was stored.
 UNDO_META = "_qwsync_undo_"
 # Starts the names of the options that hold the applied plans. See plan/history.py.

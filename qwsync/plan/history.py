@@ -339,6 +339,9 @@ class SiteHistory:
             if event.state == "done" and key not in present
         }
 
+    def has_logged(self, key: str) -> bool:
+        return key in self._creations
+
     def deletion_of(self, key: str) -> DeletedQuestion | None:
         """The deleted question that had this import key, or else this text under another id."""
         return self.deleted.get(key) or self._deleted_by_text.get(ImportKey.parse(key).content)

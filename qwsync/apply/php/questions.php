@@ -11,9 +11,6 @@ function qwsync_create_question(array $task, stdClass $call): int
     $terms = qwsync_term_ids($task['terms'], $call);
     $draft = ['post_status' => 'draft', 'guid' => $task['guid']] + $task['columns'];
     if ($id = $task['target']) {
-        if (get_post_status($id) === 'trash' && qwsync_was_trashed_again($id, $call)) {
-            throw new QwsyncEdited('it was restored after the rollback, and then trashed on the site');
-        }
         delete_post_meta($id, $call->written_meta);
         qwsync_set_meta($id, $task['meta']);
         qwsync_set_terms($id, $terms);
@@ -103,7 +100,7 @@ function qwsync_remove_question(array $task, stdClass $call): int
         qwsync_checked(wp_delete_post($id, true));
         return $id;
     }
-    // After WordPress's own marks and before the status: see qwsync_was_trashed_again.
+    // After WordPress's own marks and before the status: see TRASH_TIME_META in core/marks.py.
     $mark = function ($saved_id) use ($id, $call) {
         if ($saved_id === $id) {
             delete_post_meta($id, $call->rolled_back_meta);
@@ -112,16 +109,6 @@ function qwsync_remove_question(array $task, stdClass $call): int
     };
     qwsync_with_filters(['pre_post_update' => $mark], fn () => qwsync_save($id, ['post_status' => 'trash']));
     return $id;
-}
-
-/** An editor who restores a post and trashes it again leaves our mark older than WordPress's. */
-function qwsync_was_trashed_again(int $id, stdClass $call): bool
-{
-    $newest = qwsync_rows(
-        "SELECT meta_key FROM {$GLOBALS['wpdb']->postmeta} WHERE post_id = $id AND meta_key IN "
-        . qwsync_list([$call->rolled_back_meta, '_wp_trash_meta_time']) . ' ORDER BY meta_id DESC LIMIT 1'
-    );
-    return $newest[0][0] !== $call->rolled_back_meta;
 }
 
 /** Locks the rows that a task rests on until the next commit, and returns its post if it has one. */

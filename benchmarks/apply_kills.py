@@ -4,6 +4,7 @@
 
 A moment is one of the queries that WordPress makes in a whole run. Every second round loses its
 journal, every fourth has MyISAM tables, and every fifth has more questions than one transaction.
+Two rounds in five change subjects, on a site whose index holds slugs.
 """
 
 import os
@@ -11,7 +12,7 @@ import random
 import sys
 
 from tests.support.site.host import Host
-from tests.support.site.kills import VICTIMS, Course
+from tests.support.site.kills import VICTIMS, Course, SubjectCourse
 
 
 def play(number, course, site, chance):
@@ -39,10 +40,11 @@ def main(rounds=20, seed=1):
     faults = 0
     with Host() as host:
         os.environ["PHP_INI_SCAN_DIR"] = host.cache_compiled_php()
-        small, large = Course(host, 12), Course(host, 230)
+        small, large, subjects = Course(host, 12), Course(host, 230), SubjectCourse(host)
+        courses = (small, subjects, small, subjects, large)
         for number in range(rounds):
             site = host.site()
-            faults += play(number, large if number % 5 == 4 else small, site, chance)
+            faults += play(number, courses[number % 5], site, chance)
             site.remove()
     print(f"{rounds} kills each of apply and rollback: {faults} faults")
     sys.exit(1 if faults else 0)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from qwsync.api._inputs import BenchArg, PathArg, as_target
 from qwsync.apply.job import Confirm, Job
-from qwsync.apply.report import LogReport, WriteReport, log_of
+from qwsync.apply.log import LogReport, log_of
+from qwsync.apply.report import WriteReport
 from qwsync.apply.writer import ShowProgress
 from qwsync.bench.load import load_bench
 from qwsync.config import load_config

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from qwsync.apply import guards, questions, subjects  # noqa: F401 - they register their steps
+from qwsync.apply import creations, edits, guards, subjects  # noqa: F401 - they register steps
 from qwsync.apply.journal import Journal
+from qwsync.apply.log import find_plan
 from qwsync.apply.report import Preview, WriteReport, preview_of, tally
 from qwsync.apply.state import Command, PlanOnSite, SiteState
 from qwsync.apply.steps import PlacedStep, judge_plan
@@ -106,7 +107,7 @@ class Job:
         return site
 
     def _plan_on(self, site: SiteState) -> Plan:
-        plan = site.history.find_plan(self._name, site.subject_creators)
+        plan = find_plan(self._name, site)
         if plan.command == FROM_MARKS and self._command == "apply":
             raise QwsyncError(f"The site holds only the marks of {plan.id}. Give its plan file.")
         return plan

@@ -23,6 +23,12 @@ class QuizGuard:
         self._quizzes = SavedQuizzes(view.site.bench)
         self._allowed = set(view.plan.quiz_verdicts if view.command == "apply" else ())
 
+    @staticmethod
+    def could_object(work: Change | Inverse) -> bool:
+        """An edit that leaves the status alone takes nothing from any quiz."""
+        edit = work.undoes if isinstance(work, RevertQuestion) else work
+        return not isinstance(edit, EditQuestion) or "status" in edit.names
+
     def objection(self, work: Change | Inverse, target: int) -> str:
         """Why a step must not write to its post or term. Empty if it may."""
         loss = self._loss(work, target)
@@ -34,9 +40,9 @@ class QuizGuard:
 
     def _loss(self, work: Change | Inverse, target: int) -> QuizLoss | None:
         match work:
-            case EditQuestion() if "status" in work.names:
+            case EditQuestion():
                 return self._of_question(target, work.before.status, work.after.status)
-            case RevertQuestion(edit) if "status" in edit.names:
+            case RevertQuestion(edit):
                 return self._of_question(target, edit.after.status, edit.before.status)
             case RemoveQuestion(creation):
                 return self._of_question(target, creation.after.status, "trash")

@@ -1,4 +1,4 @@
-"""What a run shows before it writes, its closing tally, and the log of a site's plans."""
+"""What a run shows before it writes, and its closing tally."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -10,13 +10,11 @@ from qwsync.apply.journal import JournalEntry
 from qwsync.apply.state import Command, PlanOnSite
 from qwsync.apply.steps import PlacedStep
 from qwsync.apply.writer import Attempt, missing_difficulties
-from qwsync.core.bench import Bench
-from qwsync.core.report import NotEvaluated, Report, Results, Rule
+from qwsync.core.report import Report, Results, Rule
 from qwsync.core.rules import apply as rules
 from qwsync.core.words import counted, excerpt, listed
 from qwsync.pages.render import render_template
 from qwsync.plan.changes import CreateQuestion, EditQuestion, QuestionChange
-from qwsync.plan.history import LogEntry, SiteHistory
 
 # The tallies that a report has even where they are 0.
 _QUESTION_TALLIES: dict[Command, tuple[str, ...]] = {
@@ -56,12 +54,6 @@ class WriteReport(Report):
     plan_id: str
     home_url: str = Field(exclude=True)
     plan_name: str = Field(exclude=True)  # its file or id, as it was given
-
-
-class LogReport(Report):
-    command: str = "log"
-    plans: list[LogEntry]
-    home_url: str = Field(exclude=True)
 
 
 def preview_of(view: PlanOnSite, steps: list[PlacedStep], route: str) -> Preview:
@@ -157,13 +149,3 @@ def _miss(placed: PlacedStep, attempt: Attempt | None) -> tuple[Rule, str]:
     else:
         is_ours = attempt.outcome == "written" and attempt.placed.step.state != "edited"
     return rules.READ_BACK_FAILED if is_ours else rules.LEFT_ALONE, why
-
-
-def log_of(bench: Bench) -> LogReport:
-    plans, results = SiteHistory(bench).log(), Results(findings=list(bench.origin.findings))
-    results.measure("log.plans", len(plans))
-    results.measure("log.rolled_back", sum(entry.rolled_back for entry in plans))
-    if bench.details is None or bench.origin.kind == "wxr":
-        why = "this source lacks the site's history, so only the marks on its posts are listed"
-        results.skip(list(results.metrics), NotEvaluated(why))
-    return LogReport.of(results, plans=plans, home_url=bench.origin.home_url or bench.origin.label)

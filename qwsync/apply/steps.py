@@ -1,7 +1,7 @@
 """How far a change has come on the site, and what PHP must do to finish it.
 
-The same judgement opens a run and reads it back. questions.py and subjects.py register one
-function for each kind of change, and the PHP files of those names have one for each operation.
+The same judgement opens a run and reads it back. creations.py, edits.py and subjects.py register
+one function for each kind of change, and php/ has one for each operation.
 """
 
 from dataclasses import dataclass, field
@@ -37,7 +37,7 @@ class Task:
     # The conditions, which PHP checks under the lock.
     row_hash: str | None = None  # of the post
     is_published: dict[int, bool] = field(default_factory=dict)  # other posts, by ID
-    rests_on_others: bool = False  # it is judged again if any question is added or reworded
+    rests_on_others: bool = False  # it is judged again if another question or a quiz changes
 
 
 @dataclass(slots=True)
@@ -85,8 +85,13 @@ def judge_plan(view: PlanOnSite) -> list[PlacedStep]:
     guard, steps = QuizGuard(view), []
     for at, one in work:
         step = judge(one, at, view)
-        if step.task and (why := guard.objection(one, step.task.target)):
-            step = Step("stale" if view.command == "apply" else "edited", why, None, step.post_id)
+        task = step.task
+        if task and task.tally not in (None, "saved_again") and guard.could_object(one):
+            task.rests_on_others = True
+            if why := guard.objection(one, task.target):
+                step = Step(
+                    "stale" if view.command == "apply" else "edited", why, None, step.post_id
+                )
         steps.append(PlacedStep(at, changes[at], step))
     return steps
 

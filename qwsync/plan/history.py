@@ -23,11 +23,9 @@ from typing import Literal, NamedTuple, TypeVar, get_args
 from pydantic import TypeAdapter
 
 from qwsync.core.bench import Bench, Details, Post
-from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
-from qwsync.core.fields import FIELDS, Fields, post_fields
+from qwsync.core.fields import FIELDS, Fields
 from qwsync.core.marks import HISTORY_OPTIONS, import_mark
-from qwsync.core.question import PostRef
 from qwsync.core.versions import require_known_version
 from qwsync.plan.changes import (
     NO_UNKNOWN_KEYS,
@@ -37,7 +35,6 @@ from qwsync.plan.changes import (
     EditQuestion,
     Plan,
     QuestionChange,
-    SubjectFields,
 )
 from qwsync.plan.likeness import ImportKey
 
@@ -45,7 +42,7 @@ FORMAT_VERSION = 2
 _CHANGES_PER_ROW = 1000
 NO_POSITION = -1  # of a question that version 1 or WordPress's importer created
 # qwsync's WXR files of version 1 gave each draft a GMT date before this one.
-_FIRST_REAL_DATE = "2024"
+FIRST_REAL_DATE = "2024"
 _T = TypeVar("_T")
 # The command of a plan that version 1 applied, rebuilt from the marks that it left.
 FROM_MARKS = "(from marks)"
@@ -58,7 +55,6 @@ EventState = Literal[
     "partly",  # undone, but for what had been edited since
     "undone",
 ]
-_UNDOING = {"undoing", "partly", "undone"}
 _STATES = frozenset(get_args(EventState))
 
 
@@ -113,19 +109,6 @@ class PlanHeader(NamedTuple):
 class DeletedQuestion(NamedTuple):
     post_id: int
     key: str
-
-
-@dataclass(frozen=True)
-class LogEntry:
-    """Of a plan that version 1 applied, only the id, the counts and a creation's time are known."""
-
-    id: str
-    applied_at: datetime | None
-    command: str | None
-    counts: dict[str, int]  # of the changes that were made, by kind
-    planned: int | None
-    rolled_back: bool
-    partly_rolled_back: bool
 
 
 @dataclass(frozen=True)
@@ -192,7 +175,10 @@ class SiteHistory:
 
     def header(self, plan_id: str) -> PlanHeader | None:
         stored = self._plans.get(plan_id)
-        return _unpacked(stored.header, _header_type()) if stored and stored.header else None
+        try:
+            return _unpacked(stored.header, _header_type()) if stored and stored.header else None
+        except _DamagedHistoryError:
+            return None  # The plan's file still applies and undoes it.
 
     def plan(self, plan_id: str) -> Plan:
         """An applied plan, whole enough to resume or undo it."""
@@ -205,90 +191,11 @@ class SiteHistory:
             raise _DamagedHistoryError(f"The site holds only part of {plan_id}. Give its file.")
         return replace(header.plan, changes=changes)
 
-    def log(self) -> list[LogEntry]:
-        """The plans that wrote anything, newest first."""
-        entries = {entry.id: entry for entry in self._log_from_marks()}
+    def applied(self) -> Iterator[tuple[Plan, datetime | None]]:
+        """The plans of which the site has a whole copy, oldest first, each with its time."""
         for plan_id in dict.fromkeys(plan_id for plan_id, _ in self._events):
-            if (plan := self._whole_plans.get(plan_id)) and (events := self.events(plan_id)):
-                made = [
-                    (plan.changes[at], one) for at, one in events.items() if one.state != "agreed"
-                ]
-                states = {one.state for change, one in made if self._could_be_undone(change, one)}
-                entries[plan_id] = LogEntry(
-                    id=plan_id,
-                    applied_at=self._plans[plan_id].applied_at,
-                    command=plan.command,
-                    counts=dict(Counter(change.kind for change, _ in made)),
-                    planned=len(plan.changes),
-                    rolled_back=states == {"undone"},
-                    partly_rolled_back=states != {"undone"} and bool(states & _UNDOING),
-                )
-        return list(reversed(entries.values()))
-
-    def _could_be_undone(self, change: Change, event: PlanEvent) -> bool:
-        """A rollback has nothing to do for a new question that an editor has thrown away."""
-        is_thrown_away = bool(event.key) and event.target not in self._untrashed
-        return change.inverse() is not None and not (event.state == "done" and is_thrown_away)
-
-    @cached_property
-    def _untrashed(self) -> set[int]:
-        return {post.id for post in self._bench.posts if post.status != "trash"}
-
-    def find_plan(self, start: str, subject_creators: Mapping[int, str]) -> Plan:
-        """The plan whose id starts like this. `subject_creators` gives plan ids by term ID."""
-        found = [entry for entry in self.log() if entry.id.startswith(start)]
-        if len(found) != 1:
-            fault = "starts the ids of several plans" if found else "is no file, and no plan's id"
-            raise QwsyncError(f"{start} {fault} on this site. `qwsync log` lists its plans.")
-        (entry,) = found
-        if entry.command is not None:
-            return self.plan(entry.id)
-        if "edit question" in entry.counts:
-            raise QwsyncError(
-                f"An earlier qwsync applied {entry.id}, and its marks don't tell its updates from "
-                "editors' later work. Give its plan file."
-            )
-        return self._plan_from_marks(entry.id, subject_creators)
-
-    def _plan_from_marks(self, plan_id: str, subject_creators: Mapping[int, str]) -> Plan:
-        bench = self._bench
-        changes: list[Change] = [
-            CreateSubject("", SubjectFields(one.slug, one.name))
-            for one in bench.subjects
-            if subject_creators.get(one.id) == plan_id
-        ]
-        for post in bench.posts:
-            if (mark := import_mark(post.guid)) and mark.plan_id == plan_id:
-                status = "publish" if post.written and post.written.was_published else "draft"
-                after = replace(post_fields(bench, post), status=status, title=None)
-                changes.append(CreateQuestion(PostRef(post.id), "", mark.key, after))
-        home_url = bench.origin.home_url or ""
-        return Plan(plan_id, FROM_MARKS, home_url, Request("en", 10), changes=changes)
-
-    def _log_from_marks(self) -> Iterator[LogEntry]:
-        created: dict[str, list[Post]] = defaultdict(list)
-        for post in self._bench.posts:
-            if mark := import_mark(post.guid):
-                created[mark.plan_id].append(post)
-        edited = Counter(plan_id for _, plan_id in self._details.undo_marks)
-        for plan_id in (*created, *(edited.keys() - created.keys())):
-            posts = created[plan_id]
-            if self.events(plan_id) and plan_id in self._whole_plans:
-                continue
-            dates = [self._details.dates.get(post.id) for post in posts]
-            times = [one.created_gmt for one in dates if one and one.created_gmt > _FIRST_REAL_DATE]
-            counts = {"create question": len(posts), "edit question": edited[plan_id]}
-            rolled_back = not edited[plan_id] and all(post.status == "trash" for post in posts)
-            has_rollback = any(map(is_rolled_back, posts))
-            yield LogEntry(
-                id=plan_id,
-                applied_at=datetime.fromisoformat(f"{min(times)}Z") if times else None,
-                command=None,
-                counts={kind: count for kind, count in counts.items() if count},
-                planned=None,
-                rolled_back=has_rollback and rolled_back,
-                partly_rolled_back=has_rollback and not rolled_back,
-            )
+            if plan := self._whole_plans.get(plan_id):
+                yield plan, self._plans[plan_id].applied_at
 
     def options_for(self, plan: Plan) -> dict[str, str]:
         """The rows that the site still lacks of a plan that is about to be written."""
@@ -336,7 +243,7 @@ class SiteHistory:
         return {
             key: DeletedQuestion(event.target, key)
             for key, event in self._creations.items()
-            if event.state == "done" and key not in present
+            if event.state != "undone" and key not in present
         }
 
     def has_logged(self, key: str) -> bool:
@@ -353,7 +260,7 @@ class SiteHistory:
     def was_published(self, post: Post) -> bool:
         """WordPress sets a post's GMT date when it first stops being a draft."""
         dates = self._details.dates.get(post.id)
-        is_dated = dates is not None and dates.created_gmt > _FIRST_REAL_DATE
+        is_dated = dates is not None and dates.created_gmt > FIRST_REAL_DATE
         return is_dated or (post.written is not None and post.written.was_published)
 
     def creations(self) -> list[tuple[str, int]]:
@@ -394,7 +301,8 @@ class SiteHistory:
         by_post: dict[int, list[tuple[str, QuestionChange]]] = defaultdict(list)
         for plan_id, event in self._events:
             plan = self._whole_plans.get(plan_id)
-            stands = event.state in ("done", "agreed")
+            # A created post is whole from its first event until it is undone.
+            stands = event.state != "undone" if event.key else event.state in ("done", "agreed")
             if plan and stands and self.events(plan_id).get(event.position) is event:
                 change = plan.changes[event.position]
                 if isinstance(change, CreateQuestion):

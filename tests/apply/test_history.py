@@ -8,10 +8,18 @@ import pytest
 from qwsync import api
 from qwsync.plan.file import read_plan
 from tests.support.cli import assert_refused, qwsync
-from tests.support.site.plans import create, read_site, run, save_plan, seed, update, write_pack
+from tests.support.site.plans import (
+    EMPTY_TRASH,
+    create,
+    read_site,
+    run,
+    save_plan,
+    seed,
+    update,
+    write_pack,
+)
 
 PLAN = Path("plan.json")
-EMPTY_TRASH = "foreach (get_posts(['post_type' => 'qw_question', 'post_status' => 'trash', 'numberposts' => -1]) as $p) wp_delete_post($p->ID);"  # noqa: E501  # fmt: skip
 SET_HOME = "UPDATE wp_options SET option_value = %s WHERE option_name = 'home'"
 
 
@@ -83,7 +91,9 @@ def test_a_clone_with_its_own_wp_home_is_another_site(site, make_site, monkeypat
     # SQL can't see WP_HOME, but it tells which database it read.
     monkeypatch.setenv("QWSYNC_DB_PASSWORD", clone.reader_password)
     plan_pack(clone, bench=clone.mysql_url())
-    report = run("apply", PLAN, clone, confirm=lambda one: one.home_url == "https://staging.example")
+    report = run(
+        "apply", PLAN, clone, confirm=lambda one: one.home_url == "https://staging.example"
+    )
     assert (report.findings, read_site(site).posts) == ([], [])
 
 
@@ -150,9 +160,9 @@ def test_plans_of_version_1_are_listed_applied_and_rolled_back(old_site):
     assert run("apply", "edit.json", old_site).metrics["apply.already_done"] == 2
     assert run("apply", "waiting.json", old_site).metrics["apply.verified"] == 2
     old_site.php("""
-        wp_update_term(get_term_by('slug', 'space', 'qw_subject')->term_id, 'qw_subject', ['slug' => 'sky']);
         wp_update_post(['ID' => 1, 'post_title' => 'A label']);
     """)
+    old_site.wp("term", "update", "qw_subject", "space", "--by=slug", "--slug=sky")
     with pytest.raises(api.QwsyncError, match="Give its plan file"):
         run("rollback", plan_id("publish"), old_site)
     for name in ("waiting.json", plan_id("edit"), "publish.json"):
@@ -160,7 +170,9 @@ def test_plans_of_version_1_are_listed_applied_and_rolled_back(old_site):
     for command in ("apply", "rollback"):
         assert run(command, "publish.json", old_site).findings == []
     assert run("rollback", plan_id("drafts"), old_site).findings == []
-    assert [one.rule for one in run("rollback", "import.json", old_site).findings] == ["subject_kept"]
+    assert [one.rule for one in run("rollback", "import.json", old_site).findings] == [
+        "subject_kept"
+    ]
 
     bench = read_site(old_site)
     assert [(post.explanation, post.title) for post in bench.published] == [

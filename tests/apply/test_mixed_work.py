@@ -12,7 +12,7 @@ from tests.support.site.model import ModelSite
 @pytest.mark.parametrize("has_transactions", [True, False])
 def test_no_edit_is_lost_and_no_question_doubled(has_transactions, tmp_path, monkeypatch):
     tally = Counter()
-    for seed in range(8):
+    for seed in (*range(6), 28, 33):  # The last two kill a run as a question comes or goes.
         (tmp_path / str(seed)).mkdir()
         monkeypatch.chdir(tmp_path / str(seed))
         site = ModelSite(has_transactions)

@@ -86,8 +86,8 @@ def test_a_rollback_undoes_its_own_fields_and_keeps_the_editors(site):
         wp_set_object_terms(2, 'extra', 'qw_subject', true);
         update_post_meta(3, 'qw_lang', 'fr');
         update_post_meta(4, 'qw_choices', ['x', 'z']);
-        wp_update_term(get_term_by('slug', 'old', 'qw_subject')->term_id, 'qw_subject', ['slug' => 'older']);
     """)
+    site.wp("term", "update", "qw_subject", "old", "--by=slug", "--slug=older")
     report = run("rollback", PLAN, site)
     assert [(one.rule, one.refs) for one in report.findings] == [
         ("left_alone", ("4",)),
@@ -129,7 +129,12 @@ def test_a_subjects_new_slug_does_not_stop_a_rollback(site):
 
 def test_a_rollback_brings_back_no_question_that_has_been_published_anew(site):
     seed(site, 2)
-    run("apply", plan_wanted(PLAN, site, {1: {"status": "trash"}, 2: {"status": "trash"}}), site, force=True)  # fmt: skip
+    run(
+        "apply",
+        plan_wanted(PLAN, site, {1: {"status": "trash"}, 2: {"status": "trash"}}),
+        site,
+        force=True,
+    )
     site.add_question(fields(9001).stem, fields(9001).choices)
     (finding,) = run("rollback", PLAN, site).findings
     assert "has since been published as post 3" in finding.message

@@ -20,7 +20,7 @@ def course(site_host):
 
 @pytest.fixture
 def site(site, course):
-    course.set_up(site)
+    course.set_up(site, holds_slugs=False)
     return site
 
 
@@ -44,7 +44,9 @@ def test_every_kind_of_change_is_applied_and_undone_exactly(site, course, holds_
     counts = [report.metrics[f"apply.subjects_{key}"] for key in ("created", "updated", "deleted")]
     assert counts == [1, 3, 2]
     course.assert_applied(site)
-    description = site.sql("SELECT description FROM wp_term_taxonomy WHERE description LIKE '%ist%'")
+    description = site.sql(
+        "SELECT description FROM wp_term_taxonomy WHERE description LIKE '%ist%'"
+    )
     assert description == [("<em>Artists</em> & their \\ works",)]
 
     checksums = site.checksums()
@@ -53,8 +55,8 @@ def test_every_kind_of_change_is_applied_and_undone_exactly(site, course, holds_
 
     assert run("rollback", report.plan_id, site).findings == []
     assert kills.term_rows(site) == before
-    children = site.php("echo count(get_term_children(get_term_by('slug', 'math', 'qw_subject')->term_id, 'qw_subject'));")  # fmt: skip
-    assert children == "1"
+    math = "get_term_by('slug', 'math', 'qw_subject')->term_id"
+    assert site.php(f"echo count(get_term_children({math}, 'qw_subject'));") == "1"
     assert run("apply", plan, site, force=True).findings == []
     course.assert_applied(site)
 
@@ -62,7 +64,7 @@ def test_every_kind_of_change_is_applied_and_undone_exactly(site, course, holds_
 @pytest.mark.parametrize(("victim", "engine"), [("php", "MyISAM"), ("connection", "InnoDB")])
 def test_killed_subject_changes_are_finished_by_the_next_run(site, course, victim, engine):
     chance = random.Random(victim)
-    course.set_up(site, engine, holds_slugs=True)
+    course.set_up(site, engine)
     for command, queries in course.queries.items():
         moment = int(queries * chance.uniform(0.4, 0.9))
         course.kill_and_resume(victim, moment, command, site, engine, loses_journal=True)
@@ -71,7 +73,9 @@ def test_killed_subject_changes_are_finished_by_the_next_run(site, course, victi
 def test_a_subject_that_has_come_into_use_is_not_deleted(site):
     plan_wanted(PLAN, site, subjects={"empty": None})
     post = site.add_question("Is it still empty?", ["Yes", "No"], subjects=["empty"])
-    with pytest.raises(api.QwsyncError, match=f"subject empty: post {post} has been filed under it"):
+    with pytest.raises(
+        api.QwsyncError, match=f"subject empty: post {post} has been filed under it"
+    ):
         run("apply", PLAN, site)
     site.php(f"wp_delete_post({post}, true);")
 

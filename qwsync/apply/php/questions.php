@@ -23,6 +23,7 @@ function qwsync_create_question(array $task, stdClass $call): int
         qwsync_set_terms($id, array_filter($terms));
     }
     qwsync_require_stored($id, ['guid' => $task['guid']], $task['meta']);
+    qwsync_log_start(['target' => $id] + $task, 'begun', $call); // From here on, editors may see it.
     qwsync_save($id, $task['columns'] + qwsync_new_dates(get_post($id), $task['columns']));
     // The mark comes last: a created post without one is unfinished.
     qwsync_checked(add_post_meta($id, $call->written_meta, $task['written']));

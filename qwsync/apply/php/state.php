@@ -27,8 +27,9 @@ function qwsync_extra(): array
 }
 
 /**
- * Changes when a question appears, disappears, gets another status, or asks something else.
- * It is a sum over posts, so a run can take its own writes out of it. `$ids` limits it to some.
+ * Changes when a question appears, disappears, gets another status, or asks something else,
+ * and when a saved quiz does. It is a sum over posts, so a run can take its own writes out of it.
+ * `$ids` limits it to some questions.
  */
 function qwsync_checksum(?array $ids = null): int
 {
@@ -44,5 +45,9 @@ function qwsync_checksum(?array $ids = null): int
             WHERE post_id $among AND meta_key IN ('qw_choices', 'qw_correct_idx', 'qw_lang')
         )"
     );
-    return (int) $posts + (int) $meta;
+    $quizzes = $ids !== null ? 0 : qwsync_rows(
+        "SELECT SUM(CRC32(CONCAT(ID, post_status, meta_value))) FROM $wpdb->posts JOIN $wpdb->postmeta ON post_id = ID
+        WHERE post_type = 'qw_quiz' AND meta_key <> '_edit_lock'"
+    )[0][0];
+    return (int) $posts + (int) $meta + (int) $quizzes;
 }

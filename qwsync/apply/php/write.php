@@ -102,7 +102,7 @@ function qwsync_note(array $task): int
     return $task['target'];
 }
 
-/** Without transactions, says that a task's first write is next, so that a kill can be told from an edit. */
+/** Without transactions, says that a write is next, so that a kill can be told from an editor's work. */
 function qwsync_log_start(array $task, string $state, stdClass $call, string $more = ''): void
 {
     if (!$call->has_transactions) {

@@ -23,7 +23,7 @@ LEFT_ALONE = Rule(
     "error",
     what="Someone else changed a question or a subject of the plan, and their change was kept.",
     why="qwsync never overwrites or rolls back an editor's work, so that change is not done.",
-    fix="Settle the question in WordPress. If a later plan changed it, roll that one back first.",
+    fix="Settle it in WordPress. If a later plan changed the same field, roll that back first.",
 )
 SUBJECT_KEPT = Rule(
     "subject_kept",
@@ -44,12 +44,12 @@ PLAN_NOT_APPLIED = Rule(
     "warning",
     what="A rollback found no sign that its plan was ever applied to this site.",
     why="There was nothing to undo. What you meant to undo may still be on the site.",
-    fix="Check that this is the right plan file and the right site.",
+    fix="See which plans the site has had with `qwsync log`, and roll back by id.",
 )
 JOURNAL_UNUSABLE = Rule(
     "journal_unusable",
     "warning",
     what="The journal beside the plan could not be read or written.",
-    why="Only the history of runs is lost: the site itself records what was written.",
+    why="Only the list of runs is lost: the site itself records what was written.",
     fix="Keep the plan in a folder that you can write to.",
 )

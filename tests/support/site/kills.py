@@ -72,11 +72,11 @@ class SubjectCourse:
     def __init__(self, host):
         self._original, trial = host.site(), host.site()
         self._original.php((PHP_FILES / "subjects.php").read_text())
-        plan = self.set_up(trial, holds_slugs=True)
+        plan = self.set_up(trial)
         self.queries = {one: _count_queries(one, plan, trial) for one in ("apply", "rollback")}
         trial.remove()
 
-    def set_up(self, site, engine="InnoDB", holds_slugs=False):
+    def set_up(self, site, engine="InnoDB", holds_slugs=True):
         site.copy_from(self._original)
         if holds_slugs:
             site.sql("ALTER TABLE wp_qwizz_question_subjects CHANGE term_id slug VARCHAR(191)")

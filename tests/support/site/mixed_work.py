@@ -15,7 +15,7 @@ from qwsync import api
 from qwsync.bench.load import load_bench
 from qwsync.config import BenchSettings, Config
 from qwsync.core.fields import post_fields
-from tests.support.site.plans import read_site
+from tests.support.site.plans import EMPTY_TRASH, read_site
 from tests.support.site.wordpress import PHP_FILES
 
 SUBJECTS = ("red", "green", "blue")
@@ -82,7 +82,10 @@ class MixedWork:
             [
                 {"explanation": f"Writer's note {len(self.diary)}."},
                 {"subjects": self.chance.sample(SUBJECTS[:2], 1), "difficulty": "hard"},
-                {"choices": [*record["choices"][:2], f"Di {len(self.diary)}"], "difficulty": "easy"},
+                {
+                    "choices": [*record["choices"][:2], f"Di {len(self.diary)}"],
+                    "difficulty": "easy",
+                },
             ]
         )
         self.say(record)
@@ -106,7 +109,9 @@ class MixedWork:
     def _plan(self, planner, *arguments, **options):
         path = f"plan-{len(self.diary)}.json"
         report = planner(*arguments, bench=self.target, output=path, **options)
-        self.plans.append(MadePlan(path, len(self.diary), tuple(options.get("set", ())), planner is api.fix))
+        self.plans.append(
+            MadePlan(path, len(self.diary), tuple(options.get("set", ())), planner is api.fix)
+        )
         self.say(path, options, [f"{row.action}: {row.reason}" for row in report.actions])
         if not report.plan.changes:
             self.plans.pop()
@@ -170,7 +175,9 @@ class MixedWork:
         edited = {post_id for post_id, _ in self.edits}
         for post_id, now in after.items():
             is_removed = post_id in before and now.status == "trash" != before[post_id].status
-            assert not is_removed or "status" in plan.sets or post_id not in edited, f"{post_id} went"
+            assert not is_removed or "status" in plan.sets or post_id not in edited, (
+                f"{post_id} went"
+            )
             assert self.subjects.get(post_id, set()) <= set(now.subjects), "a subject was lost"
 
         live_before, live = (_live(one) for one in (before, after))
@@ -210,7 +217,11 @@ class MixedWork:
         post_id, now = self._pick()
         if now and now.status != "trash":
             name = self.chance.choice(["stem", "explanation", "explanation", "title"])
-            value = f"{now.stem} Think ({len(self.diary)})." if name == "stem" else f"Editor's {len(self.diary)}."
+            value = (
+                f"{now.stem} Think ({len(self.diary)})."
+                if name == "stem"
+                else f"Editor's {len(self.diary)}."
+            )
             subject = self.chance.choice([None, "blue"])
             self._set(post_id, now, name, value, subject)
             self.edits[post_id, name] = (value, len(self.diary))
@@ -288,12 +299,15 @@ class RealSite:
         return MixedWork(self, seed, self._site.wp_command, lambda: read_site(self._site))
 
     def _php(self, code, *values):
-        self._site.php(f"$given = wp_slash(json_decode(hex2bin('{json.dumps(values).encode().hex()}'), true)); {code}")  # fmt: skip
+        text = json.dumps(values).encode().hex()
+        self._site.php(f"$given = wp_slash(json_decode(hex2bin('{text}'), true)); {code}")
 
     def add(self, columns, meta, slugs):
         self._php(
-            "$id = wp_insert_post(['post_type' => 'qw_question', 'meta_input' => $given[1]] + $given[0]);"
-            "wp_set_object_terms($id, $given[2], 'qw_difficulty'); wp_update_post(['ID' => $id]);",
+            """[$columns, $meta, $slugs] = $given;
+            $id = wp_insert_post(['post_type' => 'qw_question', 'meta_input' => $meta] + $columns);
+            wp_set_object_terms($id, $slugs, 'qw_difficulty');
+            wp_update_post(['ID' => $id]);""",
             columns,
             meta,
             slugs,
@@ -313,10 +327,7 @@ class RealSite:
         )
 
     def empty_trash(self):
-        self._site.php(
-            "$trash = $wpdb->get_col(\"SELECT ID FROM $wpdb->posts WHERE post_status = 'trash'\");"
-            "array_map('wp_delete_post', $trash);"
-        )
+        self._site.php(EMPTY_TRASH)
 
     def kill_after(self, share):
         """PHP dies at one of the first queries that it makes under qwsync's lock."""

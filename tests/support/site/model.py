@@ -38,7 +38,9 @@ class ModelSite:
 
     def rows(self):
         origin = Origin("wp-cli", "model", "https://quiz.example", "wp_", database="model")
-        rows = SiteRows(origin, details=Details(), charsets={"posts": "utf8mb4", "postmeta": "utf8mb4"})
+        rows = SiteRows(
+            origin, details=Details(), charsets={"posts": "utf8mb4", "postmeta": "utf8mb4"}
+        )
         rows.terms = [TermRow(n, n, TAXONOMY[n], slug, slug, 0) for slug, n in TERMS.items()]
         rows.details.history = [(at, *option) for at, option in enumerate(self.options.items())]
         index, subject_rows = [], []
@@ -97,22 +99,26 @@ class ModelSite:
     def _write(self, call, results):
         """Yields before each write."""
         self.options |= call["options"]
-        row = f"qwsync_log_{call['plan_id']}_{len(self.options)}"
-
-        def log(task, state, target, detail):
-            line = f"\n{task['position']} {state} {target} {detail}".rstrip()
-            self.options[row] = self.options.get(row, "1") + line
-
+        self._log_row = f"qwsync_log_{call['plan_id']}_{len(self.options)}"
         for task in call["tasks"]:
             post = self.posts.get(task["target"])
             if not self.has_transactions and (start := _STARTS.get(task["operation"])):
                 saved = f"modified={post.columns['modified'].replace(' ', 'T')}"
-                log(task, start, task["target"], f"{task.get('detail_so_far', task['detail'])} {saved}")
+                self._log(
+                    task,
+                    start,
+                    task["target"],
+                    f"{task.get('detail_so_far', task['detail'])} {saved}",
+                )
             target = yield from getattr(self, f"_{task['operation']}")(task, post, call)
             yield
             if task["event"]:
-                log(task, task["event"], target or task["target"], task["detail"])
+                self._log(task, task["event"], target or task["target"], task["detail"])
             results.append(("written", ""))
+
+    def _log(self, task, state, target, detail):
+        line = f"\n{task['position']} {state} {target} {detail}".rstrip()
+        self.options[self._log_row] = self.options.get(self._log_row, "1") + line
 
     def _note(self, _task, _post, _call):
         yield
@@ -129,6 +135,8 @@ class ModelSite:
         post.meta.pop(WRITTEN_META, None)
         yield from self._change(post, draft, task["meta"], task["terms"])
         post.meta.pop(ROLLED_BACK_META, None)
+        if not self.has_transactions:
+            self._log(task, "begun", post_id, task["detail"])
         yield from self._save(post, task["columns"])
         yield
         post.meta[WRITTEN_META] = task["written"]
@@ -141,7 +149,11 @@ class ModelSite:
         yield from self._change(post, task["columns"], task["meta"], task["terms"])
 
     def _revert_question(self, task, post, call):
-        dates = {"post_date_gmt": post.meta[call["undo_meta"]]} if "post_status" in task["columns"] else {}
+        dates = (
+            {"post_date_gmt": post.meta[call["undo_meta"]]}
+            if "post_status" in task["columns"]
+            else {}
+        )
         yield from self._change(post, task["columns"] | dates, task["meta"], task["terms"])
         yield
         if task["is_last"]:
@@ -194,4 +206,6 @@ def _serialized(value):
 
 
 def _table(names, rows):
-    return RawTable("table", {name: [str(row[at]) for row in rows] for at, name in enumerate(names)})
+    return RawTable(
+        "table", {name: [str(row[at]) for row in rows] for at, name in enumerate(names)}
+    )

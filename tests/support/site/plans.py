@@ -15,6 +15,11 @@ from qwsync.plan.file import write_plan
 from qwsync.plan.history import SiteHistory
 from qwsync.plan.wanted import Wanted, WantedQuestion, WantedSubject, changes_for
 
+EMPTY_TRASH = """
+    $trash = $wpdb->get_col("SELECT ID FROM $wpdb->posts WHERE post_status = 'trash'");
+    array_map('wp_delete_post', $trash);
+"""
+
 
 def read_site(site, details=False):
     """By SQL, which is quick, and not the route by which a run reads itself back."""

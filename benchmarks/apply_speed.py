@@ -1,6 +1,6 @@
 """Apply 2,000 questions onto 9,069, beside a tuned PHP loop. Target: at most 0.9 times.
 
-    python -m benchmarks.apply_speed [ROUNDS]
+    python -m benchmarks.apply_speed [ROUNDS [NEW]]
 
 qwsync's time holds its start, its checks, and its reading of the bench before and after.
 """
@@ -83,10 +83,10 @@ def server_seconds(host):
     return (int(fields[11]) + int(fields[12])) / 100
 
 
-def main(rounds=1):
+def main(rounds=1, new=NEW):
     with Host() as host:
         original, site = make_bench(host), host.site()
-        steps = [new_question(number) for number in range(NEW)]
+        steps = [new_question(number) for number in range(new)]
         plan = save_plan(site.path / "plan.json", original, steps)
         loop, data = site.path / "loop.php", site.path / "questions.json"
         loop.write_text(TUNED_LOOP)
@@ -102,7 +102,7 @@ def main(rounds=1):
                 started = server_seconds(host)
                 cost = measure.run(command, allowed=(0,))
                 runs[name].append((cost.wall, cost.cpu, server_seconds(host) - started))
-                assert sum(row.valid for row in read_site(site).tables.index) == PRESENT + NEW
+                assert sum(row.valid for row in read_site(site).tables.index) == PRESENT + new
     medians = {name: list(map(statistics.median, zip(*runs[name], strict=True))) for name in runs}
     base_wall, *base_cpu = medians["tuned PHP loop"]
     for name, (wall, cpu, server) in medians.items():

@@ -43,6 +43,10 @@ class Job:
         self._command, self._name = command, str(file_or_id)
         self._bench, self._config, self._force = bench, config, force
         is_id = _PLAN_ID.fullmatch(self._name) and not file_or_id.is_file()
+        if not is_id and command == "rollback" and not file_or_id.exists():
+            raise QwsyncError(
+                f"There is no file {file_or_id}. Give the plan's id from `qwsync log`."
+            )
         self._file = None if is_id else read_plan(file_or_id)
         self._journal = None if is_id else Journal(file_or_id)
         self._wp = WpCli(bench.wp, bench.ssh, config.timeout)

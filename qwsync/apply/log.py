@@ -15,6 +15,7 @@ from qwsync.core.fields import post_fields
 from qwsync.core.marks import import_mark
 from qwsync.core.question import PostRef
 from qwsync.core.report import NotEvaluated, Report, Results
+from qwsync.core.rules.live import NO_SNAPSHOT
 from qwsync.plan.changes import Change, CreateQuestion, CreateSubject, Plan, SubjectFields
 from qwsync.plan.history import FIRST_REAL_DATE, FROM_MARKS, SiteHistory, is_rolled_back
 
@@ -43,7 +44,7 @@ class LogReport(Report):
 def log_of(bench: Bench) -> LogReport:
     plans, results = (
         entries(bench, SiteHistory(bench)),
-        Results(findings=list(bench.origin.findings)),
+        Results(findings=[one for one in bench.origin.findings if one.rule != NO_SNAPSHOT.id]),
     )
     results.measure("log.plans", len(plans))
     results.measure("log.rolled_back", sum(entry.rolled_back for entry in plans))

@@ -26,7 +26,8 @@ def items_of(value: object) -> list[object]:
     text = text_of(value)
     if isinstance(items := literal_in(text), list):
         return items
-    return list(text.split("|" if "|" in text else "\n")) if text else []
+    separator = " || " if text.count(" || ") > 1 else "|" if "|" in text else "\n"
+    return list(text.split(separator)) if text else []
 
 
 def literal_in(text: str) -> object:
@@ -55,7 +56,9 @@ _FLAG_NAMES = (
 )
 _WHY_NAMES = ("explanation", "feedback", "rationale")
 _RATIO = re.compile(r"[0-9]:\s+[0-9]+$")
-_LEADING_LABEL = re.compile(r"(\*?)\(?([A-Za-z](?=\))|[A-Za-z1-9](?=[.:)]\s))[.:)]\s*(\S.*)", re.S)
+_LEADING_LABEL = re.compile(
+    r"(\*?)\(?([A-Za-z](?=\))|[A-Za-z1-9](?=[.:)]\s|->))(?:[.:)]|->)\s*(\S.*)", re.S
+)
 
 
 @dataclass(slots=True)
@@ -215,7 +218,7 @@ def has_running_labels(texts: Sequence[str]) -> bool:
 def _drop_running_labels(choices: Choices) -> None:
     """`A) `, `B) `, … go only if every choice has the label of its place."""
     first = choices.texts[0] if choices.texts else ""
-    if first and first.lstrip("*(")[1:2] not in (".", ":", ")"):
+    if first and first.lstrip("*(")[1:2] not in (".", ":", ")", "-"):
         return
     bare: list[str] = []
     for at, text in enumerate(choices.texts):

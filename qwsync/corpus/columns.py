@@ -30,7 +30,7 @@ _ROWS_FOR_NUMBERS, _ROWS_FOR_NUMBERS_BESIDE_KNOWN_NAMES = 3, 8
 _NUMBERED_NAME = re.compile(r"(.*?)[\W_]*+([a-jабвгде]|[0-9]{1,2})\W*|([0-9])[\W_]*+(.+)")
 _FIRST_LABELS = (ascii_lowercase, "абвгде", "0123456789", "123456789", "23456789")
 _LABEL = re.compile(r"\W?(?:\w+[ :_]*)?\b\w{1,2}(?:\W{0,2}$|[.):]\s)|\w+[0-9A-E]$")
-_SEPARATOR = re.compile(r"[,;|/\n]|\s\(?[Bb][.)]\s")
+_SEPARATOR = re.compile(r"[,;|/#\n]|:::|\s\(?[Bb][.)]\s")
 _NUMBER = re.compile(r"[-+−]?[0-9][0-9.,/ ]*%?")
 _ADDRESS = re.compile(r"https?://\S+|\S+\.(?:png|jpe?g|gif|svg|webp|mp3|mp4|pdf)", re.I)
 

@@ -95,6 +95,7 @@ _PATTERNS = [
     for rank, pattern in enumerate(patterns)
 ]
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_CORRECT_AS_ONE_WORD = re.compile("[Cc]orrect[ae]|CORRECT[AE]")  # unlike the flag "Correct A"
 _HINT = re.compile(r"\s[-–—]\s|[\r\n:,(]")
 _LANGUAGE = re.compile(r"(.+?)[\s_.(-]+(en|de|fr|es|it|pt|nl|pl|ru|tr|zh|ja|ko|ar|hi)\)?", re.I)
 UNNAMED = re.compile(r"column [0-9]+")  # the name of a column without a heading
@@ -151,6 +152,8 @@ def _with_language(name: str) -> Meaning | None:
 def _without_hints(name: str) -> Meaning | None:
     for wording in (name, _BRACKETS.sub("", name), _HINT.split(name)[0]):
         word = compact(wording)
+        if _CORRECT_AS_ONE_WORD.fullmatch(wording.strip()):
+            return Meaning("key")
         for role, rank, pattern in _PATTERNS:
             if match := pattern.fullmatch(word):
                 return Meaning(role, rank, match.groupdict().get("label"))

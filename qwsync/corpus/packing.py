@@ -13,7 +13,9 @@ from qwsync.corpus.keys import fits_of, names_several
 from qwsync.corpus.layout import Layout
 from qwsync.corpus.records import BadCell, RecordError, text_of
 
-_SEPARATORS = tuple(map(re.compile, (r"[,;]?\s(?=\(?[B-Hb-h][.)]\s)", ";", ", ", ",", " / ")))
+_SEPARATORS = tuple(
+    map(re.compile, (r"[,;]?\s(?=\(?[B-Hb-h][.)]\s)", ";", ", ", ",", " / ", ":::", "#"))
+)
 _NUMBER = re.compile(r"[-+−]?[0-9][0-9.,/]*")
 _LABEL = re.compile(r"\W*+(?:\w+ )?\w\W*|\W*+\w[.):]\s.*", re.S)
 

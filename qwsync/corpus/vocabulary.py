@@ -51,7 +51,7 @@ _CATCH_ALL = re.compile(
 _KEY_HINT = re.compile(
     "(?<!in)(?:corr?e[ck]?t|corrett|right)|richtig|answer|antwo|solu[tzc]|lo?e?sung|^key|gabarito"
     "|giust|esatt|rispost|respost|respuest|reponse|juist|poprawn|prawid|spravn|dogru|cevap|helyes"
-    "|kunci|jawab|benar|dapan|odpow|правил|верн|ответ|відпов|答案|正确|正確|正解|정답"
+    "|kunci|jawab|benar|dapan|odpow|правил|верн|ответ|відпов|答案|答え|正确|正確|正解|정답"
 )
 _ANSWER_WORD = "answer|antwo|rispost|respost|respuest|reponse|odpow|cevap|jawab|ответ|відпов|答案"
 _STEM_HINT = re.compile(

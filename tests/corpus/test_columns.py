@@ -101,6 +101,7 @@ def test_the_first_answer_is_right_only_if_pinned(read):
         "Vraag;Juist antwoord;Fout 1;Fout 2\nEen vis?;Karper;Pad;Mot\nEen vogel?;Mus;Bij;Vlieg\n",
         "Domanda;Risposta esatta;Risposta 2;Risposta 3\nVis?;Karper;Pad;Mot\nVogel?;Mus;Bij;Eik\n",
         "题号,题目,选项A,选项B,答案,备注\n1,哪个是鱼,Pad,Karper,B,鲤鱼有鳃的\n2,哪个是鸟,Mus,Bij,A,麻雀有羽毛\n",
+        "MCQ,Choices,Key\nVis?,a-> Pad || b-> Karper || c-> Mot,b\nVogel?,Mus || Bij || Eik,a\n",
         'Een vis?,"Pad;Karper;Mot",Karper\nEen vogel?,"Mus;Bij;Vlieg",Mus\n',
         'Question,Options,Answer\nVis?,"Pad, Karper, Mot",Karper\nVogel?,"Mus, Bij, Eik",Mus\n',
     ],

@@ -32,6 +32,7 @@ TABLES = {
     "spanish": "Pregunta\tOpción A\tOpción B\tOpción C\tRespuesta correcta\n"
     + ROW.replace(",", "\t")
     + "\tOpción B: Carp\n",
+    "correcta": f"Pregunta,A,B,C,Correcta\n{ROW},B\n",
     "flag columns": "Question,Answer,Correct,Answer,Correct,Answer,Correct\n"
     "Which is a fish?,Seal,0,Carp,1,Newt,0\n",
     "some flag columns": f"Question,A,B,C,B correct,C correct\n{ROW},x,\n",

@@ -50,9 +50,11 @@ def _ways_to_part(lines: _Lines, filled: _Lines) -> Iterator[list[_Lines]]:
     yield [list(block) for has_text, block in groupby(lines, lambda x: bool(x[1])) if has_text]
     for start in range(3):  # a title or a count may come first
         for step in _LINES_A_QUESTION:
-            firsts = filled[start : SAMPLE_RECORDS * step : step]
-            is_even = (len(filled) - start) % step == 0 and len(firsts) > 1
-            if is_even and sum(asks(text) for _, text in firsts) * 2 > len(firsts):
+            firsts = range(start, min(len(filled), SAMPLE_RECORDS * step), step)
+            if (len(filled) - start) % step or len(firsts) < 2:
+                continue
+            stems = (filled[at + filled[at][1].isdecimal()][1] for at in firsts)  # past a number
+            if sum(map(asks, stems)) * 2 > len(firsts):
                 yield [filled[at : at + step] for at in range(start, len(filled), step)]
 
 

@@ -14,7 +14,7 @@ RULE = re.compile(r"\s*+(?:[-=_*~#+─━—] ?){3,}+\s*")
 NUMBERED = re.compile(
     r"\s*+(?:(?P<word>(?:q|question|frage|pregunta|domanda|pergunta|quest[ãa]o|soal|câu|вопрос"
     r"|问题)\.?\s?(?:no\.?\s?)?[#№]?)(?P<after_word>[0-9]{1,4})\b\s?[.):：-]?"
-    r"|(?:q|question)\s?[:.]|\?\s"
+    r"|(?:q|question|frage|pregunta|domanda|pergunta|вопрос)\s?[:.]|\?\s"
     r"|\(?(?P<number>[0-9]{1,4})(?:\s?[.):、．](?![0-9])|\s?-\s))\s*+",
     re.I,
 )

@@ -232,6 +232,7 @@ def _starts(gap: list[Line], above: _TypedQuestion | None) -> list[int]:
         found = NUMBERED.match(line.text) if line.kind != "code" else None
         before = gap[at - 1] if at else Line(0, "")
         opens_paragraph = not before.text or before.kind == "heading" or _has_value(before)
+        opens_paragraph |= _is_title(before) and _asks(line.text)
         if found and (not found["number"] or line.kind == "heading"):
             starts.append(at)
         elif number is None:
@@ -341,6 +342,13 @@ def _is_title(line: Line) -> bool:
     return is_short and line.kind in ("text", "bold")
 
 
+def _without_title(lines: list[Line]) -> list[Line]:
+    """A closing title opens the next section, and is no note on the question above it."""
+    end = max((at for at, line in enumerate(lines) if line.text), default=0)
+    is_apart = end > 0 and not lines[end - 1].text and not _is_note(lines[end])
+    return lines[:end] if is_apart and _is_title(lines[end]) else lines
+
+
 def _close(question: _TypedQuestion, lines: list[Line], style: Style) -> None:
     """Give a question the lines below its choices."""
     last = question.listed.choices[-1] if question.listed and question.key is None else None
@@ -348,7 +356,7 @@ def _close(question: _TypedQuestion, lines: list[Line], style: Style) -> None:
     notes: dict[str, list[str]] = defaultdict(list)
     # If the choice before it goes on with code, so does the last, even after a blank line.
     has_code = last and question.listed and "\n" in question.listed.choices[0].text
-    for line, following in pairwise([*lines, Line(0, "")]):
+    for line, following in pairwise([*_without_title(lines), Line(0, "")]):
         named = field_in(line)
         if named and (named[0] in ("key", "choices") or _is_note(line) or _is_shouted(line)):
             role, last = named[0], None

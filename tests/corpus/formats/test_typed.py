@@ -25,6 +25,7 @@ TEXT = {
     "no labels": ("{stem}\n", "{text}\n", None, "{k}\n\n"),
     "no labels or gaps": ("{stem}\n", "{text}\n", None, "{K}\n10\n"),
     "no labels, a star": ("{stem}\n", "{text}\n", "*{text}\n", "\n"),
+    "numbers apart": ("{n}\n{stem}\n", "{text}\n", None, "{K}\n"),
     "tags": ("#Q {stem}\n^ {answer}\n", "{L} {text}\n", None, "\n"),
     "fields": ("Question: {stem}\n", "Option {L}: {text}\n", None, "Answer: {K}\n"),
 }
@@ -69,6 +70,11 @@ def typed(head, wrong, right, foot):
 def test_ways_to_type_a_test(read, name, forms, line_end):
     outcome = read(typed(*forms).replace("\n", line_end), name)
     assert (outcome.asked, outcome.messages) == (ASKED, "")
+
+
+def test_a_title_between_questions_explains_nothing(read):
+    outcome = read(typed("\nPart {n}\n{n}. {stem}\n", "{l}) {text}\n", "{l}) {text}*\n", ""))
+    assert (outcome.asked, {one.explanation for one in outcome.questions}) == (ASKED, {None})
 
 
 def test_keys_in_a_closing_list(read):

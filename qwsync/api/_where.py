@@ -18,7 +18,7 @@ from qwsync.core.rules.bench import VALIDATOR_DISAGREEMENT
 from qwsync.core.rules.plans import RECORD_HELD, RECORD_REJECTED
 from qwsync.core.rules.questions import NO_MATCH
 from qwsync.core.search import Matches, search
-from qwsync.corpus.model import Assume, Corpus, Library
+from qwsync.corpus.model import Assume, Corpus, LeftOut, Library
 from qwsync.decisions import load_decisions
 from qwsync.screens.material import Material
 
@@ -71,14 +71,18 @@ class Where:
         asks = self.query.uses("status")
         posts = (post for post in found.posts if asks or post.status in ("publish", "draft"))
         kept = set(map(id, found.records))
-        files = [
-            replace(file, entries=[entry for entry in file.entries if id(entry) in kept])
-            if isinstance(file, Corpus)
-            else replace(file, entries=[])
-            for file in (library.files if library else ())
-        ]
+
+        def narrowed(corpus: Corpus) -> Corpus:
+            """The other records keep their places, which mark where each match ends."""
+            entries = [
+                entry if id(entry) in kept else LeftOut(entry.ref, "unsupported", "no match")
+                for entry in corpus.entries
+            ]
+            return replace(corpus, entries=entries)
+
+        files = library and Library([*map(narrowed, library.corpora)])
         on_bench = list(map(bench.question, posts)) if bench else None
-        return Material(library and Library(files), on_bench, is_narrowed=True)
+        return Material(files, on_bench, is_narrowed=True)
 
     def _known_rule(self, word: Word) -> str:
         from qwsync.audit.named import QUESTION_RULES

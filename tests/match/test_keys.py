@@ -3,9 +3,12 @@
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from qwsync.core.fingerprint import fingerprint
 from qwsync.core.question import Question
-from qwsync.match.keys import answer_key, text_key
+from qwsync.match.keys import answer_key, stems_alike, text_key
 from qwsync.match.pairs import pair_key
 
 
@@ -50,3 +53,28 @@ def test_pair_key_names_the_content_only():
     assert pair_key(a, b) == pair_key(b, a) == pair_key(a, a) == "d2d2120bd24d7ae4"
     assert pair_key(a, replace(b, correct_idx=1)) != pair_key(a, b)
     assert pair_key(a, replace(b, stem="Who stole the Mona Lisa?")) != pair_key(a, b)
+
+
+_SPELLINGS = [
+    ("a", "A", "ａ", "&#97;", "<i>a</i>"),
+    ("é", "É", "e\u0301", "&eacute;"),
+    ("ß", "ss", "SS"),
+    ("<b>", "&lt;b&gt;"),
+    ("²", "<sup>2</sup>", "^2"),
+    ("ж", "Ж"),
+    (" ", "", "<br>", "\u00ad", "?", "’", "—"),
+]
+
+
+@given(
+    st.lists(
+        st.sampled_from(_SPELLINGS).flatmap(lambda one: st.tuples(*[st.sampled_from(one)] * 2)),
+        max_size=6,
+    )
+)
+def test_the_quick_cut_keeps_every_stem_that_is_alike(pieces):
+    one, other = ("x" + "".join(pair[side] for pair in pieces) for side in (0, 1))
+    found = stems_alike([(1, one), (2, other), (3, "y"), (4, "Y")], {1})
+    assert found <= {1, 2}
+    if text_key(one) == text_key(other) or fingerprint(one) == fingerprint(other):
+        assert found == {1, 2}

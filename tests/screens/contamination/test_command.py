@@ -31,6 +31,20 @@ def screen(server, *paths, model="knows", permutations=4, **options):
     )
 
 
+def test_where_leaves_no_text_of_the_other_records(server):
+    records = [
+        f"Is {n} {'odd' if n % 2 else 'even'}?\nA. Aye\nB. Nay\nANSWER: A\n" for n in range(120)
+    ]
+    Path("all.txt").write_text("\n".join(records))
+    Path("odd.txt").write_text("\n".join(records[1::2]))
+    narrowed, alone = screen(server, "all.txt", where="odd"), screen(server, "odd.txt")
+    key = "contamination.tokens_scored"
+    assert narrowed.files[0].examples == 60 and narrowed.metrics[key] == alone.metrics[key]
+    nothing = screen(server, "all.txt", where="prime")
+    assert [one.rule for one in nothing.findings][:1] == ["no_match"] and not nothing.fails()
+    assert api.render(nothing, "text")
+
+
 def test_the_command_reports_each_file(server):
     files = [pack(), pack("mixed.json", is_shuffled=True), pack("small.json", 49)]
     flags = ["--model", "knows", "--control", "other", "--base-url", server.url, "--format", "json"]

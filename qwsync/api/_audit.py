@@ -13,16 +13,11 @@ from qwsync.api._inputs import (
     read_library,
     without_password,
 )
-from qwsync.audit.baseline import (
-    Baseline,
-    load_baseline,
-    record_keys,
-    require_same_site,
-    with_deltas,
-)
+from qwsync.audit.baseline import Baseline, load_baseline, with_deltas
 from qwsync.audit.history import history_of_site
 from qwsync.audit.recommendations import Arguments, Circumstances, command_for
 from qwsync.audit.report import AuditReport
+from qwsync.audit.same_findings import record_keys
 from qwsync.audit.sections import Scope, run_audit
 from qwsync.audit.sufficiency import require_language
 from qwsync.audit.tracking import with_notes
@@ -151,14 +146,14 @@ def audit(
     if earlier is None:
         return report
     advice = "Make a baseline from this bench, with --format json."
-    require_same_site(earlier.method.home_url, report.method.home_url, str(baseline), advice)
+    earlier.require_site(report.method.home_url, settings.moved, str(baseline), advice)
     return with_deltas(report, earlier)
 
 
 def _with_ids_and_statuses(report: AuditReport, job: AuditJob) -> AuditReport:
     notes = job.decisions.recommendations
     try:
-        history = history_of_site(job.settings.folder, report.method.home_url)
+        history = history_of_site(job.settings, report.method.home_url)
     except (QwsyncError, OSError) as error:
         # A damaged history stops an audit only if statuses depend on the ids in it.
         if notes:

@@ -1,6 +1,6 @@
 """`status`: audit a bench, and bring its folder of pages up to date."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 from qwsync.api._audit import AuditJob
 from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target
 from qwsync.audit import status_folder
-from qwsync.audit.baseline import Baseline, require_same_site
+from qwsync.audit.baseline import Baseline
 from qwsync.audit.history import (
     NextStatus,
     StatusHistory,
@@ -37,6 +37,7 @@ def run_status(
     audit: Callable[[Baseline | None], AuditReport],
     notes: Notes,
     webhook: Webhook | None,
+    moved: Mapping[str, str] | None = None,
 ) -> StatusReport:
     folder = Folder(path)
     # The audit is inside the lock, or a slow run could record an older state after a newer one.
@@ -44,6 +45,9 @@ def run_status(
         history = load_history(folder.history_path)
         was_cut_short = history is not None and folder.is_unreported(history.runs[-1].page)
         report = audit(history.baseline if history else None)
+        if history:
+            what, advice = f"The history in {path}", "Give each site its own --dir."
+            history.baseline.require_site(report.method.home_url, moved or {}, what, advice)
         step = _next_step(folder, history, report, notes, was_cut_short)
 
         now_name = _now_name(folder)
@@ -81,14 +85,6 @@ def _next_step(
     notes: Notes,
     was_cut_short: bool,
 ) -> NextStatus:
-    if history:
-        require_same_site(
-            history.baseline.method.home_url,
-            audit.method.home_url,
-            f"The history in {folder.path}",
-            "Give each site its own --dir. If the site has moved, change home_url in "
-            f"{folder.history_path}.",
-        )
     taken = frozenset(run.page for run in history.runs) if history else frozenset()
     stem = folder.free_stem(str(audit.generated_at.date()), ".md", ".json", taken=taken)
     missed = history.new_findings if history and was_cut_short else []
@@ -177,8 +173,9 @@ def status(
         load_decisions(settings.folder),
     )
     settings.bench(job.target)  # a missing bench is refused before the folder is made
-    report = run_status(folder, job.run, job.decisions.recommendations, configured_webhook())
-    if config_path(config).exists() or job.decisions.recommendations:
+    notes = job.decisions.recommendations
+    report = run_status(folder, job.run, notes, configured_webhook(), settings.moved)
+    if config_path(config).exists() or notes:
         # The pages are written. Beside a read-only config, `audit` says that it lacks the ids.
         with suppress(QwsyncError):
             make_findable(folder, settings.folder)

@@ -6,15 +6,10 @@ from pathlib import Path
 
 from pydantic import Field, ValidationError
 
-from qwsync.audit.baseline import (
-    Baseline,
-    Coverage,
-    Findings,
-    gone_from,
-    is_same_site,
-    with_deltas,
-)
+from qwsync.audit.baseline import Baseline, with_deltas
+from qwsync.audit.coverage import Coverage
 from qwsync.audit.report import AuditReport
+from qwsync.audit.same_findings import Findings, gone_from
 from qwsync.audit.status_folder import status_folders
 from qwsync.audit.tracking import (
     KnownAdvice,
@@ -25,7 +20,7 @@ from qwsync.audit.tracking import (
     unknown_ids,
     with_statuses,
 )
-from qwsync.config import describe_problems
+from qwsync.config import Config, describe_problems
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Finding, Metric, Results, Value
 from qwsync.core.versions import require_known_version
@@ -76,12 +71,10 @@ def load_history(path: Path) -> StatusHistory | None:
         raise QwsyncError(f"{path} is damaged ({describe_problems(error)}). {_RESTORE}") from None
 
 
-def history_of_site(config_folder: Path, home_url: str | None) -> StatusHistory | None:
+def history_of_site(config: Config, home_url: str | None) -> StatusHistory | None:
     """The history that `status` last added to for this site, if it keeps any."""
-    histories = (load_history(folder.history_path) for folder in status_folders(config_folder))
-    fitting = [
-        one for one in histories if one and is_same_site(one.baseline.method.home_url, home_url)
-    ]
+    histories = (load_history(folder.history_path) for folder in status_folders(config.folder))
+    fitting = [one for one in histories if one and one.baseline.is_of_site(home_url, config.moved)]
     return max(fitting, key=lambda one: one.runs[-1].at, default=None)
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from qwsync.audit.baseline import digest
+from qwsync.audit.same_findings import digest
 from qwsync.core.errors import QwsyncError
 from qwsync.files import write_text
 

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from qwsync.audit.baseline import ABOUT_THE_REQUEST, Coverage, file_of
+from qwsync.audit.baseline import ABOUT_THE_REQUEST
+from qwsync.audit.coverage import Coverage
 from qwsync.audit.recommendations import OWN_KINDS, Recommendation
 from qwsync.audit.report import AuditReport
+from qwsync.core.question import file_of
 from qwsync.core.report import Finding, Value
 from qwsync.core.rules import all_rules
 from qwsync.core.rules.status import DONE_BUT_FOUND, RECOMMENDATION_UNKNOWN, RECOMMENDATION_UNSTABLE

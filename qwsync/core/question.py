@@ -36,6 +36,12 @@ def parse_ref(text: str) -> Ref:
     return PostRef(text) if text.isdecimal() else FileRef(text)
 
 
+def file_of(ref: str) -> str:
+    """A ref without its row. A post ID or a bare path stays as it is."""
+    path, _, row = ref.rpartition(":")
+    return path if path and row.isdecimal() else ref
+
+
 @dataclass(frozen=True, slots=True)
 class Context:
     """What a file says about a question beyond what the site stores."""

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from qwsync.audit.baseline import file_of
 from qwsync.audit.sufficiency import nearest_to_playable, shortfall_in_words
+from qwsync.core.question import file_of
 from qwsync.core.report import Finding, Report, all_refs
 from qwsync.core.rules import all_rules, area_title, rules_by_area
 from qwsync.core.words import counted, excerpt, listed

@@ -201,6 +201,11 @@ class MarkdownLayout(PageLayout):
         table = self.table(["Severity", "Rule", "Finding"], findings, 100, "finding", caller=row)
         return _apart("## Findings", table if findings else "No findings.")
 
+    def question(self, question: Question) -> Escaped:
+        """On one line, with its ref and its choices."""
+        stem = self.escape(f"{question.ref}: {excerpt(question.stem, 600)}")
+        return Escaped(" · ".join(filter(None, (stem, self.choices(question, 200)))))
+
     def choices(self, question: Question, most: int = 1000) -> Escaped:
         """On one line, with the right one in bold."""
         shown = (

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qwsync.audit.baseline import Baseline, Findings, gone_from, new_in, with_deltas
+from qwsync.audit.baseline import Baseline, with_deltas
+from qwsync.audit.same_findings import Findings, gone_from, new_in
 from qwsync.core.bench import Subject
 from qwsync.core.report import Finding
 from qwsync.pages.render import render

@@ -65,7 +65,7 @@ def test_the_verdict_that_is_printed_settles_its_pair(folder):
     text = qwsync("dupes", ".", cwd=folder).out
     assert "* Canberra" in next(line for line in text.splitlines() if "* Sydney" in line)
     assert "\x1b" not in text
-    (folder / "decisions.toml").write_text(textwrap.dedent(text[text.index("  [verdicts.") :]))
+    (folder / "decisions.toml").write_text(textwrap.dedent(text[text.index("    [verdicts.") :]))
     report = qwsync("dupes", "a.jsonl", "b.jsonl", "--format", "json", cwd=folder).json
     assert [pair["relation"] for pair in report["pairs"]] == ["near", "duplicate"]
     assert report["metrics"]["match.kept_both"] == 1

@@ -1,12 +1,16 @@
 import json
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from qwsync import api
 from qwsync.audit import status_folder
+from qwsync.bench.snapshot import write_snapshot
 from qwsync.core.errors import QwsyncError
 from qwsync.core.rules import rules_by_area
+from qwsync.demo.site import sample_rows
 from tests.support import needs
 from tests.support.benches import bench, post
 
@@ -172,6 +176,21 @@ def test_another_site_is_refused_even_after_a_source_without_a_home_url(run):
         run(replace(site, origin=replace(site.origin, home_url=home)))
     with pytest.raises(QwsyncError, match=r"other\.example.*own --dir"):
         run(replace(site, origin=replace(site.origin, home_url="https://other.example")))
+
+
+def test_the_line_that_a_refusal_names_lets_a_moved_site_go_on(monkeypatch):
+    monkeypatch.chdir(api.demo().folder)
+    config, rows = Path("qwsync.toml"), sample_rows()
+    Path("then.json").write_text(api.render(api.audit(), "json"))
+    rows.origin = replace(rows.origin, home_url="https://new.example")
+    write_snapshot(rows, Path("site.sqlite"))
+    runs = (lambda: api.status("corpora", dir="status"), lambda: api.audit(baseline="then.json"))
+    for run in runs:
+        with pytest.raises(QwsyncError, match=r"under \[moved\]") as refusal:
+            run()
+    line = re.search(r'add (".*") under', str(refusal.value))[1]
+    config.write_text(f"{config.read_text()}\n[moved]\n{line}\n")
+    assert [run().deltas.new_findings for run in runs] == [[], []]
 
 
 def test_a_history_that_is_newer_damaged_or_missing(run, folder):

@@ -9,7 +9,7 @@ RUN python -m venv /opt/qwsync \
 FROM python:3.12-slim
 # The ssh client is for --ssh.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends openssh-client \
+    && apt-get install -y --no-install-recommends git openssh-client \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 qwsync \
     && install -d -o qwsync /data

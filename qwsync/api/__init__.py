@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from qwsync.api._setup import *
     from qwsync.api._status import *
     from qwsync.api._suggest import *
+    from qwsync.api._sync import *
 else:
 
     @cache

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_target, read_library
+from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target, read_library
+from qwsync.api._sync import plan_folder, plan_from, pulled_folder, winner_of
 from qwsync.api._where import Where
 from qwsync.apply.journal import Journal
 from qwsync.bench.load import load_bench
@@ -11,6 +12,7 @@ from qwsync.config import BenchSettings, Config, Target, load_config
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
+from qwsync.corpus.library import checked_assume
 from qwsync.corpus.model import Assume
 from qwsync.decisions import load_decisions
 from qwsync.export.decisions import DecideReport, store
@@ -28,10 +30,14 @@ __all__ = ["decide", "edit", "export", "fix", "plan"]
 
 
 def plan(
-    paths: PathsArg,
+    paths: PathsArg = (),
     *,
     output: PathArg,
     bench: BenchArg = None,
+    from_: BenchArg = None,
+    base: BenchArg = None,
+    where: str | None = None,
+    prefer: str | None = None,
     publish: bool = False,
     fill_gaps: bool = False,
     create_subjects: bool = False,
@@ -43,12 +49,36 @@ def plan(
     assume_difficulty: str | None = None,
     config: PathArg | None = None,
 ) -> PlanReport:
-    """Write to `output` what importing the files under `paths` would do. The bench is only read."""
-    settings = load_config(config)
+    """Write to `output` what importing the files under `paths` would do. The bench is only read.
+
+    `paths` may be one pulled folder. In their place, `from_` names another bench, and `base` a
+    snapshot of when the two last agreed. `prefer` is "site", or else "files" or "source".
+    """
+    settings, files = load_config(config), as_paths(paths)
     request = settings.request(lang, count, difficulty, type)
-    packs = packs_of(read_library(paths, settings, Assume(assume_lang, assume_difficulty)))
-    maker = plan_maker(output, bench, settings, request)
+    assume = checked_assume(Assume(assume_lang, assume_difficulty))
+    winner = winner_of(prefer, "files" if from_ is None else "source")
     options = ImportOptions(request, publish, fill_gaps, create_subjects)
+    if from_ is not None:
+        if files or publish or fill_gaps or assume != Assume():
+            raise QwsyncError(
+                "--from takes its questions as they are, so it goes with no PATH, --publish, "
+                "--fill-gaps or --assume flag."
+            )
+        source = settings.bench(as_target(from_))
+        earlier = None if base is None else settings.bench(as_target(base))
+        query = None if where is None else Where(where, settings)
+        maker = plan_maker(output, bench, settings, request, query)
+        return saved(maker, plan_from(maker, source, earlier, query, winner))
+    if not files or base is not None or where is not None:
+        raise QwsyncError("Give question files, or --from BENCH. --base and --where need --from.")
+    if folder := pulled_folder(files, fill_gaps):
+        maker = plan_maker(output, bench, settings, request)
+        return saved(maker, plan_folder(maker, folder, winner, options, assume))
+    if prefer:
+        raise QwsyncError("--prefer needs a pulled folder or --from.")
+    packs = packs_of(read_library(files, settings, assume))
+    maker = plan_maker(output, bench, settings, request)
     return saved(maker, report_import(maker, packs, options))
 
 

@@ -10,6 +10,7 @@ from qwsync.api._inputs import PathArg
 from qwsync.api._read import dupes
 from qwsync.api._screens import screen_flaws, screen_leaks, screen_templates
 from qwsync.api._status import run_status
+from qwsync.api._sync import pull
 from qwsync.audit.report import AuditReport
 from qwsync.config import FILE_NAME
 from qwsync.core.report import Report
@@ -60,6 +61,8 @@ def _write_pages(audited: AuditReport) -> dict[str, str]:
 
     export(output="bank.xlsx", config=FILE_NAME)
     written["bank.xlsx"] = "the bench as a workbook, to edit and plan back"
+    pull("bank", config=FILE_NAME)
+    written["bank"] = "the bench as a file for each question, to keep in git and plan back"
     # Not through `status`, which would tell the operator's real webhook about the sample.
     run_status(Path("status"), lambda _: audited, {}, None)
     written["status/now.md"] = "the status page that cron would keep"

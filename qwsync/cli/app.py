@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from qwsync.cli import apply, change, follow, questions, read, screens, start, subjects
+from qwsync.cli import apply, change, follow, questions, read, screens, start, subjects, sync
 from qwsync.core.versions import RELEASE
 
 SECTIONS = (
@@ -17,6 +17,7 @@ SECTIONS = (
     subjects.section,
     change.section,
     apply.section,
+    sync.section,
     follow.section,
     screens.section,
 )

@@ -14,10 +14,10 @@ from qwsync.cli.flags import (
     Flags,
     OptionalPaths,
     OutputFile,
-    Paths,
     RequestFlags,
     WhereFlags,
     argument,
+    option,
     switch,
 )
 from qwsync.cli.output import working
@@ -43,11 +43,24 @@ class ImportFlags(Flags):
     ] = False
 
 
-@section.command(BenchFlags, ImportFlags, RequestFlags, AssumeFlags)
-def plan(paths: Paths, output: OutputFile, **shared: Any) -> "Report":
-    """Work out what importing question files would do, and change nothing."""
+@dataclass
+class SyncFlags(Flags):
+    from_: Annotated[
+        str | None, option("NAME|URL|FILE", "Take the questions from this bench.", "--from")
+    ] = None
+    base: Annotated[
+        str | None, option("SNAPSHOT", "With --from: the two benches when they last agreed.")
+    ] = None
+    prefer: Annotated[
+        str | None, option("site|files|source", "Settle every conflict this way.")
+    ] = None
+
+
+@section.command(BenchFlags, ImportFlags, SyncFlags, WhereFlags, RequestFlags, AssumeFlags)
+def plan(output: OutputFile, paths: OptionalPaths = None, **shared: Any) -> "Report":
+    """Work out what files, a pulled folder or another bench would change on a site."""
     with working("Planning"):
-        return api.plan(paths, output=output, **shared)
+        return api.plan(paths or (), output=output, **shared)
 
 
 @section.command(BenchFlags, AssumeFlags)

@@ -14,7 +14,7 @@ _URL_LOGIN = re.compile(r"[\w+:.-]+\w:/+[^:/]*:.*@", re.DOTALL)
 _PASSWORD = re.compile(r"((?:.*?\w:/+)?[^:/]*:).*@", re.DOTALL)
 _API_KEY = re.compile(r"\bsk-[\w-]{16,}")
 _SECRET_VARIABLE = re.compile(r".*(PASSWORD|_KEY|TOKEN|SECRET)|QWSYNC_NOTIFY_URL")
-_MAY_HOLD_LOGIN = ("bench", "wp")
+_MAY_HOLD_LOGIN = ("bench", "wp", "bench_a", "bench_b", "from_", "base")
 
 
 def refuse_stray_logins(values: Mapping[str, object]) -> None:

@@ -1,6 +1,7 @@
 """Small pieces of English for messages and pages."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 
 def counted(number: int, singular: str, plural: str | None = None) -> str:
@@ -21,6 +22,15 @@ def listed(items: Sequence[object], most: int = 10) -> str:
 
 def ref_in_words(ref: str) -> str:
     return f"post {ref}" if ref.isdecimal() else ref
+
+
+def where_they_differ(texts: Sequence[str], most: int | None) -> list[str]:
+    """Versions of one text. Long ones are cut to the part where they start to differ."""
+    if most is None or max(map(len, texts), default=0) <= most:
+        return list(texts)
+    shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    start = max(0, sum(1 for _ in shared) - most // 3) if len(texts) > 1 else 0
+    return [excerpt("…" * bool(start) + text[start:], most) for text in texts]
 
 
 def excerpt(text: str, most: int = 80) -> str:

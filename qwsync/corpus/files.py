@@ -13,6 +13,7 @@ from pathlib import Path
 
 from qwsync.config import CorporaSettings, Pinned
 from qwsync.core.errors import QwsyncError
+from qwsync.corpus.pulled import SUBJECTS, holds_pulled_questions, is_pulled
 from qwsync.corpus.records import (
     MAX_FILE_BYTES,
     MEGABYTE,
@@ -48,7 +49,8 @@ def find_files(paths: Sequence[Path], settings: CorporaSettings) -> list[Found]:
     for given in paths:
         if not os.path.exists(given):  # noqa: PTH110 - Path.exists raises on odd names
             raise QwsyncError(f"{given} does not exist. Give a question file or a folder of them.")
-        files = _walk(given, settings) if given.is_dir() else [Found(_shown(given), given, True)]
+        is_walked = given.is_dir() and not holds_pulled_questions(given)
+        files = _walk(given, settings) if is_walked else [Found(_shown(given), given, True)]
         for file in files:
             same = found.setdefault(file.location.parent.resolve() / file.location.name, file)
             same.named |= file.named
@@ -71,6 +73,8 @@ def _walk(folder: Path, settings: CorporaSettings) -> list[Found]:
         hidden = location.name.startswith((".", "~$")) or location.name == "__MACOSX"
         if _STATUS_PAGE.fullmatch(location.name) and location.with_name(".qwsync").is_dir():
             return False
+        if location.name == SUBJECTS and is_pulled(location.parent):
+            return False
         return not hidden and not settings.excludes(location.relative_to(folder).as_posix())
 
     def keep(error: OSError) -> None:
@@ -81,7 +85,9 @@ def _walk(folder: Path, settings: CorporaSettings) -> list[Found]:
     for parent, folders, names in os.walk(folder, onerror=keep):
         folders[:] = [name for name in folders if is_wanted(Path(parent, name))]
         links = [name for name in folders if Path(parent, name).is_symlink()]
-        locations += filter(is_wanted, (Path(parent, name) for name in names + links))
+        pulled = [name for name in folders if holds_pulled_questions(Path(parent, name))]
+        folders[:] = [name for name in folders if name not in pulled]
+        locations += filter(is_wanted, (Path(parent, name) for name in names + links + pulled))
     files = [Found(_shown(path.relative_to(folder)), path, False) for path in locations]
     return sorted(files, key=lambda file: file.path)
 

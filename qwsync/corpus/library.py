@@ -12,6 +12,7 @@ from qwsync.config import CorporaSettings, Pinned
 from qwsync.core.assumptions import Plugin
 from qwsync.core.collector import collector_paused
 from qwsync.core.errors import QwsyncError
+from qwsync.core.fields import question_of
 from qwsync.core.question import DIFFICULTIES, Question
 from qwsync.core.report import Finding
 from qwsync.core.rules import reading
@@ -26,6 +27,7 @@ from qwsync.corpus.keys import DESCRIPTIONS, AmbiguousKeysError
 from qwsync.corpus.layout import pinned_names, same_name
 from qwsync.corpus.mapper import UNCLEAR, Mapped, held_back, map_part
 from qwsync.corpus.model import Assume, Corpus, LeftOut, Library, Skipped, TableRow, Unusable
+from qwsync.corpus.pulled import QUESTIONS, holds_pulled_questions, read_question_files
 from qwsync.corpus.records import BadFileError, NoCorpusError, Note, Part, Source
 
 _PLACES_SHOWN = 5
@@ -152,7 +154,7 @@ _Originals = dict[tuple[bytes, Pinned], Corpus]  # by content; a copy pinned oth
 
 
 def read_paths(paths: Sequence[Path], settings: CorporaSettings, assume: Assume) -> Library:
-    assume = _checked(assume)
+    assume = checked_assume(assume)
     files = find_files(paths, settings)
     originals: _Originals = {}
     outcomes: dict[str, Corpus | BadFileError | NoCorpusError] = {}
@@ -161,7 +163,11 @@ def read_paths(paths: Sequence[Path], settings: CorporaSettings, assume: Assume)
         pinned = settings.pinned(file.location.absolute().as_posix())
         try:
             with collector_paused():
-                outcomes[file.path] = _read_file(file, pinned, assume, originals)
+                outcomes[file.path] = (
+                    _read_pulled(file, settings, assume)
+                    if holds_pulled_questions(file.location)
+                    else _read_file(file, pinned, assume, originals)
+                )
         except (BadFileError, NoCorpusError) as error:
             outcomes[file.path] = type(error)(str(error))  # without the frames that hold its data
         except MemoryError:
@@ -169,7 +175,7 @@ def read_paths(paths: Sequence[Path], settings: CorporaSettings, assume: Assume)
     return Library([_usable_or_not(file, outcomes[file.path]) for file in files])
 
 
-def _checked(assume: Assume) -> Assume:
+def checked_assume(assume: Assume) -> Assume:
     lang = None if assume.lang is None else vocabulary.language(assume.lang)
     if lang is not None and not Plugin().lang_pattern.fullmatch(lang):
         raise QwsyncError(f'--assume-lang "{assume.lang}" is no language code such as en or pt-BR.')
@@ -191,6 +197,29 @@ def _read_file(file: Found, pinned: Pinned, assume: Assume, originals: _Original
     for question in (*corpus.questions, *prompts):
         question.lang = question.lang or assume.lang
         question.difficulty = question.difficulty or assume.difficulty
+    return corpus
+
+
+def _read_pulled(folder: Found, settings: CorporaSettings, assume: Assume) -> Corpus:
+    """All the questions of a pulled folder are one corpus."""
+    corpus = Corpus(folder.path, folder.location, node="yaml", stem_field="stem", named=True)
+    corpus.mapping = {"stem": "stem", "choices": "choices", "key": "answer"}
+    for file in read_question_files(folder.location.parent):
+        ref, fields = folder.path + file.ref.removeprefix(QUESTIONS), file.fields
+        if settings.excludes(file.path):
+            continue
+        if fields is None or fields.correct_idx is None:
+            reason = file.problem or "it has no answer"
+            corpus.entries.append(
+                LeftOut(ref, "unreadable", reason, fields.stem if fields else None)
+            )
+        else:
+            question = question_of(ref, fields)
+            question.source_id = file.id or None
+            question.lang = question.lang or assume.lang
+            question.difficulty = question.difficulty or assume.difficulty
+            corpus.entries.append(question)
+    corpus.findings += _left_out(corpus)
     return corpus
 
 

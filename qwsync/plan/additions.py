@@ -28,6 +28,7 @@ class NewRecord:
     record: PackRecord
     question: Question
     fields: Fields  # valid, with the site's slugs
+    is_wanted_back: bool = False  # although the site deleted it
 
 
 class Neighbour(NamedTuple):
@@ -178,6 +179,8 @@ class Additions:
         self, new: NewRecord, deleted: DeletedQuestion | None
     ) -> SetAside | None:
         exported_from = new.record.row.post_id if new.record.row else None
+        if new.is_wanted_back:
+            return None
         if deleted:
             reason = f"imported before as post {deleted.post_id}, which was deleted on the site"
             key = short_hash("deleted", *deleted)

@@ -33,8 +33,11 @@ from qwsync.plan.changes import (
     CreateQuestion,
     CreateSubject,
     EditQuestion,
+    EditSubject,
     Plan,
     QuestionChange,
+    SubjectChange,
+    SubjectFields,
 )
 from qwsync.plan.likeness import ImportKey
 
@@ -299,18 +302,26 @@ class SiteHistory:
     @cached_property
     def _changes_by_post(self) -> dict[int, list[tuple[str, QuestionChange]]]:
         by_post: dict[int, list[tuple[str, QuestionChange]]] = defaultdict(list)
+        for plan_id, target, change in self._standing():
+            if isinstance(change, CreateQuestion):
+                by_post[target].clear()  # of an earlier life, which a rollback ended
+            if isinstance(change, QuestionChange):
+                by_post[target].append((plan_id, _with_slugs(change, self._new_slugs[plan_id])))
+        return by_post
+
+    def subject_changes(self) -> Iterator[tuple[str, int, SubjectChange]]:
+        """As `changes_to`, for all subjects: each with its plan's id and its term."""
+        for plan_id, target, change in self._standing():
+            if isinstance(change, SubjectChange):
+                yield plan_id, target, _with_parents(change, self._new_slugs[plan_id])
+
+    def _standing(self) -> Iterator[tuple[str, int, Change]]:
         for plan_id, event in self._events:
             plan = self._whole_plans.get(plan_id)
             # A created post is whole from its first event until it is undone.
             stands = event.state != "undone" if event.key else event.state in ("done", "agreed")
             if plan and stands and self.events(plan_id).get(event.position) is event:
-                change = plan.changes[event.position]
-                if isinstance(change, CreateQuestion):
-                    by_post[event.target].clear()  # of an earlier life, which a rollback ended
-                if isinstance(change, QuestionChange):
-                    current = _with_slugs(change, self._new_slugs[plan_id])
-                    by_post[event.target].append((plan_id, current))
-        return by_post
+                yield plan_id, event.target, plan.changes[event.position]
 
     @cached_property
     def former_slugs(self) -> dict[str, str]:
@@ -370,6 +381,17 @@ def _with_slugs(change: QuestionChange, new_slugs: Mapping[str, str]) -> Questio
     if isinstance(change, EditQuestion):
         change = replace(change, before=renamed(change.before))
     return replace(change, after=renamed(change.after))
+
+
+def _with_parents(change: SubjectChange, new_slugs: Mapping[str, str]) -> SubjectChange:
+    def moved(fields: SubjectFields) -> SubjectFields:
+        return replace(fields, parent=new_slugs.get(fields.parent or "", fields.parent))
+
+    if isinstance(change, EditSubject):
+        return replace(change, before=moved(change.before), after=moved(change.after))
+    if isinstance(change, CreateSubject):
+        return replace(change, after=moved(change.after))
+    return change
 
 
 def _utc(seconds: int) -> datetime:

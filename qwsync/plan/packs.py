@@ -9,12 +9,14 @@ from qwsync.core.question import Question
 from qwsync.core.report import Finding
 from qwsync.core.rules.reading import RECORD_UNREADABLE, RECORD_UNSUPPORTED
 from qwsync.corpus.model import Corpus, LeftOut, Library, Skipped, TableRow, Unusable
+from qwsync.corpus.pulled import holds_pulled_questions
 from qwsync.plan.file import looks_like_plan
 
 # A word of the file's name, or the whole name of a folder.
 _REJECTIONS = re.compile(
     r"(?<![a-z])reject(ions?|ed|s)(?![a-z])[^/]*$|(^|/)reject(ions?|ed|s)/", re.IGNORECASE
 )
+_ONLY_ALONE = "it is part of a pulled folder, which is planned only when named by itself"
 _ONLY_IF_NAMED = "it is named like a list of rejections, so it is planned only when named itself"
 
 
@@ -50,6 +52,8 @@ def packs_of(library: Library) -> Packs:
     for file in library.files:
         if not file.named and file.location.is_file() and looks_like_plan(file.location):
             packs.left_out.append(Skipped(file.path, "it is a plan"))
+        elif holds_pulled_questions(file.location):
+            packs.left_out.append(Skipped(file.path, _ONLY_ALONE, file.records))
         elif _REJECTIONS.search(file.path) and not file.named:
             packs.left_out.append(Skipped(file.path, _ONLY_IF_NAMED, file.records))
         elif isinstance(file, Corpus):

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import Field, SkipValidation
-from rapidfuzz.distance import Prefix
 
 from qwsync.config import Config
 from qwsync.core.bench import Bench
@@ -20,7 +19,7 @@ from qwsync.core.fields import FIELDS, Fields, question_of
 from qwsync.core.marks import import_mark
 from qwsync.core.report import Finding, NotEvaluated, Report, Results, Value, all_refs
 from qwsync.core.rules import plans as rules
-from qwsync.core.words import counted, excerpt, listed
+from qwsync.core.words import counted, listed, where_they_differ
 from qwsync.decisions import Decisions
 from qwsync.files import replacing
 from qwsync.plan.changes import (
@@ -160,12 +159,8 @@ class PlanReport(Report):
         """Each field, before and after. Long ones are cut to `width` where they start to differ."""
         rows = []
         for name in change.names:
-            before, after = (FIELDS[name].shown(one) for one in (change.before, change.after))
-            if width and max(len(before), len(after)) > width:
-                start = max(0, Prefix.similarity(before, after) - width // 3)
-                before, after = (
-                    excerpt("…" * bool(start) + t[start:], width) for t in (before, after)
-                )
+            shown = [FIELDS[name].shown(one) for one in (change.before, change.after)]
+            before, after = where_they_differ(shown, width)
             rows.append((name, before, after))
         return rows
 
@@ -274,7 +269,7 @@ def report_import(maker: PlanMaker, packs: Packs, options: ImportOptions) -> Pla
         " ".join(["plan", files, *(f"--{flag.replace('_', '-')}" for flag in flags)]),
         planner.wanted,
         planner.waiting,
-        contrasts=_screen(outcomes, maker.config, results),
+        contrasts=screen_new_questions(outcomes, maker.config, results),
         gaps=None if planner.lacking is None else _gaps(planner.lacking),
         renamed={t: s for t, s in subjects.outcomes.items() if isinstance(s, str) and s != t},
         guessed=subjects.guesses,
@@ -308,7 +303,9 @@ def _gaps(lacking: dict[str, Shortfall]) -> list[Gap]:
     return [Gap(slug=slug, needs_easy=n.easy, needs_harder=n.harder) for slug, n in nearest_first]
 
 
-def _screen(outcomes: list[Outcome], config: Config, results: Results) -> list[Contrast]:
+def screen_new_questions(
+    outcomes: list[Outcome], config: Config, results: Results
+) -> list[Contrast]:
     """The screens advise, with one warning a rule. An error is for what the plan can't take."""
     new = (one for one in outcomes if isinstance(one, WantedQuestion) and one.post_id is None)
     questions = [question_of(one.ref, one.fields) for one in new]

@@ -153,10 +153,7 @@ class SubjectResolver:
         # A percent-encoded slug, as an export of another site has it, names its term in clear.
         name = " ".join(decode_entities(unquote(text)).split())
         base = make_slug(name)
-        # WordPress would strip a tag from the name, and takes the slug 0 for none.
-        if base in ("", "0") or len(name) > _MOST_NAME_LENGTH or "<" in name:
-            return self._unknown(text, text, f"“{excerpt(text)}” can't be a subject's name")
-        if problem := storage.problem("terms", [name]):
+        if problem := name_problem(SubjectFields(base, name), storage):
             return self._unknown(text, text, problem)
         if name_key(name) not in self._new_by_name:
             slug, number = base, 1
@@ -177,6 +174,15 @@ class SubjectResolver:
         closest = tuple(self._by_slug[slug].slug for slug, _, _ in found)
         reason = f"{problem} (closest: {listed(closest)})" if closest else problem
         return Unresolved(text, reason, closest)
+
+
+def name_problem(subject: SubjectFields, storage: Storage) -> str | None:
+    """WordPress would strip a tag or extra spaces from the name, and takes the slug 0 for none."""
+    name = subject.name
+    is_tidy = name == " ".join(name.split()) and "<" not in name
+    if subject.slug in ("", "0") or not 0 < len(name) <= _MOST_NAME_LENGTH or not is_tidy:
+        return f"“{excerpt(name)}” can't be a subject's name"
+    return storage.problem("terms", [name])
 
 
 def _with_symbols_of(text: str, terms: Iterable[Subject]) -> list[Subject]:

@@ -18,7 +18,8 @@ from qwsync.plan.wanted import Outcome, WantedQuestion
 
 
 class Updates:
-    def __init__(self, known: KnownPosts, checks: Checks, subjects: SubjectResolver) -> None:
+    def __init__(self, known: KnownPosts, checks: Checks, subjects: SubjectResolver | None) -> None:
+        """Without `subjects`, the records have the site's slugs already."""
         self._known, self._checks, self._subjects = known, checks, subjects
         self._slugs = set(known.bench.slug_by_id.values())
         self.wanted: dict[int, Fields] = {}  # by post ID: the updates so far
@@ -65,7 +66,7 @@ class Updates:
     def _resolved(
         self, record: PackRecord, link: PostLink, stored: Fields
     ) -> tuple[Fields, list[str]]:
-        if "subjects" not in link.names:
+        if "subjects" not in link.names or self._subjects is None:
             return link.fields, []
         known = {*link.base.get("subjects", ()), *stored.subjects}
         # A subject that has since been deleted is no fault of the record. In a table, no alias

@@ -82,10 +82,11 @@ class Pairing:
         self.pairs: dict[Version, Version] = {}
         self.ours, self.theirs = list(ours), list(theirs)  # those that are left
 
-    def by_origin(self, *, trust_guids: bool) -> "Pairing":
+    def by_origin(self, *, trust_guids: bool, guids_were_kept: bool = False) -> "Pairing":
         """By qwsync's marks, then by post ID and creation.
 
         `trust_guids` is false for two sites of one address, whose posts of one ID share a guid.
+        `guids_were_kept` is true where posts that are paired already have shown so.
         """
         for marks in ((True, False), (False, True), (True, True)):
             ours = [one for one in self.ours if one.is_marked == marks[0]]
@@ -96,7 +97,7 @@ class Pairing:
         rivals = [(one, by_id[one.post_id]) for one in self.ours if one.post_id in by_id]
         # Cloning often replaces the address in every guid. If not, guids tell posts apart.
         kept = [a.guid == b.guid for a, b in rivals if a.fields.stem == b.fields.stem]
-        guids_were_kept = 2 * sum(kept) > len(kept)
+        guids_were_kept |= 2 * sum(kept) > len(kept)
         for one, other in rivals:
             is_same = _is_same_post(one, other, guids_were_kept, trust_guids)
             if is_same and other.post_id in by_id:

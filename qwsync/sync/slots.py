@@ -194,8 +194,11 @@ class Slots:
                 new[replace(version, fields=version.fields if base else slot.file.fields)] = slot
         for token, base in elsewhere.items():
             new[_recorded(token, base)] = Slot(token, is_on_another_site=True)
-        pairing = Pairing(new, without_file).by_origin(trust_guids=True).by_text()
-        for version, site in pairing.pairs.items():
+        # An unmarked post's token comes from its guid, so it is the same only if that is.
+        shared = (one.site for one in slots.values() if one.is_on_another_site and one.site)
+        kept = any(not site.is_marked for site in shared)
+        pairing = Pairing(new, without_file).by_origin(trust_guids=True, guids_were_kept=kept)
+        for version, site in pairing.by_text().pairs.items():
             self._join(new[version], without_file[site])
 
     def _join(self, new: Slot, on_site: Slot) -> None:

@@ -86,6 +86,8 @@ def test_one_folder_serves_two_sites(site, make_site, tmp_path):
     edit_site(site, question("live"))
     reworded = "differs in every other word?"
     edit_site(staging, {"id": ids["differs"], "stem": reworded}, question("staged"))
+    for one in (site, staging):  # the two new posts share an ID, and now their second too
+        one.sql("UPDATE wp_posts SET post_date = '2026-01-01' WHERE ID > %s", [max(ids.values())])
     folder, production = Checkout(tmp_path / "bank", staging), url_of(site)
     folder.pull()
     folder.file("dropped").unlink()

@@ -11,7 +11,7 @@ from qwsync.apply.log import find_plan
 from qwsync.apply.report import Preview, WriteReport, preview_of, tally
 from qwsync.apply.state import Command, PlanOnSite, SiteState
 from qwsync.apply.steps import PlacedStep, judge_plan
-from qwsync.apply.writer import ShowProgress, Writer
+from qwsync.apply.writer import ShowProgress, SiteWriter
 from qwsync.config import BenchSettings, Config
 from qwsync.core.collector import collector_paused
 from qwsync.core.errors import QwsyncError
@@ -50,7 +50,7 @@ class Job:
         self._file = None if is_id else read_plan(file_or_id)
         self._journal = None if is_id else Journal(file_or_id)
         self._wp = WpCli(bench.wp, bench.ssh, config.timeout)
-        self._writer = Writer(self._wp, progress)
+        self._writer = SiteWriter(self._wp, progress)
 
     def run(self, confirm: Confirm) -> WriteReport:
         site = self._read()

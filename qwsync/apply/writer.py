@@ -43,7 +43,7 @@ class _Call:
 
 
 @dataclass
-class Writer:
+class SiteWriter:
     wp: WpCli
     progress: ShowProgress | None
     attempts: dict[int, Attempt] = field(default_factory=dict)  # by the change's position

@@ -42,7 +42,7 @@ class SubjectOutlook(Value):
 
 
 @dataclass(frozen=True)
-class Stock:
+class BenchFigures:
     metrics: dict[str, Metric]
     not_evaluated: dict[str, str]
     standings: dict[int, SubjectStanding]  # by term ID
@@ -51,9 +51,9 @@ class Stock:
 
 @dataclass(frozen=True)
 class Forecast:
-    before: Stock
-    after: Stock
-    if_published: Stock | None  # None where there are no drafts to publish
+    before: BenchFigures
+    after: BenchFigures
+    if_published: BenchFigures | None  # None where there are no drafts to publish
 
     def changed_subjects(self) -> list[SubjectOutlook]:
         stocks = (self.before, self.after, self.if_published or self.after)
@@ -155,13 +155,13 @@ def _published(change: Change) -> Change:
     return change
 
 
-def _stock(bench: Bench, request: Request, plugin: Plugin) -> Stock:
+def _stock(bench: Bench, request: Request, plugin: Plugin) -> BenchFigures:
     results = Results()
     standings = {one.id: one for one in measure_stock(bench, request, plugin, results)}
     for key in _NOT_FORECAST:
         results.metrics.pop(key, None)
         results.not_evaluated.pop(key, None)
-    return Stock(results.metrics, results.not_evaluated, standings, results.findings)
+    return BenchFigures(results.metrics, results.not_evaluated, standings, results.findings)
 
 
 def simulate(bench: Bench, changes: Iterable[Change], plugin: Plugin) -> Bench:

@@ -44,7 +44,7 @@ def suggest(
     return sorted(_Suggester(questions, tree, embed).all(), key=lambda one: -one.score)
 
 
-class _Open(NamedTuple):
+class _Unfiled(NamedTuple):
     """A question that may get a subject."""
 
     question: Question
@@ -60,7 +60,7 @@ class _Suggester:
         placed = [Example(one, self._finest(one.subjects)) for one in questions]
         broad = self._broad(tree, Counter(subject for one in placed for subject in one.subjects))
         self._open = [
-            _Open(question, own, {one for subject in own for one in broad[subject]} or None)
+            _Unfiled(question, own, {one for subject in own for one in broad[subject]} or None)
             for question, own in placed
             if all(subject in broad for subject in own)
         ]
@@ -89,7 +89,7 @@ class _Suggester:
                 broad[subject] = twins - {one for twin in twins for one in self._above[twin]}
         return broad
 
-    def _may_get(self, one: _Open, subject: str) -> bool:
+    def _may_get(self, one: _Unfiled, subject: str) -> bool:
         is_below = one.within is None or not one.within.isdisjoint(self._above[subject])
         return is_below and subject not in one.question.subjects
 
@@ -119,7 +119,7 @@ class _Suggester:
         scores = learner.scores([one.question for one in compress(self._open, wanted)])
         return (next(scores) if is_wanted else None for is_wanted in wanted)
 
-    def _learnt(self, one: _Open, scores: Matrix) -> Suggestion | None:
+    def _learnt(self, one: _Unfiled, scores: Matrix) -> Suggestion | None:
         subjects, needed = self._learner.subjects, self._learner.needed_lead
         if one.own:
             needed = max(needed, SAFE_LEAD)  # most such questions fit no finer subject

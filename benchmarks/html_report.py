@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 from tests.support.browser import chromium, visit
 from tests.support.needs import PROJECT
@@ -25,7 +25,7 @@ from tests.support.html_reports import crowded_report, saved_page
 path, findings, terms = Path(sys.argv[1]), int(sys.argv[2]), range(1, int(sys.argv[3]) + 1)
 tree = [Subject(term, f"topic-{term}", f"Topic {term}", term // 10) for term in terms]
 stock = audit(bench([post(term, subject_ids=(term,)) for term in terms], tree))
-parts = {name: value for name, value in stock if name in ("subjects", "pools", "metrics")}
+parts = {name: value for name, value in stock if name in ("subjects", "languages", "pools", "metrics")}
 saved_page(crowded_report(findings).model_copy(update=parts), path.parent, path.name)
 """
 TIMED = """async ([selector, text]) => {
@@ -93,8 +93,9 @@ def main():
         for version, path in pages.items():
             print(f"{version}: {path.stat().st_size / 1e6:.2f} MB")
             for name in steps[version]:
+                # CPU time comes in steps of 10 ms, which only a mean sees through.
                 walls, cpus = zip(*(run[name] for run in runs[version]), strict=True)
-                print(f"  {name:<15}{median(walls):6.0f} ms wall {median(cpus):6.0f} ms CPU")
+                print(f"  {name:<15}{median(walls):6.0f} ms wall {mean(cpus):6.0f} ms CPU")
 
 
 if __name__ == "__main__":

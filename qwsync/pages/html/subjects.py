@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from qwsync.audit.languages import Gain
 from qwsync.audit.report import AuditReport
 from qwsync.audit.sufficiency import SubjectStanding, nearest_to_playable
 from qwsync.core.capacity import PROGRESSIVE, Pool, Request
@@ -85,11 +86,20 @@ class TreeRow(NamedTuple):
     disabled: bool
 
 
+class Translation(NamedTuple):
+    """What makes subjects playable in a language. It is an estimate."""
+
+    from_lang: str
+    questions: int
+    term_ids: list[int]
+
+
 @dataclass(frozen=True)
 class LanguageStock:
     lang: str
     playable: int
     by_roll_up: int  # how many more would be playable
+    translation: Translation | None
     # By term ID, for subjects with a question: what it has of each need, then the same rolled up.
     stock: dict[int, tuple[list[int], list[int]]]
 
@@ -119,19 +129,16 @@ def subject_charts(report: AuditReport, names: SubjectNames) -> SubjectCharts:
     }
     by_capacity = sorted(report.subjects, key=lambda one: -one.capacity)
     by_pool = sorted(report.subjects, key=lambda one: -one.pool)[:_LARGEST_SHOWN]
-    own = request.lang.lower()
-    sizes = {
-        lang: sum(pool.size for pool in pools.values())
-        for lang, pools in report.pools.by_language.items()
-    }
-    langs = [own, *sorted(sizes.keys() - {own}, key=lambda lang: (-sizes[lang], lang))]
+    gains = {one.lang.lower(): one.gain for one in report.languages if one.subjects or one.gain}
+    # The index can hold a language that no post has.
+    langs = dict.fromkeys([request.lang.lower(), *gains, *report.pools.by_language])
     return SubjectCharts(
         needs=needs,
         nearest=[rows[one.id] for one in nearest_to_playable(report.subjects)],
         playable=[rows[one.id] for one in by_capacity if one.playable],
         every=list(rows.values()),
         tree=_tree(report.subjects, names),
-        languages=[_language_stock(report, lang) for lang in langs],
+        languages=[_language_stock(report, lang, gains.get(lang)) for lang in langs],
         pool_sizes=_pool_sizes(report),
         largest_pools=counts([(names.of(one.slug), one.pool) for one in by_pool if one.pool]),
     )
@@ -178,7 +185,7 @@ def _tree(subjects: list[SubjectStanding], names: SubjectNames) -> list[TreeRow]
     ]
 
 
-def _language_stock(report: AuditReport, lang: str) -> LanguageStock:
+def _language_stock(report: AuditReport, lang: str, gain: Gain | None) -> LanguageStock:
     request, stock, playable, by_roll_up = report.method.request, {}, 0, 0
 
     def of_each_need(pool: Pool) -> list[int]:
@@ -193,7 +200,12 @@ def _language_stock(report: AuditReport, lang: str) -> LanguageStock:
             playable += 1
         elif not subject.disabled and not rolled_up.shortfall(request).total:
             by_roll_up += 1
-    return LanguageStock(terminal(lang), playable, by_roll_up, stock)
+    translation = None
+    if gain:
+        slugs = set(gain.subjects)
+        term_ids = [one.id for one in report.subjects if one.slug in slugs]
+        translation = Translation(terminal(gain.from_lang), gain.questions, term_ids)
+    return LanguageStock(terminal(lang), playable, by_roll_up, translation, stock)
 
 
 def _pool_sizes(report: AuditReport) -> list[Count]:

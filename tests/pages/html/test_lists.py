@@ -56,7 +56,7 @@ def test_subjects_are_a_tree_that_sorts_and_closes(show, earth):
         "Earth 2 0 0 1 easy, 1 harder +4 questions Would be playable",
         "Oceans 1 2 ✓ Playable",
         "Volcanoes 1 0 1 harder",
-        "Cafés 0 0 1 easy, 1 harder",
+        "Cafés 0 0 1 easy, 1 harder 2 from de Would be playable",
     ]
     page.click("#subjects th >> text=Subject")
     assert subjects(page) == ["Cafés", "Earth", "Oceans", "Volcanoes"]
@@ -72,11 +72,18 @@ def test_subjects_are_a_tree_that_sorts_and_closes(show, earth):
 
 def test_each_language_leads_to_its_subjects_and_its_gains(show, earth):
     page = show(earth)
-    assert texts(page, "#languages tbody tr") == ["en 1 +1", "de 1 0"]
-    page.click("#languages >> text=+1")
+    assert texts(page, "#languages tbody tr") == ["en 1 +1 +1", "de 1 0 +1"]
+    page.click("#languages tbody tr:first-child td:nth-child(3) a")
     assert subjects(page) == ["Earth"]
     page.click("#languages tbody tr:nth-child(2) td a")
     assert (subjects(page), page.input_value("[name=lang]")) == (["Cafés"], "de")
+    page.click("#languages tbody tr:nth-child(2) td:last-child a")
+    assert texts(page, "#subjects .rows tr") == [
+        "Oceans in Earth 0 0 1 easy, 1 harder 2 from en Would be playable"
+    ]
+    assert page.inner_text("#translation") == (
+        "Translating about 2 questions from en makes 1 subject playable in de."
+    )
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def test_a_disabled_subject_is_listed_but_not_as_playable():
     page = page_of(audit(stocked(2, 3), count=4, plugin={"disabled_subjects": ["maths"]}))
     assert texts(page, "#playable tbody tr") == []
     assert texts(page, "#subjects noscript tr")[1:] == ["Maths Disabled"]
-    assert texts(page, "#languages td") == ["0", "0"]
+    assert texts(page, "#languages td") == ["0", "0", "0"]
 
 
 def test_a_fixed_difficulty_has_one_bar(tmp_path):

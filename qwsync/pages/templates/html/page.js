@@ -2,7 +2,7 @@
 // The site's text goes in as text nodes, never as markup.
 "use strict";
 
-const ROWS = { atFirst: 25, perStep: 200, inPrint: 500 };
+const ROWS = { atFirst: 20, perStep: 200, inPrint: 500 };
 const REFS = { atFirst: 6, perStep: 500, inPrint: 2000 };
 
 const data = JSON.parse(document.getElementById("page-data").textContent);
@@ -29,12 +29,12 @@ const plain = (text) => text.normalize("NFKD").toLowerCase()
 
 // Every word must be there. A number matches whole, so that 35 does not find 357.
 function wordsTest(typed) {
-  const tests = plain(typed).split(/[\s"“”]+/).filter(Boolean).map((word) => {
-    if (!isPost(word)) return (text) => text.includes(word);
-    const whole = new RegExp(`(?<![0-9])${word}(?![0-9])`);
-    return (text) => whole.test(text);
-  });
-  return (text) => tests.every((test) => test(text));
+  const patterns = plain(typed).split(/[\s"“”]+/).filter(Boolean).map((word) => new RegExp(
+    isPost(word) ? `${word}(?![0-9])(?<![0-9]${word})` : word.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")));
+  return (text) => {
+    for (let at = 0; at < patterns.length; at += 1) if (!patterns[at].test(text)) return false;
+    return true;
+  };
 }
 
 // "post 615", "#615" and "id:615,616" ask for posts, any of them. The rest is words.

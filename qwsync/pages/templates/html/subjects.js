@@ -21,10 +21,17 @@ if (data.subjects.length) {
 
   function useLanguage(chosen) {
     language = chosen;
+    const [source, questions, termIds] = language.translation ?? [];
+    const translated = new Set(termIds);
+    const note = document.getElementById("translation");
+    note.hidden = !source;
+    note.textContent = source && `Translating about ${counted(questions, "question")} from ${source} `
+      + `makes ${counted(translated.size, "subject")} playable in ${language.lang}.`;
     for (const subject of subjects) {
       [subject.has, subject.rolledUp] = language.stock[subject.id] ?? [NOTHING, NOTHING];
       subject.lacking = subject.disabled ? Infinity : sum(lacks(subject.has));
       subject.lackingRolledUp = subject.disabled ? Infinity : sum(lacks(subject.rolledUp));
+      subject.translatedFrom = translated.has(subject.id) ? source : "";
       subject.gained = sum(subject.rolledUp) - sum(subject.has);
     }
   }
@@ -33,6 +40,7 @@ if (data.subjects.length) {
     playable: (subject) => subject.lacking === 0,
     short: (subject) => subject.lacking > 0 && !subject.disabled && sum(subject.has) > 0,
     "roll-up": (subject) => subject.lacking > 0 && subject.lackingRolledUp === 0,
+    translation: (subject) => Boolean(subject.translatedFrom),
     empty: (subject) => sum(subject.has) === 0,
   };
   // Subjects come in name order, and keep it where they tie.
@@ -40,6 +48,7 @@ if (data.subjects.length) {
     name: (a, b) => collator.compare(a.name, b.name),
     needs: (a, b) => a.lacking - b.lacking || sum(b.rolledUp) - sum(a.rolledUp),
     "roll-up": (a, b) => SHOWN["roll-up"](b) - SHOWN["roll-up"](a) || b.gained - a.gained,
+    translation: (a, b) => SHOWN.translation(b) - SHOWN.translation(a) || a.lacking - b.lacking,
     ...Object.fromEntries(data.needs.map(([kind], at) => [kind, (a, b) => a.has[at] - b.has[at]])),
   };
 
@@ -120,11 +129,13 @@ if (data.subjects.length) {
 
     draw(subject) {
       const rolledUp = subject.gained ? `+${counted(subject.gained, "question")}` : "";
+      const translated = subject.translatedFrom && `${figure(subject.lacking)} from ${subject.translatedFrom}`;
       return element("tr", {},
         nameCell(subject),
         ...data.needs.map((_, at) => stockCell(subject, at)),
         needsCell(subject),
-        gainCell("Roll-up", rolledUp, SHOWN["roll-up"](subject)));
+        gainCell("Roll-up", rolledUp, SHOWN["roll-up"](subject)),
+        gainCell("Translating", translated, Boolean(translated)));
     },
   });
 }

@@ -44,6 +44,7 @@ SEARCH = "#findings [type=search]"
 STEPS = {
     "open": (None, None),
     "filter": (SEARCH, "rivers north"),
+    "filter again": (SEARCH, "matching batch"),
     "sort": ("#findings th:nth-child(3) button", None),
     "find a post": (SEARCH, "100007"),
 }

@@ -50,7 +50,8 @@ def _write_pages(audited: AuditReport) -> dict[str, str]:
     page("audit.md", audited, "the audit page")
     page("dupes.md", dupes(CORPORA, config=FILE_NAME), "related questions, side by side")
     imported = plan(CORPORA, output="plan.json", publish=True, config=FILE_NAME)
-    page("plan.md", imported, "what importing the corpora would do")
+    page("plan.html", imported, "what importing the corpora would do")
+    page("plan.md", imported, "the same plan, as Markdown")
     page("fix.md", fix(CORPORA, output="fix.json", config=FILE_NAME), "the safe repairs")
     for name, screen, what in (
         ("leaks.md", screen_leaks, "keys that give themselves away"),

@@ -114,6 +114,7 @@ class AuditFlags(Flags):
 
 Format = StrEnum("Format", "text md json")
 AuditFormat = StrEnum("AuditFormat", "text md json keys html")
+PlanFormat = StrEnum("PlanFormat", "text md json html")
 Threshold = StrEnum("Threshold", "error warning never")
 _FORMAT = Option("--format", help="The form of the result (default: text, or by -o's ending).")
 
@@ -126,6 +127,11 @@ class FormatFlags(Flags):
 @dataclass
 class AuditFormatFlags(Flags):
     form: Annotated[AuditFormat | None, _FORMAT] = None
+
+
+@dataclass
+class PlanFormatFlags(Flags):
+    form: Annotated[PlanFormat | None, _FORMAT] = None
 
 
 @dataclass
@@ -146,3 +152,4 @@ class ReportFileFlags(Flags):
 
 # What a command that prints a report takes. Their values are the arguments of `output.finish`.
 REPORT_FLAGS = (FormatFlags, FailOnFlags)
+PLAN_FLAGS = (PlanFormatFlags, FailOnFlags)

@@ -6,6 +6,7 @@ Where the two forms are different pages, there are <command>.txt.j2 and <command
 import json
 import re
 from functools import cache
+from typing import TYPE_CHECKING, cast
 
 from jinja2 import Environment
 
@@ -16,11 +17,14 @@ from qwsync.pages import escape
 from qwsync.pages.environment import new_environment
 from qwsync.pages.layout import MarkdownLayout, PageLayout, TextLayout
 
+if TYPE_CHECKING:
+    from qwsync.plan.report import PlanReport
+
 _SUFFIXES = {"text": "txt", "md": "md"}
 
 
 def render(report: Report, form: str) -> str:
-    """The report as `text`, `md`, `json` or `keys`; an audit also as `html`."""
+    """The report as `text`, `md`, `json` or `keys`; an audit or a plan also as `html`."""
     if form == "json":
         return report.model_dump_json(indent=1) + "\n"
     if form == "ids" and hasattr(report, "refs"):
@@ -31,10 +35,14 @@ def render(report: Report, form: str) -> str:
         from qwsync.pages.html.audit import render_audit
 
         return render_audit(report)
+    if form == "html" and report.template == "plan":
+        from qwsync.pages.html.plan import render_plan
+
+        return render_plan(cast("PlanReport", report))
     if form not in _SUFFIXES:
         raise QwsyncError(
             f"A report of {report.command} has no form {form!r}. "
-            "Use text, md, json or keys; an audit also has html."
+            "Use text, md, json or keys; an audit and a plan also have html."
         )
     return render_template(f"{report.template}.{_SUFFIXES[form]}.j2", report=report)
 

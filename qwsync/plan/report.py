@@ -99,6 +99,7 @@ class PlanReport(Report):
     plan: SkipValidation[Plan] = Field(exclude=True)
     output: str = Field(exclude=True)
     forecast: SkipValidation[Forecast] = Field(exclude=True)
+    post_statuses: SkipValidation[dict[int, str]] = Field(exclude=True)  # of every question
     renamed: dict[str, str] = Field(default_factory=dict, exclude=True)  # a pack's text: slug
     guessed: dict[str, str] = Field(default_factory=dict, exclude=True)  # those matched in part
     unresolved: list[Unresolved] = Field(default_factory=list, exclude=True)
@@ -214,6 +215,7 @@ class PlanMaker:
             plan=plan,
             output=str(self.output),
             forecast=forecast,
+            post_statuses={post.id: post.status for post in bench.posts},
             **parts,
         )
 

@@ -17,6 +17,11 @@ from qwsync.screens.offline import Contrast
 from tests.support.benches import audit, bench, post
 from tests.support.needs import shared_data
 
+MARKUP = (
+    "\"'></script></style></title></svg><!--<script>alert(1)</script>"
+    "<img src=x.png onerror=alert(2)><a href=javascript:alert(3)>{{ 7 * 7 }}&amp;"
+)
+
 
 def saved_page(report, folder, name="report.html"):
     path = folder / name

@@ -217,7 +217,7 @@ def test_an_address_that_is_sent_on_opens_at_its_list_and_ignores_what_is_gone(s
     page.goto(f"{url}#findings?q=%23615&rule=no_longer&sort=-x&lang=%&show=constructor")
     assert tally(page).endswith("findings, filtered by search “#615”.")
     assert page.locator("#findings").bounding_box()["y"] < 200
-    assert len(subjects(page)) == 25
+    assert len(subjects(page)) == 20
 
 
 def test_section_links_are_large_enough_for_a_finger(show, damaged):

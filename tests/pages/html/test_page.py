@@ -5,12 +5,14 @@ from qwsync.core.report import Finding
 from tests.support.bench_files import WXR, saved
 from tests.support.benches import audit, bench
 from tests.support.browser import PHONE, texts, visit
-from tests.support.html_reports import crowded_report, report_full_of, saved_page, small_report
-
-MARKUP = (
-    "\"'></script></style></title></svg><!--<script>alert(1)</script>"
-    "<img src=x.png onerror=alert(2)><a href=javascript:alert(3)>{{ 7 * 7 }}&amp;"
+from tests.support.html_reports import (
+    MARKUP,
+    crowded_report,
+    report_full_of,
+    saved_page,
+    small_report,
 )
+
 OPEN_FOLDS = "folds => folds.forEach(fold => { fold.open = true })"
 
 
@@ -81,7 +83,7 @@ def test_without_javascript_the_rows_are_the_same_and_the_controls_hidden(show):
 
 def test_the_last_of_ten_thousand_findings_can_be_found(show):
     page = show(crowded_report(10_000))
-    assert page.inner_text("#findings [role=status]") == "10,000 findings; the first 25 shown."
+    assert page.inner_text("#findings [role=status]") == "10,000 findings; the first 20 shown."
     page.fill("[name=q]", "batch 4999")
     assert len(messages(page)) == 2
     assert page.locator("*").count() < 10_000

@@ -26,8 +26,8 @@ if (data.findings.length) {
         (!onlyNew || finding.isNew) &&
         search.matches(finding.searched, finding.refs));
       copyAll.hidden = !matching.some((finding) => finding.refs.some(isPost));
-      const part = matching.length < findings.length ? `${figure(matching.length)} of ` : "";
-      return { items: matching, found: part + counted(findings.length, "finding") };
+      const found = partOf(matching.length, findings.length, "finding");
+      return { items: matching, found, look: [...search.posts].join() };
     },
 
     draw({ severity, rule, message, refs, isNew, pairAnchor }) {

@@ -9,6 +9,7 @@ const data = JSON.parse(document.getElementById("page-data").textContent);
 const collator = new Intl.Collator("en", { numeric: true });
 const figure = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
+const partOf = (part, whole, noun) => (part < whole ? `${figure(part)} of ` : "") + counted(whole, noun);
 const isPost = (ref) => /^[0-9]+$/.test(ref);
 let isPrinting = false;
 
@@ -145,7 +146,8 @@ function followLink(event) {
 }
 
 // A list that is filtered, sorted and drawn a part at a time.
-// `select(filters, sort)` gives {items, found}, `found` in words, and `draw(item)` an element.
+// `select(filters, sort)` gives the `items` and what was `found`, in words. `draw(item)` gives an
+// element. If `select` also gives a `look`, rows are kept for as long as that stays the same.
 function listing(id, { select, draw }) {
   const section = document.getElementById(id);
   const [form, rows, tally, clear, more] = [".filters", ".rows", ".tally p", ".clear", ".show-more"]
@@ -186,8 +188,12 @@ function listing(id, { select, draw }) {
     for (const heading of headings) {
       heading.ariaSort = heading === sort.heading ? (sort.sign > 0 ? "ascending" : "descending") : null;
     }
+    const before = selected;
     selected = select(Object.fromEntries(controls.map((control) => [control.name, valueOf(control)])), sort);
-    rows.replaceChildren();
+    const mayKeep = selected.look !== undefined && selected.look === before?.look;
+    let kept = 0;
+    while (mayKeep && kept < Math.min(wanted, rows.children.length) && before.items[kept] === selected.items[kept]) kept += 1;
+    while (rows.children.length > kept) rows.lastElementChild.remove();
     showRows();
   }
 

@@ -9,6 +9,7 @@ from typer import Option
 
 from qwsync import api
 from qwsync.cli.flags import (
+    REPORT_FLAGS,
     AssumeFlags,
     BenchFlags,
     Flags,
@@ -77,7 +78,7 @@ else:
 _AS = Option("--as", help="The file's format, where its ending does not tell.")
 
 
-@section.command(BenchFlags, WhereFlags)
+@section.command(BenchFlags, WhereFlags, report=REPORT_FLAGS)
 def export(
     output: OutputFile,
     plan: Annotated[Path | None, argument("[PLAN]", "A plan; without one, the bench.")] = None,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from qwsync.cli.flags import REPORT_FLAGS, Flags, ReportFileFlags
+from qwsync.cli.flags import PLAN_FLAGS, REPORT_FLAGS, Flags, ReportFileFlags
 from qwsync.cli.output import check_report_file, finish
 
 if TYPE_CHECKING:
@@ -24,18 +24,24 @@ class Section:
     commands: list[Callable[..., None]] = field(default_factory=list)
 
     def command(
-        self, *groups: type[Flags], report: Groups = REPORT_FLAGS
+        self, *groups: type[Flags], report: Groups | None = None
     ) -> Callable[[Function], None]:
         """Add a function as a command. Its docstring is its summary.
 
         Its named parameters are its own flags, and its `**` parameter receives the API arguments
-        of `groups`. A report that it returns is printed as the flags of `report` say.
+        of `groups`. A report that it returns is printed as the flags of `report` say. By
+        default, a function with an `output` writes a plan there, and its report has a plan's forms.
         """
         return lambda function: self.commands.append(_with_groups(function, groups, report))
 
 
-def _with_groups(function: Function, groups: Groups, report_groups: Groups) -> Callable[..., None]:
-    if report_groups and "output" not in inspect.signature(function).parameters:
+def _with_groups(
+    function: Function, groups: Groups, report_groups: Groups | None
+) -> Callable[..., None]:
+    has_own_output = "output" in inspect.signature(function).parameters
+    if report_groups is None:
+        report_groups = PLAN_FLAGS if has_own_output else REPORT_FLAGS
+    if report_groups and not has_own_output:
         report_groups = (*report_groups, ReportFileFlags)
 
     def command(**values: Any) -> None:

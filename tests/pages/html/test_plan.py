@@ -122,6 +122,10 @@ def test_every_planning_command_offers_html(name):
     assert "json|html" in qwsync(*name.split("_"), "--help").out
 
 
+def test_an_export_is_not_offered_it():
+    assert "html" not in qwsync("export", "--help").out.partition("--format")[2]
+
+
 def test_the_command_prints_the_page_and_writes_the_plan(tmp_path):
     done = qwsync("fix", "--bench", saved(tmp_path, DUMP), "-o", "fix.json", "--format", "html")
     assert "<title>Plan for " in done.out

@@ -43,7 +43,7 @@ def test_the_first_step_is_in_view_and_leads_to_its_pair(driver):
 
 
 def test_a_list_of_posts_opens_and_is_copied(driver, reference):
-    step = "#next > ol > li:nth-child(2)"
+    step = "#next li:has([data-filters='rule=empty_explanation'])"
     find(driver, f"{step} .more-refs").click()
     assert texts(driver, f"{step} a.ref") == list(unexplained(reference))
     find(driver, f"{step} [title='Copy as a query']").click()

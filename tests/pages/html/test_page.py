@@ -103,5 +103,5 @@ def test_paper_is_light_and_has_what_was_folded(show):
 
 def test_without_javascript_no_post_or_subject_is_hidden(show, reference):
     page = show(reference, java_script_enabled=False)
-    assert texts(page, "#next .refs")[1].endswith("346 1811 1867")
+    assert any(refs.endswith("346 1811 1867") for refs in texts(page, "#next .refs"))
     assert len(texts(page, "#subjects tbody tr")) == 456

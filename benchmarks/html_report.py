@@ -25,7 +25,8 @@ from tests.support.html_reports import crowded_report, saved_page
 path, findings, terms = Path(sys.argv[1]), int(sys.argv[2]), range(1, int(sys.argv[3]) + 1)
 tree = [Subject(term, f"topic-{term}", f"Topic {term}", term // 10) for term in terms]
 stock = audit(bench([post(term, subject_ids=(term,)) for term in terms], tree))
-parts = {name: value for name, value in stock if name in ("subjects", "languages", "pools", "metrics")}
+of_subjects = ("subjects", "languages", "pools", "metrics")
+parts = {name: value for name, value in stock if name in of_subjects}
 saved_page(crowded_report(findings).model_copy(update=parts), path.parent, path.name)
 """
 TIMED = """async ([selector, text]) => {

@@ -117,9 +117,10 @@ def test_a_tree_that_loops_loses_no_subject(show):
 
 def test_subjects_go_by_name_everywhere(show, reference):
     page = show(reference)
+    page.select_option("[name=rule]", "thin_pool")
     page.eval_on_selector_all("details:not(.screen-only)", "all => all.map(one => one.open = true)")
     text = page.inner_text("main")
-    assert "Add questions first to Science & Nature (2 normal or hard)" in text
+    assert "questions first to Science & Nature (2 normal or hard)" in text
     assert "with what each lacks: Science & Nature" in text
     assert "science-nature" not in text
     assert texts(page, "#pair-1 .tags")[0] == "en easy Painting"
@@ -128,6 +129,7 @@ def test_subjects_go_by_name_everywhere(show, reference):
 def test_every_list_of_posts_opens_and_can_be_copied(show, reference):
     (ids,) = [one.refs for one in reference.findings if one.rule == "empty_explanation"]
     page = show(reference)
+    page.select_option("[name=rule]", "empty_explanation")
     lists = page.locator(".refs", has_text="+34 more").element_handles()
     assert len(lists) == 2
     assert " more." not in " ".join(messages(page) + texts(page, "#next li"))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from qwsync.api._screens import *
     from qwsync.api._setup import *
     from qwsync.api._status import *
-    from qwsync.api._suggest import *
+    from qwsync.api._subjects import *
     from qwsync.api._sync import *
 else:
 

@@ -4,6 +4,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
+from qwsync.api._flags import bench_flags, flags, request_flags
 from qwsync.api._inputs import (
     BenchArg,
     PathArg,
@@ -11,7 +12,6 @@ from qwsync.api._inputs import (
     as_paths,
     as_target,
     read_library,
-    without_password,
 )
 from qwsync.audit.baseline import Baseline, load_baseline, with_deltas
 from qwsync.audit.history import history_of_site
@@ -29,7 +29,6 @@ from qwsync.corpus.model import Assume
 from qwsync.decisions import Decisions, load_decisions
 from qwsync.plan.imports import find_left_out
 from qwsync.plan.repairs import can_fill_explanations
-from qwsync.wordpress.process import redact
 
 __all__ = ["audit"]
 
@@ -76,20 +75,11 @@ class AuditJob:
         return report.model_copy(update={"recommendations": advice, "record_keys": keys})
 
     def _arguments(self) -> Arguments:
-        target, plugin = self.target, self.settings.plugin
-        bench = target.bench or (None if target.wp else self.settings.default_bench)
-        usual = vars(Request(plugin.default_lang, plugin.default_count))
-        asked = vars(self.request)
         return Arguments(
             paths=list(map(str, self.files)),
-            bench=_flags(
-                bench=bench and without_password(str(bench)),
-                wp=target.wp and redact(target.wp),
-                ssh=target.ssh and redact(target.ssh),
-                prefix=target.prefix,
-            ),
-            request=_flags(**{name: asked[name] for name in asked if asked[name] != usual[name]}),
-            assume=_flags(assume_lang=self.assume.lang, assume_difficulty=self.assume.difficulty),
+            bench=bench_flags(self.target, self.settings),
+            request=request_flags(self.request, self.settings),
+            assume=flags(assume_lang=self.assume.lang, assume_difficulty=self.assume.difficulty),
         )
 
     def _command_line(self, given: Arguments) -> str:
@@ -99,14 +89,9 @@ class AuditJob:
             "--no-plugin-checks": not self.plugin_checks,
             "--screens": self.scope.screens,
         }
-        words = [*given.paths, *given.bench, *given.assume, *_flags(baseline=self.baseline_file)]
+        words = [*given.paths, *given.bench, *given.assume, *flags(baseline=self.baseline_file)]
         words += [*given.request, *(switch for switch, is_on in switches.items() if is_on)]
         return shlex.join(["qwsync", "audit", *words, "--format", "md"])
-
-
-def _flags(**values: object) -> list[str]:
-    pairs = ((f"--{name.replace('_', '-')}", str(value)) for name, value in values.items() if value)
-    return [word for pair in pairs for word in pair]
 
 
 def audit(

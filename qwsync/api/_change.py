@@ -2,8 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TypeVar
 
-from qwsync.api._inputs import BenchArg, PathArg, PathsArg, as_paths, as_target, read_library
+from qwsync.api._inputs import (
+    BenchArg,
+    PathArg,
+    PathsArg,
+    as_paths,
+    as_target,
+    as_texts,
+    read_library,
+)
 from qwsync.api._sync import plan_folder, plan_from, pulled_folder, winner_of
 from qwsync.api._where import Where
 from qwsync.apply.journal import Journal
@@ -27,6 +36,8 @@ from qwsync.plan.packs import packs_of
 from qwsync.plan.report import PlanMaker, PlanReport, report_import, report_repairs, save_plan
 
 __all__ = ["decide", "edit", "export", "fix", "plan"]
+
+_Report = TypeVar("_Report", bound=PlanReport)
 
 
 def plan(
@@ -115,16 +126,12 @@ def edit(
     """
     settings = load_config(config)
     where = Where(query, settings)
-    pairs = [f"{name}={set[name]}" for name in set] if isinstance(set, Mapping) else _texts(set)
-    change = BulkEdit(assignments(pairs), _texts(add_subject), _texts(remove_subject), replace)
+    pairs = [f"{name}={set[name]}" for name in set] if isinstance(set, Mapping) else as_texts(set)
+    change = BulkEdit(assignments(pairs), as_texts(add_subject), as_texts(remove_subject), replace)
     maker = plan_maker(output, bench, settings, where=where)
     posts = where.posts(maker.bench)
     maker.results.findings += where.findings
     return saved(maker, report_edit(maker, query, posts, change))
-
-
-def _texts(given: str | Iterable[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
 
 
 def plan_maker(
@@ -149,7 +156,7 @@ def _load_with_details(source: BenchSettings, settings: Config, where: Where | N
     return load_bench(source, settings, details=True)
 
 
-def saved(maker: PlanMaker, report: PlanReport) -> PlanReport:
+def saved(maker: PlanMaker, report: _Report) -> _Report:
     return save_plan(report, maker.bench, Journal(maker.output).has_run)
 
 

@@ -10,6 +10,7 @@ from qwsync.api._inputs import PathArg
 from qwsync.api._read import dupes
 from qwsync.api._screens import screen_flaws, screen_leaks, screen_templates
 from qwsync.api._status import run_status
+from qwsync.api._subjects import subjects_roll_up
 from qwsync.api._sync import pull
 from qwsync.audit.report import AuditReport
 from qwsync.config import FILE_NAME
@@ -53,6 +54,8 @@ def _write_pages(audited: AuditReport) -> dict[str, str]:
     page("plan.html", imported, "what importing the corpora would do")
     page("plan.md", imported, "the same plan, as Markdown")
     page("fix.md", fix(CORPORA, output="fix.json", config=FILE_NAME), "the safe repairs")
+    rolled_up = subjects_roll_up(output="roll-up.json", config=FILE_NAME)
+    page("roll-up.md", rolled_up, "one more playable subject, with no new question")
     for name, screen, what in (
         ("leaks.md", screen_leaks, "keys that give themselves away"),
         ("flaws.md", screen_flaws, "faults of writing"),

@@ -36,6 +36,10 @@ def as_paths(paths: PathsArg) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]
 
 
+def as_texts(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
 def read_library(paths: PathsArg, config: Config, assume: Assume) -> Library:
     from qwsync.corpus.library import read_paths
 

@@ -33,6 +33,8 @@ _PAIR_ADVICE = {
 _PAIRS_UP_FRONT = 3
 # The first two are advised subject by subject, and the last calls for no action.
 _NO_ADVICE = ("thin_pool", "no_quiz_possible", "same_fingerprint")
+# Advice on thin pools while a roll-up would help. It is verified once that is done.
+ROLL_UP = "thin_pool:roll-up"
 # The key of any other advice starts with a rule's id.
 OWN_KINDS = ("probe_subject", "same_questions", "identical_copies", "not_corpora")
 
@@ -128,15 +130,21 @@ def _about_pools(
     """Thin and empty pools share a key, so that a pool that becomes empty is not `verified`."""
     nearest = nearest_to_playable(subjects)
     playable = sum(subject.playable for subject in subjects)
+    rolled_up = sum(subject.playable_rolled_up for subject in subjects)
+    free = f"A roll-up makes {rolled_up:,} playable with no new question."
     if nearest:
         level = "progressive" if request.difficulty == PROGRESSIVE else request.difficulty
         lead = f"The {level} pool in {request.lang} is the bottleneck: only "
-        text = (
+        summary = (
             f"{lead if playable < len(nearest) else ''}{playable:,} of "
-            f"{counted(len(subjects), 'subject')} can fill a quiz of {request.count}. "
-            f"Add questions first to {first_steps(nearest, request)}."
+            f"{counted(len(subjects), 'subject')} can fill a quiz of {request.count}."
         )
-        yield Recommendation(key="thin_pool", text=text)
+        steps = f"questions first to {first_steps(nearest, request)}."
+        if rolled_up > playable:
+            text = f"{summary} {free} Otherwise add {steps}"
+            yield Recommendation(key=ROLL_UP, text=text)
+        else:
+            yield Recommendation(key="thin_pool", text=f"{summary} Add {steps}")
         return
     for finding in findings:
         if finding.rule == NO_QUIZ_POSSIBLE.id:
@@ -220,6 +228,28 @@ def _withdrawal(refs: tuple[str, ...], bench: Bench) -> tuple[str, str]:
     return f"id:{post.id}", "status=draft" if post.status == "publish" else "status=trash"
 
 
+def _filling(advice: Recommendation, given: Arguments) -> list[str]:
+    """The cheapest cure first: a roll-up, then the run's files, then finer filing."""
+    site = [*given.bench, *given.request]
+    if advice.key == ROLL_UP:
+        return ["subjects", "roll-up", *site, "-o", "roll-up.json"]
+    if given.paths:
+        files = [*given.paths, *given.assume]
+        return ["plan", *files, *site, "--fill-gaps", "--publish", "-o", "plan.json"]
+    return ["subjects", "suggest", *site, "--fill-gaps", "-o", "plan.json"]
+
+
+def _removal(slug: str, given: Arguments, bench: Bench) -> list[str]:
+    """Drafts, trash or children keep a subject from being deleted, so those come first."""
+    (term_id,) = (one.id for one in bench.subjects if one.slug == slug)
+    if any(one.parent == term_id for one in bench.subjects):
+        return ["subjects", "list", *given.bench]
+    if any(term_id in post.subject_ids and post.status != "auto-draft" for post in bench.posts):
+        query = f"subject:{slug} status:*"
+        return ["edit", query, "--remove-subject", slug, *given.bench, "-o", "edit.json"]
+    return ["subjects", "delete", slug, *given.bench, "-o", "delete.json"]
+
+
 def command_for(advice: Recommendation, given: Arguments, known: Circumstances) -> str | None:
     """The command that plans the repair, or else the one that shows most about the fault."""
     kind, areas = advice.kind, rules_by_area()
@@ -230,9 +260,10 @@ def command_for(advice: Recommendation, given: Arguments, known: Circumstances) 
         words = ["fix", *files, *given.bench, "-o", "fix.json"]
     elif mending := _mending(advice, given, known):
         words = mending
-    elif kind == "thin_pool" and given.paths:
-        flags = ["--fill-gaps", "--publish", "-o", "plan.json"]
-        words = ["plan", *files, *given.bench, *given.request, *flags]
+    elif kind == "thin_pool":
+        words = _filling(advice, given)
+    elif kind == "probe_subject":
+        words = _removal(advice.key.partition(":")[2], given, known.bench)
     elif kind in ("record_rejected", "record_held"):
         words = ["plan", *files, *given.bench, "-o", "plan.json"]
     elif kind in ("validator_disagreement", "capacity_disagreement", "plugin_table_missing"):

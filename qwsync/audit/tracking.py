@@ -8,7 +8,7 @@ from datetime import date
 
 from qwsync.audit.baseline import ABOUT_THE_REQUEST
 from qwsync.audit.coverage import Coverage
-from qwsync.audit.recommendations import OWN_KINDS, Recommendation
+from qwsync.audit.recommendations import OWN_KINDS, ROLL_UP, Recommendation
 from qwsync.audit.report import AuditReport
 from qwsync.core.question import file_of
 from qwsync.core.report import Finding, Value
@@ -80,6 +80,9 @@ def _match(known: list[KnownAdvice], current: list[Recommendation]) -> dict[str,
     """The earlier advice for each current key, also where a group gained or lost a member."""
     by_key = {one.key: one for one in known}
     matched = {one.key: by_key.pop(one.key) for one in current if one.key in by_key}
+    if "thin_pool" in by_key and any(one.key == ROLL_UP for one in current):
+        # The pools are still thin, so this is not verified: it takes up the cheaper cure.
+        matched[ROLL_UP] = by_key.pop("thin_pool")
     keys_of_member = defaultdict(list)
     for one in by_key.values():
         # Rows move, so only a post or a whole file says which group is meant.
@@ -117,6 +120,8 @@ def with_notes(report: AuditReport, known: list[KnownAdvice] | None, notes: Note
 
 def with_statuses(tracking: Tracking, notes: Notes) -> list[Recommendation]:
     """What is left to do comes first, and then what was settled last."""
+    if "thin_pool" in notes:
+        notes = {ROLL_UP: notes["thin_pool"], **notes}
     ours = [
         _with_status(one, tracking, notes.get(one.key) or notes.get(one.id))
         for one in tracking.tracked
@@ -124,7 +129,7 @@ def with_statuses(tracking: Tracking, notes: Notes) -> list[Recommendation]:
     theirs = [
         Recommendation(id=id_, key=f"own:{id_}", status=note.status, text=note.text)
         for id_, note in notes.items()
-        if note.text
+        if note.text and id_ != ROLL_UP
     ]
     to_do = [one for one in ours + theirs if not one.is_settled]
     settled = [one for one in ours + theirs if one.is_settled]

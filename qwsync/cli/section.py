@@ -65,7 +65,8 @@ def _with_groups(
     ]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    command.__name__, command.__doc__ = function.__name__, function.__doc__
+    command.__name__ = function.__name__.strip("_").replace("_", "-")  # list_, roll_up
+    command.__doc__ = function.__doc__
     return command
 
 

@@ -10,7 +10,9 @@ from qwsync.cli.flags import (
     EmbedFlags,
     Flags,
     OptionalPaths,
+    OutputFile,
     RequestFlags,
+    argument,
     option,
     switch,
 )
@@ -25,6 +27,87 @@ section = Section("Look after subjects", prefix="subjects")
 OptionalPlanFile = Annotated[
     Path | None, option("FILE", "Also write a plan that files the questions.", "-o", "--output")
 ]
+Slug = Annotated[str, argument("SLUG", "A subject's slug or name.")]
+_SLUGS = argument("SLUG...", "The subjects' slugs or names.")
+Under = Annotated[str | None, option("SLUG", "The parent.", "--under")]
+NewSlug = Annotated[str | None, option("SLUG", "The new slug.", "--slug")]
+
+
+@section.command(BenchFlags, RequestFlags)
+def list_(**shared: Any) -> "Report":
+    """Draw the tree of subjects with their pools, and point out likely twins."""
+    with working("Reading"):
+        return api.subjects_list(**shared)
+
+
+@section.command(BenchFlags, RequestFlags)
+def roll_up(output: OutputFile, **shared: Any) -> "Report":
+    """Plan to file each question under all its subjects' ancestors too."""
+    with working("Planning"):
+        return api.subjects_roll_up(output=output, **shared)
+
+
+@section.command(BenchFlags)
+def merge(
+    slugs: Annotated[list[str], _SLUGS],
+    into: Annotated[str, option("SLUG", "The subject that stays.", "--into")],
+    output: OutputFile,
+    **shared: Any,
+) -> "Report":
+    """Plan to give subjects' questions and children to another, and delete them."""
+    with working("Planning"):
+        return api.subjects_merge(slugs, into=into, output=output, **shared)
+
+
+@section.command(BenchFlags)
+def move(
+    slug: Slug,
+    output: OutputFile,
+    under: Under = None,
+    top: Annotated[bool, switch("--top", "Give it no parent.")] = False,
+    **shared: Any,
+) -> "Report":
+    """Plan to give a subject another parent, or none."""
+    with working("Planning"):
+        return api.subjects_move(slug, under=under, top=top, output=output, **shared)
+
+
+@section.command(BenchFlags)
+def rename(
+    subject: Slug,
+    output: OutputFile,
+    name: Annotated[str | None, option("NAME", "The new name.", "--name")] = None,
+    slug: NewSlug = None,
+    **shared: Any,
+) -> "Report":
+    """Plan to change a subject's name, its slug or both."""
+    with working("Planning"):
+        return api.subjects_rename(subject, name=name, slug=slug, output=output, **shared)
+
+
+@section.command(BenchFlags)
+def create(
+    name: Annotated[str, argument("NAME", "The new subject's name.")],
+    output: OutputFile,
+    under: Under = None,
+    slug: NewSlug = None,
+    **shared: Any,
+) -> "Report":
+    """Plan a new subject."""
+    with working("Planning"):
+        return api.subjects_create(name, under=under, slug=slug, output=output, **shared)
+
+
+@section.command(BenchFlags)
+def delete(
+    output: OutputFile,
+    slugs: Annotated[list[str] | None, _SLUGS] = None,
+    empty: Annotated[bool, switch("--empty", "Every branch that has no question.")] = False,
+    **shared: Any,
+) -> "Report":
+    """Plan to delete subjects that have no question."""
+    with working("Planning"):
+        return api.subjects_delete(slugs or (), empty=empty, output=output, **shared)
 
 
 @dataclass

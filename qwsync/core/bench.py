@@ -184,6 +184,16 @@ class Bench:
     def slug_by_id(self) -> dict[int, str]:
         return {subject.id: subject.slug for subject in self.subjects}
 
+    @cached_property
+    def ancestor_ids(self) -> dict[int, list[int]]:
+        """By term ID, the nearest first. A damaged tree can loop, or lack a parent."""
+        parents = {subject.id: subject.parent for subject in self.subjects}
+        lines = {term_id: [term_id] for term_id in parents}
+        for line in lines.values():
+            while (parent := parents[line[-1]]) in parents and parent not in line:
+                line.append(parent)
+        return {term_id: line[1:] for term_id, line in lines.items()}
+
     def narrowed_to(self, post_ids: Container[int]) -> "Bench":
         """As if the site had no other question."""
         tables, rejected = self.tables, self.plugin.rejected

@@ -29,17 +29,24 @@ _SUBJECTS = {
     "games-chess": "Games: Chess",
     "music": "Music",
     "qw-probe-7f3a": "QW probe 7f3a",
+    "general-knowledge": "General Knowledge",
 }
+_PARENTS = dict.fromkeys(("science-nature", "history", "games-chess"), "general-knowledge")
 
 
 def sample_rows() -> SiteRows:
     named = [(DIFFICULTY_TAXONOMY, slug.title(), slug) for slug in DIFFICULTIES]
     named += [(SUBJECT_TAXONOMY, name, slug) for slug, name in _SUBJECTS.items()]
+    ids = {slug: number for number, (_, _, slug) in enumerate(named, start=1)}
+    terms = [
+        TermRow(ids[slug], ids[slug], taxonomy, name, slug, ids.get(_PARENTS.get(slug, ""), 0))
+        for taxonomy, name, slug in named
+    ]
     rows = SiteRows(
         Origin("dump", "the built-in sample", _HOME, prefix="wp_"),
         charsets=dict.fromkeys(CORE_TABLES, "utf8mb4"),
         quizzes={90: "publish", 91: "draft"},
-        terms=[TermRow(number, number, *term, 0) for number, term in enumerate(named, start=1)],
+        terms=terms,
     )
     text = files(__package__).joinpath("bench.csv").read_text("utf-8")
     records = list(csv.DictReader(text.splitlines()))

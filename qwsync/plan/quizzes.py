@@ -104,14 +104,29 @@ class QuizHolds:
                     staying[subject.slug] = loss
         tree = subject_tree(self._bench)
         going = {slug for slug, one in wanted.subjects.items() if one.fields is None}
-        for slug, loss in list(staying.items()):
-            while (slug := tree[slug].parent or "") in going and slug not in staying:
-                staying[slug] = loss
+        tied = self._tied_by_questions(wanted, going)
+        waiting = list(staying)
+        while waiting:
+            slug = waiting.pop()
+            for other in sorted({tree[slug].parent or "", *tied[slug]} & going - staying.keys()):
+                staying[other] = staying[slug]
+                waiting.append(other)
         for slug, one in wanted.subjects.items():
             parent = tree[slug].parent if slug in tree else None
             if one.fields and parent in going and parent in staying:
                 staying.setdefault(slug, staying[parent])
         return staying
+
+    def _tied_by_questions(self, wanted: Wanted, going: set[str]) -> dict[str, set[str]]:
+        """If one of a question's subjects stays, the question is held, and so needs the others."""
+        edited = {one.post_id for one in wanted.questions if isinstance(one, WantedQuestion)}
+        tied: dict[str, set[str]] = defaultdict(set)
+        for post in self._bench.posts if going else ():
+            if post.id in edited:
+                slugs = going.intersection(self._bench.slug_by_id[at] for at in post.subject_ids)
+                for slug in slugs:
+                    tied[slug] |= slugs
+        return tied
 
     def _outcome(self, one: WantedQuestion, post: Post, emptied: dict[str, QuizLoss]) -> Outcome:
         """The questions of a subject that stays are not moved out of it either."""

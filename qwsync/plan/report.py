@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import Field, SkipValidation
 
@@ -45,6 +45,7 @@ from qwsync.plan.wanted import Outcome, Wanted, WantedQuestion, changes_for
 from qwsync.screens.offline import Contrast, screen_offline
 
 ACTIONS: tuple[Action, ...] = get_args(Action)
+_Report = TypeVar("_Report", bound="PlanReport")
 _FIGURES = (
     ("Published", "count.qw_question.publish"),
     ("Drafts", "count.qw_question.draft"),
@@ -325,7 +326,7 @@ def screen_new_questions(
     return contrasts
 
 
-def save_plan(report: PlanReport, bench: Bench, was_run: Callable[[str], bool]) -> PlanReport:
+def save_plan(report: _Report, bench: Bench, was_run: Callable[[str], bool]) -> _Report:
     """An earlier plan in the file is moved aside if a rollback may need it.
 
     The bench can't always tell: it may be another site, or a dump from before the run.

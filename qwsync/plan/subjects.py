@@ -1,5 +1,6 @@
 """Which of the site's subjects a text means, and the slug that a new one gets."""
 
+import html
 import json
 import re
 import unicodedata
@@ -37,9 +38,12 @@ class Unresolved:
 
     @property
     def alias_line(self) -> str:
-        """For `[subjects.aliases]`. A JSON string is a TOML string too."""
-        sides = (self.text, self.candidates[0] if self.candidates else "SLUG")
-        return " = ".join(json.dumps(side, ensure_ascii=False) for side in sides)
+        return alias_line(self.text, self.candidates[0] if self.candidates else "SLUG")
+
+
+def alias_line(text: str, slug: str) -> str:
+    """For `[subjects.aliases]`. A JSON string is a TOML string too."""
+    return " = ".join(json.dumps(side, ensure_ascii=False) for side in (text, slug))
 
 
 class SubjectResolver:
@@ -177,10 +181,10 @@ class SubjectResolver:
 
 
 def name_problem(subject: SubjectFields, storage: Storage) -> str | None:
-    """WordPress would strip a tag or extra spaces from the name, and takes the slug 0 for none."""
-    name = subject.name
-    is_tidy = name == " ".join(name.split()) and "<" not in name
-    if subject.slug in ("", "0") or not 0 < len(name) <= _MOST_NAME_LENGTH or not is_tidy:
+    """WordPress would strip tags, percent codes and extra spaces, and takes the slug 0 for none."""
+    name, stored = subject.name, html.escape(subject.name, quote=False)
+    is_tidy = name == " ".join(name.split()) and not re.search("<|%[0-9a-fA-F]{2}", name)
+    if subject.slug in ("", "0") or not 0 < len(stored) <= _MOST_NAME_LENGTH or not is_tidy:
         return f"“{excerpt(name)}” can't be a subject's name"
     return storage.problem("terms", [name])
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from qwsync.api._change import *
     from qwsync.api._demo import *
     from qwsync.api._inputs import *
+    from qwsync.api._languages import *
     from qwsync.api._model_screens import *
     from qwsync.api._questions import *
     from qwsync.api._read import *

@@ -1,6 +1,7 @@
 """Planning a change to a site, and reviewing it."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,6 +14,7 @@ from qwsync.api._inputs import (
     as_texts,
     read_library,
 )
+from qwsync.api._languages import TranslateOptions, write_to_translate
 from qwsync.api._sync import plan_folder, plan_from, pulled_folder, winner_of
 from qwsync.api._where import Where
 from qwsync.apply.journal import Journal
@@ -167,23 +169,34 @@ def export(
     bench: BenchArg = None,
     where: str | None = None,
     as_: str | None = None,
+    translate: str | None = None,
+    from_lang: str | None = None,
+    fill_gaps: bool = False,
+    count: int | None = None,
+    embed: bool | None = None,
     config: PathArg | None = None,
 ) -> ExportReport:
     """Write a plan's review sheet or its new questions, or else a bench, to `output`.
 
-    `as_` names the format, where the ending of `output` does not.
+    `as_` names the format, where the ending of `output` does not. With `translate`, the file is
+    a sheet of the questions that this language lacks.
     """
     settings, file, target = load_config(config), Path(output), as_target(bench)
     form, plugin = form_of(file, as_, of_plan=plan is not None), settings.plugin
+    to_translate = TranslateOptions(translate, from_lang, fill_gaps, count, embed)
+    to_translate.check(form, of_plan=plan is not None)
     if plan is None:
         source = settings.bench(target)
         require_replaceable(file, "an export", may_be_export, source.file)
         selection = None if where is None else Where(where, settings)
         site = _load_with_details(source, settings, selection)
         posts = selection.posts(site) if selection else None
-        report = export_to(
-            file, "bench", form, lambda: write_bench(site, form, file, plugin, posts)
-        )
+        if translate is None:
+            content, write = "bench", partial(write_bench, site, form, file, plugin, posts)
+        else:
+            content = "translation"
+            write = partial(write_to_translate, site, posts, to_translate, form, file, settings)
+        report = export_to(file, content, form, write)
         more = selection.findings if selection else []
         return report.model_copy(update={"findings": report.findings + more})
     if where is not None:

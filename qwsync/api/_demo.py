@@ -7,6 +7,7 @@ from pathlib import Path
 from qwsync.api._audit import audit
 from qwsync.api._change import export, fix, plan
 from qwsync.api._inputs import PathArg
+from qwsync.api._languages import languages
 from qwsync.api._read import dupes
 from qwsync.api._screens import screen_flaws, screen_leaks, screen_templates
 from qwsync.api._status import run_status
@@ -15,7 +16,7 @@ from qwsync.api._sync import pull
 from qwsync.audit.report import AuditReport
 from qwsync.config import FILE_NAME
 from qwsync.core.report import Report
-from qwsync.demo.folder import CORPORA, MACHINE_WRITTEN, lay_out
+from qwsync.demo.folder import CORPORA, MACHINE_WRITTEN, TRANSLATIONS, lay_out
 from qwsync.files import write_text
 from qwsync.pages.render import render
 
@@ -56,6 +57,8 @@ def _write_pages(audited: AuditReport) -> dict[str, str]:
     page("fix.md", fix(CORPORA, output="fix.json", config=FILE_NAME), "the safe repairs")
     rolled_up = subjects_roll_up(output="roll-up.json", config=FILE_NAME)
     page("roll-up.md", rolled_up, "one more playable subject, with no new question")
+    surveyed = languages(TRANSLATIONS, config=FILE_NAME)
+    page("languages.md", surveyed, f"what each language can play, and the faults of {TRANSLATIONS}")
     for name, screen, what in (
         ("leaks.md", screen_leaks, "keys that give themselves away"),
         ("flaws.md", screen_flaws, "faults of writing"),
@@ -67,6 +70,8 @@ def _write_pages(audited: AuditReport) -> dict[str, str]:
     written["bank.xlsx"] = "the bench as a workbook, to edit and plan back"
     pull("bank", config=FILE_NAME)
     written["bank"] = "the bench as a file for each question, to keep in git and plan back"
+    export(output="todo.xlsx", translate="de", fill_gaps=True, config=FILE_NAME)
+    written["todo.xlsx"] = "what to translate, to open a subject in German"
     # Not through `status`, which would tell the operator's real webhook about the sample.
     run_status(Path("status"), lambda _: audited, {}, None)
     written["status/now.md"] = "the status page that cron would keep"

@@ -1,12 +1,12 @@
 """Findings about language labels: those that the text belies, and those that are misspelt."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench
 from qwsync.core.question import Question
-from qwsync.core.report import NotEvaluated, Results, Severity
+from qwsync.core.report import Finding, NotEvaluated, Results, Severity
 from qwsync.core.rules.languages import LANGUAGE_SPELLING, WRONG_LANGUAGE
 from qwsync.core.words import counted, excerpt, listed, ref_in_words
 from qwsync.decisions import Decisions
@@ -27,22 +27,28 @@ def measure_labels(
     """Return the right label, by ref, of each question that has another."""
     labels = Counter(one.lang for one in questions if one.lang)
     usual = usual_spellings(labels, plugin.default_lang)
-    misspelt = defaultdict(list)
-    for question in questions:
-        if question.lang in usual:
-            misspelt[question.lang].append(question.ref)
-    results.measure("lang.misspelt", sum(map(len, misspelt.values())))
-    for label, refs in misspelt.items():
-        message = (
-            f"{counted(len(refs), 'question has', 'questions have')} the label "
-            f"“{excerpt(label, 20)}”, where the usual spelling is {usual[label]}: {listed(refs)}."
-        )
-        results.findings.append(LANGUAGE_SPELLING.finding(message, refs))
-    right = {ref: usual[label] for label, refs in misspelt.items() for ref in refs}
+    right = {one.ref: usual[one.lang] for one in questions if one.lang in usual}
+    results.measure("lang.misspelt", len(right))
+    results.findings += misspelt_labels(questions, usual)
     if not read_texts:
         results.measure("lang.wrong", _SKIPPED)
         return right
     return right | _measure_wrong_labels(questions, bench, plugin, decisions, results)
+
+
+def misspelt_labels(questions: Sequence[Question], usual: Mapping[str, str]) -> list[Finding]:
+    refs_by_label = defaultdict(list)
+    for question in questions:
+        if question.lang and question.lang in usual:
+            refs_by_label[question.lang].append(question.ref)
+    return [
+        LANGUAGE_SPELLING.finding(
+            f"{counted(len(refs), 'question has', 'questions have')} the label "
+            f"“{excerpt(label, 20)}”, where the usual spelling is {usual[label]}: {listed(refs)}.",
+            refs,
+        )
+        for label, refs in refs_by_label.items()
+    ]
 
 
 def _measure_wrong_labels(
@@ -54,7 +60,7 @@ def _measure_wrong_labels(
 ) -> dict[str, str]:
     from qwsync.match.languages.labels import Labeller
 
-    labeller = Labeller(questions, plugin.default_lang)
+    labeller = Labeller((one.lang for one in questions), plugin.default_lang)
     wrong = [one for one in labeller.wrong(questions) if decisions.verdict(one.key) != "import"]
     results.measure("lang.wrong", len(wrong))
     for label, count in labeller.unknown.items():

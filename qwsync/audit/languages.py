@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from qwsync.audit.state import Pools
@@ -15,8 +15,14 @@ from qwsync.core.report import Results, Value
 from qwsync.core.words import counted, listed
 from qwsync.match.languages.codes import usual_spellings
 
-# By ref: the labels, in lower case, under which a question has a version.
-Versions = Mapping[str, Collection[str]]
+
+@dataclass(frozen=True)
+class Versions:
+    """What is known of the questions' other versions. All is by ref, and labels in lower case."""
+
+    languages: Mapping[str, Collection[str]] = field(default_factory=dict)
+    first_copy: Mapping[str, str] = field(default_factory=dict)  # of duplicates
+    right_label: Mapping[str, str] = field(default_factory=dict)  # where a question has another
 
 
 class SubjectPool(Value):
@@ -97,7 +103,11 @@ class Stock:
         return max(others, key=lambda one: (one == asked, len(self._counted[one])), default=None)
 
     def completing(
-        self, lang: str, originals: Sequence[Question], among: Collection[str] | None = None
+        self,
+        lang: str,
+        source: str,
+        originals: Sequence[Question],
+        among: Collection[str] | None = None,
     ) -> tuple[list[Question], list[str]]:
         """The fewest originals whose translations make subjects playable, and those subjects."""
         short = {
@@ -106,14 +116,21 @@ class Stock:
             if one.shortfall.total and one.slug not in self.plugin.disabled_subjects
             if among is None or one.slug in among
         }
-        filling = fill_gaps(originals, short, self.bench.subjects, self.request, self.plugin)
+        filling = fill_gaps(
+            originals, short, self.bench.subjects, replace(self.request, lang=source), self.plugin
+        )
         gained = [slug for slug in short if slug not in filling.lacking]
         return [originals[at] for at in sorted(filling.chosen)], gained
 
     def originals(self, source: str, lang: str, versions: Versions) -> list[Question]:
         """The questions that players get in `source`, and that have no version in `lang`."""
-        offered = self._counted.get(source.lower(), [])
-        return [one for one in offered if lang.lower() not in versions.get(one.ref, ())]
+        source, lang = source.lower(), lang.lower()
+        distinct: dict[str, Question] = {}
+        for one in self._counted.get(source, []):
+            is_in_source = versions.right_label.get(one.ref, source) == source
+            if is_in_source and lang not in versions.languages.get(one.ref, ()):
+                distinct.setdefault(versions.first_copy.get(one.ref, one.ref), one)
+        return list(distinct.values())
 
     def gain(self, lang: str, versions: Versions | None) -> Gain | None:
         if (source := self.source_for(lang)) is None:
@@ -122,7 +139,8 @@ class Stock:
         if versions is None:
             # Only these can be completed however many of their questions are translated already.
             among = {one.slug for one in self.subjects_in(source) if one.playable}
-        chosen, gained = self.completing(lang, self.originals(source, lang, versions or {}), among)
+        originals = self.originals(source, lang, versions or Versions())
+        chosen, gained = self.completing(lang, source, originals, among)
         if not gained:
             return None
         label, is_estimate = chosen[0].lang or source, versions is None

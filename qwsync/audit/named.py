@@ -10,11 +10,12 @@ from functools import cached_property
 from qwsync.audit.conformance import QUIZ_QUESTIONS_MISSING, measure_conformance
 from qwsync.audit.duplicates import group_by_fingerprint, measure_duplicates, run_dupes
 from qwsync.audit.index import measure_index
+from qwsync.audit.labels import measure_labels
 from qwsync.config import Config
 from qwsync.core.bench import Bench
 from qwsync.core.question import Question
 from qwsync.core.report import NotEvaluated, Results, Rule
-from qwsync.core.rules import all_rules, matching, rules_by_area, templates
+from qwsync.core.rules import all_rules, languages, matching, rules_by_area, templates
 from qwsync.core.rules import bench as rules
 from qwsync.core.rules.questions import QUIZ_QUESTION_MISSING
 from qwsync.core.validator import violations
@@ -111,6 +112,11 @@ def _pairs(examined: Examined, wanted: list[str], results: Results) -> None:
             results.findings.append(finding.model_copy(update={"refs": refs}))
 
 
+def _labels(examined: Examined, wanted: list[str], results: Results) -> None:
+    bench, plugin = examined.bench, examined.config.plugin
+    measure_labels(examined.questions, bench, plugin, examined.decisions, results)
+
+
 def _flaws(examined: Examined, wanted: list[str], results: Results) -> None:
     from qwsync.screens.flaws.screen import screen_flaws
 
@@ -157,12 +163,13 @@ _CHECKS = (
     _Check(
         _pairs, [matching.DUPLICATE, matching.CONFLICT, matching.NEAR, matching.SAME_FINGERPRINT]
     ),
+    _Check(_labels, [languages.WRONG_LANGUAGE, languages.LANGUAGE_SPELLING]),
     _Check(_flaws, _area("flaws"), "flaw.{rule}"),
     _Check(_leaks, _area("leaks")),
     _Check(_templates, [templates.TEMPLATE_HEAVY, templates.TEMPLATE_ECHO]),
     _Check(_reading, _area("reading")),
 )
-_OF_ONE_POST = (_conformance, _drift, _flaws)
+_OF_ONE_POST = (_conformance, _drift, _labels, _flaws)
 _OF_SEVERAL = (_pairs, _templates)
 _NEED_ALL_QUESTIONS = [
     rule.id

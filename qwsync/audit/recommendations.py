@@ -254,7 +254,9 @@ def command_for(advice: Recommendation, given: Arguments, known: Circumstances) 
     """The command that plans the repair, or else the one that shows most about the fault."""
     kind, areas = advice.kind, rules_by_area()
     files = [*given.paths, *given.assume]
-    if kind == "duplicate" or kind in (rule.id for rule in DRIFT_RULES):
+    if kind in ("duplicate", "wrong_language", "language_spelling") or kind in (
+        rule.id for rule in DRIFT_RULES
+    ):
         words = ["fix", *given.bench, "-o", "fix.json"]
     elif kind == "empty_explanation" and known.files_fill_explanations:
         words = ["fix", *files, *given.bench, "-o", "fix.json"]

@@ -13,6 +13,7 @@ from qwsync.core.rules.bench import FILE_LACKS_FIELD
 from qwsync.core.rules.plans import RECORD_HELD, RECORD_REJECTED
 from qwsync.core.words import listed
 from qwsync.corpus.model import Corpus, Library
+from qwsync.match.languages.labels import Labeller
 
 FindLeftOut = Callable[[Library], list[Finding]]
 
@@ -36,7 +37,10 @@ def measure_records(
 def _completed(corpus: Corpus, lang: str, results: Results) -> Corpus:
     questions = corpus.questions
     lacking = [name for name in _NAMES if not any(getattr(one, name) for one in questions)]
-    if not lacking or corpus.rows:  # an exported table needs only the columns that it edits
+    if "lang" in lacking and any(Labeller((), lang).guess(questions)):
+        lacking.remove("lang")  # a plan finds it from the text
+    # An exported table needs only the columns that it edits.
+    if not lacking or corpus.rows or corpus.translations is not None:
         return corpus
     if corpus.identical_to is None:
         fields = listed([f"no {_NAMES[name]}" for name in lacking])

@@ -12,6 +12,7 @@ from qwsync.cli.flags import (
     REPORT_FLAGS,
     AssumeFlags,
     BenchFlags,
+    EmbedFlags,
     Flags,
     OptionalPaths,
     OutputFile,
@@ -78,7 +79,23 @@ else:
 _AS = Option("--as", help="The file's format, where its ending does not tell.")
 
 
-@section.command(BenchFlags, WhereFlags, report=REPORT_FLAGS)
+@dataclass
+class TranslateFlags(Flags):
+    translate: Annotated[
+        str | None, option("LANG", "Write a translator's sheet of what this language lacks.")
+    ] = None
+    from_lang: Annotated[
+        str | None, option("LANG", "The language to translate from (default: the site's).")
+    ] = None
+    fill_gaps: Annotated[
+        bool, switch("--fill-gaps", "Keep the fewest rows that make subjects playable.")
+    ] = False
+    count: Annotated[int | None, option("N", "The length of the quiz to fill (default: 10).")] = (
+        None
+    )
+
+
+@section.command(BenchFlags, WhereFlags, TranslateFlags, EmbedFlags, report=REPORT_FLAGS)
 def export(
     output: OutputFile,
     plan: Annotated[Path | None, argument("[PLAN]", "A plan; without one, the bench.")] = None,

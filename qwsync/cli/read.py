@@ -72,3 +72,10 @@ def dupes(paths: OptionalPaths = None, **shared: Any) -> "Report":
     """Show duplicates, conflicts and near duplicates side by side."""
     with working("Comparing"):
         return api.dupes(paths or (), **shared)
+
+
+@section.command(BenchFlags, RequestFlags, EmbedFlags, AssumeFlags)
+def languages(paths: OptionalPaths = None, **shared: Any) -> "Report":
+    """Say what each language can play, and find wrong labels and translations that disagree."""
+    with working("Comparing"):
+        return api.languages(paths or (), **shared)

@@ -53,6 +53,16 @@ class Context:
     extras: Mapping[str, str] | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Original:
+    """The post that a question translates, with its text as the translator saw it."""
+
+    post_id: int
+    stem: str
+    choices: tuple[str, ...]
+    explanation: str
+
+
 # Not frozen, which would make building one several times dearer. Use dataclasses.replace.
 @dataclass(slots=True)
 class Question:

@@ -26,22 +26,23 @@ from qwsync.corpus.files import Found, find_files, load, source_of
 from qwsync.corpus.keys import DESCRIPTIONS, AmbiguousKeysError
 from qwsync.corpus.layout import pinned_names, same_name
 from qwsync.corpus.mapper import UNCLEAR, Mapped, held_back, map_part
-from qwsync.corpus.model import Assume, Corpus, LeftOut, Library, Skipped, TableRow, Unusable
+from qwsync.corpus.model import Assume, Corpus, LeftOut, Library, Skipped, Unusable
 from qwsync.corpus.pulled import QUESTIONS, holds_pulled_questions, read_question_files
 from qwsync.corpus.records import BadFileError, NoCorpusError, Note, Part, Source
+from qwsync.corpus.translated import with_translations
 
 _PLACES_SHOWN = 5
 
 
 def corpus_of(file: Found, source: Source) -> Corpus:
     """A Corpus that may turn out to have no questions."""
-    rows: dict[str, TableRow] = {}
-    read = (one for part in read_parts(source) for one in with_rows(part, source, rows))
+    corpus = Corpus(file.path, file.location, node="", stem_field="", named=file.named)
+    found = (with_translations(part, corpus) for part in read_parts(source))
+    read = (one for part in found for one in with_rows(part, source, corpus.rows))
     parts = [(part, map_part(part, file.path, source.pinned)) for part in read]
     _require_pinned_names(
         [mapped for part, mapped in parts if not (part.layout or mapped.unclear)], source
     )
-    corpus = Corpus(file.path, file.location, node="", stem_field="", rows=rows, named=file.named)
     corpus.read_as = "a workbook" if parts[0][0].node == parts[0][0].sheet else parts[0][0].node
     off_reading = []
     for part, mapped in parts:
@@ -253,7 +254,8 @@ def _usable_or_not(
     file: Found, outcome: Corpus | BadFileError | NoCorpusError
 ) -> Corpus | Unusable:
     if isinstance(outcome, Corpus):
-        if outcome.questions or any(row.post_id for row in outcome.rows.values()):
+        is_own = outcome.translations is not None or any(r.post_id for r in outcome.rows.values())
+        if outcome.questions or is_own:
             return outcome
         skipped = Skipped(file.path, _why_no_questions(outcome), outcome.records)
         unusable = Unusable(skipped, file.location, file.named)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from qwsync.core.question import Question
 from qwsync.core.report import Finding
@@ -45,6 +45,26 @@ class TableRow:
     problem: str | None = None
 
 
+class TranslationStamp(NamedTuple):
+    """What a row to translate was made from."""
+
+    post_id: int
+    lang: str  # to translate into
+    choices: int
+    key: int
+    digest: str  # of the original's text
+
+
+@dataclass(frozen=True, slots=True)
+class TranslationRow:
+    """A filled row of a translator's sheet. Each side is a stem, choices and an explanation."""
+
+    stamp: TranslationStamp
+    site: str
+    typed: tuple[str, ...]
+    shown: tuple[str, ...]  # of the original
+
+
 @dataclass
 class Corpus:
     """A file that holds questions."""
@@ -57,6 +77,8 @@ class Corpus:
     entries: list[Question | LeftOut] = field(default_factory=list)  # in the file's order
     empty: int = 0
     rows: dict[str, TableRow] = field(default_factory=dict)  # by a ref without its path
+    # Likewise. None unless it is a sheet to translate.
+    translations: dict[str, TranslationRow] | None = None
     read_as: str = ""  # the format or the place of its records, for messages
     identical_to: str | None = None  # the path of the original, for a byte-identical copy
     named: bool = False  # given as an argument itself, not found in a folder

@@ -12,6 +12,7 @@ from qwsync.files import write_text
 
 CORPORA = "corpora"
 MACHINE_WRITTEN = "machine-written.csv"
+TRANSLATIONS = "translations.csv"
 _MARKER = ".qwsync-demo"
 
 
@@ -24,7 +25,8 @@ def lay_out(folder: Path) -> None:
         shutil.copytree(
             package / CORPORA, folder / CORPORA, dirs_exist_ok=True, copy_function=shutil.copyfile
         )
-        shutil.copyfile(package / MACHINE_WRITTEN, folder / MACHINE_WRITTEN)
+        for name in (MACHINE_WRITTEN, TRANSLATIONS):
+            shutil.copyfile(package / name, folder / name)
     snapshot = folder / "site.sqlite"
     write_snapshot(sample_rows(), snapshot)
     bench = BenchSettings(file=Path(snapshot.name))

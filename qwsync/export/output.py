@@ -32,7 +32,7 @@ _RECORD_VERSION = 1
 class ExportReport(Report):
     command: str = "export"
     path: str = Field(exclude=True)
-    content: Literal["bench", "review", "creations"] = Field(exclude=True)
+    content: Literal["bench", "review", "creations", "translation"] = Field(exclude=True)
     form: str = Field(exclude=True)
     title: str = Field(exclude=True)  # of the format
     cannot_hold: str = Field(exclude=True)

@@ -113,6 +113,7 @@ class Additions:
     ) -> None:
         self._known, self._checks = known, checks
         self._deletions = _Deletions(known)
+        self._translations = {one.record.ref for one in records if one.record.translates}
         bench = [
             question_of(str(post.id), updated[post.id])
             if post.id in updated
@@ -154,8 +155,17 @@ class Additions:
         self._admit(first.ref)
         needs = (DeletedBefore(deleted.post_id),) if deleted else ()
         reason = self._why_new(rivals)
+        if record.translates:
+            reason = f"translates post {record.translates.post_id}"
         return WantedQuestion(
-            record.ref, reason, new.fields, None, str(record.key), record.via, needs
+            record.ref,
+            reason,
+            new.fields,
+            None,
+            str(record.key),
+            record.via,
+            needs,
+            record.translates,
         )
 
     def _rivals(self, ref: str) -> list[Neighbour]:
@@ -198,6 +208,8 @@ class Additions:
                 return self._repeat(record, other)
             if pair.relation not in _STOPPING:
                 continue
+            if pair.relation == "near" and self._translations >= {record.ref, other.ref}:
+                continue  # their originals stand side by side already
             verdict = self._checks.decisions.verdict(pair_key(pair.a, pair.b))
             if verdict in ("same", "skip"):
                 return SetAside(

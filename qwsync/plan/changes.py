@@ -13,7 +13,7 @@ from pydantic import ConfigDict, Discriminator, PlainSerializer, PlainValidator
 from qwsync.core.bench import Post, Subject
 from qwsync.core.capacity import Request
 from qwsync.core.fields import FIELDS, Fields, changed_fields
-from qwsync.core.question import Ref, parse_ref
+from qwsync.core.question import Original, Ref, parse_ref
 from qwsync.core.report import Metric
 
 Action = Literal["create", "publish", "update", "skip", "review", "reject"]
@@ -107,6 +107,7 @@ class CreateQuestion:
     after: Fields
     via: str = ""  # the pack or sheet whose later edits are merged against this change
     needs: tuple[Condition, ...] = ()
+    translates: Original | None = None
     kind: Literal["create question"] = "create question"
     order: ClassVar[int] = 3
     action: ClassVar[Action] = "create"

@@ -20,7 +20,10 @@ from qwsync.plan.changes import Counterpart, SetAside
 from qwsync.plan.likeness import short_hash
 from qwsync.wordpress.phpserial import SERVER_LATIN1
 
-_HINTS = {"lang_invalid": "--assume-lang", "no_difficulty_term": "--assume-difficulty"}
+_HINTS = {
+    "lang_invalid": ", and its text shows none plainly: see --assume-lang",
+    "no_difficulty_term": ": see --assume-difficulty",
+}
 _WHOLE_UNICODE = ("utf8mb4", "utf16", "utf16le", "utf32", "binary")
 _BASIC_PLANE = ("utf8", "utf8mb3", "ucs2")
 
@@ -97,9 +100,7 @@ def _texts_of(fields: Fields) -> tuple[str, ...]:
 
 def _with_hint(rule: str, fields: Fields) -> str:
     is_given = rule == "lang_invalid" and fields.lang
-    return (
-        f"{rule} (none is given: see {_HINTS[rule]})" if rule in _HINTS and not is_given else rule
-    )
+    return f"{rule} (none is given{_HINTS[rule]})" if rule in _HINTS and not is_given else rule
 
 
 class Storage:

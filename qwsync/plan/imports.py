@@ -23,12 +23,14 @@ from qwsync.plan.changes import NeverPublished, SetAside
 from qwsync.plan.checks import Checks, Storage, rejected
 from qwsync.plan.damage import without_mojibake
 from qwsync.plan.forecast import simulate
+from qwsync.plan.labels import RecordLabels
 from qwsync.plan.likeness import ImportKey
 from qwsync.plan.links import KnownPosts, Links, PackLinker, PackRecord, PostLink
 from qwsync.plan.packs import Pack, Packs, packs_of
 from qwsync.plan.sheets import SheetLinker
 from qwsync.plan.subjects import SubjectResolver
 from qwsync.plan.tables import status_in
+from qwsync.plan.translations import TranslationLinker
 from qwsync.plan.updates import Updates
 from qwsync.plan.wanted import Outcome, Wanted, WantedQuestion, WantedSubject, changes_for
 
@@ -68,7 +70,10 @@ class ImportPlanner:
         self._post_of: dict[PackRecord, int] = {}  # of the records that are on the bench
         self._foreign: dict[tuple[str, str], list[PackRecord]] = defaultdict(list)  # by file, site
 
-        publishing = self._publishing(self._decide(self._records(packs)))
+        records = self._records(packs)
+        self.labels = RecordLabels(records, (post.lang for post in bench.scanned), self._checks)
+        publishing = self._publishing(self._decide(records))
+        self.findings += self.labels.findings()
         if options.fill_gaps:
             self._keep_what_fills_gaps(publishing)
         if options.publish:
@@ -105,8 +110,11 @@ class ImportPlanner:
         known, links = self._known, Links()
         sheets = SheetLinker(known, self._checks, links)
         sheets.link([record for record in records if record.row])
+        self._link_translations(records, links)
         unlinked = [record for record in records if record.question and record not in links]
         PackLinker(known, self._checks.decisions, links).link(unlinked)
+        if self._options.near:
+            self.labels.check(record for record in records if record not in links)
         updates, new_records = Updates(known, self._checks, self.subjects), []
         for record in records:
             link = links.get(record)
@@ -126,6 +134,14 @@ class ImportPlanner:
             self._note_other_site(path, site, rows)
         return additions
 
+    def _link_translations(self, records: list[PackRecord], links: Links) -> None:
+        linker = TranslationLinker(self._known, self._checks, self._moved)
+        for record in records:
+            rows = record.pack.translations
+            row = rows.get(record.ref.removeprefix(record.pack.path)) if rows else None
+            if row and (link := linker.link(record, row)):
+                links[record] = link
+
     def _checked(self, record: PackRecord) -> NewRecord | SetAside | None:
         row = record.row
         if record.question is None:
@@ -135,12 +151,14 @@ class ImportPlanner:
         is_draft = not self._options.publish or (row is not None and status_in(row) == "draft")
         status = "draft" if is_draft else "publish"
         fields = fields_of(record.question, status, record.source)
-        fields, problems = self.subjects.resolved(fields)
+        fields, problems = self.subjects.resolved(
+            fields, fields.subjects if record.translates else ()
+        )
         problems += self._checks.problems(fields)
         problems += [row.problem] if row and row.problem else []
         if problems:
             return rejected(record.ref, fields, problems)
-        return NewRecord(record, record.question, fields)
+        return self.labels.hold(record, fields) or NewRecord(record, record.question, fields)
 
     def _publishing(self, additions: Additions) -> dict[str, WantedQuestion]:
         """By ref, what `--publish` makes of the records that lead to qwsync's unedited drafts."""

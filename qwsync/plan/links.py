@@ -9,7 +9,7 @@ from qwsync.core.bench import Bench, Post
 from qwsync.core.fields import CONTENT, FIELDS, Fields, fields_of, post_digest, post_fields
 from qwsync.core.marks import import_mark
 from qwsync.core.merge import Base, advanced, base_from_digest, base_of
-from qwsync.core.question import FileRef, PostRef, Question
+from qwsync.core.question import FileRef, Original, PostRef, Question
 from qwsync.corpus.model import TableRow
 from qwsync.decisions import Decisions
 from qwsync.plan.changes import Counterpart, CreateQuestion, EditQuestion, SetAside
@@ -31,6 +31,7 @@ class PackRecord:
     key: ImportKey | None
     row: TableRow | None = None  # in a table that was exported from this site
     via: str = VIA_PACK
+    translates: Original | None = None
 
     @property
     def source(self) -> str:

@@ -8,7 +8,15 @@ from pathlib import Path, PurePosixPath
 from qwsync.core.question import Question
 from qwsync.core.report import Finding
 from qwsync.core.rules.reading import RECORD_UNREADABLE, RECORD_UNSUPPORTED
-from qwsync.corpus.model import Corpus, LeftOut, Library, Skipped, TableRow, Unusable
+from qwsync.corpus.model import (
+    Corpus,
+    LeftOut,
+    Library,
+    Skipped,
+    TableRow,
+    TranslationRow,
+    Unusable,
+)
 from qwsync.corpus.pulled import holds_pulled_questions
 from qwsync.plan.file import looks_like_plan
 
@@ -28,6 +36,7 @@ class Pack:
     empty: int = 0
     rows: dict[str, TableRow] = field(default_factory=dict)  # see Corpus.rows
     roles: frozenset[str] = frozenset()  # the fields that the file has a place for
+    translations: dict[str, TranslationRow] | None = None  # see Corpus.translations
     copy_of: str | None = None  # an earlier pack with the same bytes
 
     @cached_property
@@ -67,11 +76,15 @@ def packs_of(library: Library) -> Packs:
 def _add_corpus(packs: Packs, corpus: Corpus, copy_of: str | None) -> None:
     pack = Pack(corpus.path, corpus.location, corpus.entries, corpus.empty, corpus.rows)
     pack.roles = frozenset(role.partition(" in ")[0] for role in corpus.mapping)
-    pack.copy_of = copy_of
+    pack.translations, pack.copy_of = corpus.translations, copy_of
     packs.planned.append(pack)
     if copy_of is None:
         # A row that names its post need not be a whole question: the planner judges it.
-        judged = (RECORD_UNREADABLE.id, RECORD_UNSUPPORTED.id) if corpus.rows else ()
+        judged = (
+            (RECORD_UNREADABLE.id, RECORD_UNSUPPORTED.id)
+            if corpus.rows or corpus.translations is not None
+            else ()
+        )
         packs.findings += [finding for finding in corpus.findings if finding.rule not in judged]
 
 

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from qwsync.audit.index import about_ids, about_posts, find_drift
+from qwsync.audit.labels import measure_labels
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench, Post
 from qwsync.core.fields import post_fields
 from qwsync.core.question import PostRef, Question
-from qwsync.core.report import Finding, Rule
+from qwsync.core.report import Finding, Results, Rule
 from qwsync.core.rules import all_rules
 from qwsync.core.rules import bench as rules
 from qwsync.core.rules.matching import DUPLICATE
@@ -46,8 +47,10 @@ class RepairPlanner:
     ) -> None:
         self._bench, self._plugin, self._decisions = bench, plugin, decisions
         self._posts = {post.id: post for post in bench.posts}
-        self._published = list(map(bench.question, bench.published))
         self._cases: dict[int, _Case] = {}
+        # Labels come first, since the right one can make a question valid, or a duplicate.
+        self._mend_labels()
+        self._published = [bench.question(self._as_planned(post)) for post in bench.published]
         # The search for near pairs is dear, and only a verdict makes one of them a repair.
         has_verdicts = any(one.verdict == "same" for one in decisions.verdicts.values())
         self._pairs = find_pairs(self._published, near=has_verdicts)
@@ -87,6 +90,21 @@ class RepairPlanner:
             return SetAside(PostRef(post_id), "review", left, fields)
         reason = "; ".join(case.done) + (f". Still to do by hand: {left}" if left else "")
         return WantedQuestion(PostRef(post_id), reason, fields, post_id, needs=case.needs)
+
+    def _as_planned(self, post: Post) -> Post:
+        case = self._cases.get(post.id)
+        return case.post if case and case.post else post
+
+    def _mend_labels(self) -> None:
+        bench, found = self._bench, Results()
+        questions = list(map(bench.question, bench.scanned))
+        right = measure_labels(questions, bench, self._plugin, self._decisions, found)
+        rule_of = {ref: one.rule for one in found.findings for ref in one.refs}
+        for ref, label in right.items():
+            case = self._case(int(ref))
+            assert case.post is not None
+            case.post.lang = label
+            case.done.append(f"label it {label}, for {rule_of[ref]}")
 
     def _mend_index(self) -> None:
         if self._bench.tables is None:
@@ -133,7 +151,7 @@ class RepairPlanner:
 
     def _unpublish(self, case: _Case, first: Post) -> None:
         assert case.post is not None
-        if self._is_valid(case.post) and not self._is_valid(first):
+        if self._is_valid(case.post) and not self._is_valid(self._as_planned(first)):
             why = f"duplicate of post {first.id}, which is invalid: mend that one, or unpublish it"
             case.left.append((DUPLICATE, why))
             return
@@ -157,7 +175,7 @@ class RepairPlanner:
 
     def _list_violations(self) -> None:
         for post in self._bench.scanned:
-            for rule_id in violations(post, self._plugin):
+            for rule_id in violations(self._as_planned(post), self._plugin):
                 self._case(post.id).left.append((all_rules()[rule_id], f"breaks {rule_id}"))
 
     def _list_conflicts(self) -> None:

@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -70,6 +70,7 @@ class FileTally(Value):
     actions: dict[Action, int]
     empty: int = 0
     note: str | None = None  # that it is a copy, or why it is left out
+    languages_given: dict[str, int] = Field(default_factory=dict)  # to records that name none
     left_out: int | None = None  # the records of a file that is not planned
 
     @property
@@ -278,7 +279,9 @@ def report_import(maker: PlanMaker, packs: Packs, options: ImportOptions) -> Pla
         guessed=subjects.guesses,
         unresolved=[one for one in subjects.outcomes.values() if isinstance(one, Unresolved)],
     )
-    return report.model_copy(update={"files": _tallies(packs, report.actions)})
+    return report.model_copy(
+        update={"files": _tallies(packs, report.actions, planner.labels.given)}
+    )
 
 
 def report_repairs(maker: PlanMaker, packs: Packs) -> PlanReport:
@@ -287,13 +290,23 @@ def report_repairs(maker: PlanMaker, packs: Packs) -> PlanReport:
     return maker.report("fix", planner.wanted())
 
 
-def _tallies(packs: Packs, actions: list[ActionRow]) -> list[FileTally]:
+def _tallies(
+    packs: Packs, actions: list[ActionRow], given: Mapping[str, Counter[str]]
+) -> list[FileTally]:
     rows, tallies = iter(actions), []
     for pack in packs.planned:
         counts = Counter(row.action for row in islice(rows, len(pack.entries)))
         by_action = {action: counts[action] for action in ACTIONS}
         note = pack.copy_of and f"a copy of {pack.copy_of}"
-        tallies.append(FileTally(path=pack.path, actions=by_action, empty=pack.empty, note=note))
+        tallies.append(
+            FileTally(
+                path=pack.path,
+                actions=by_action,
+                empty=pack.empty,
+                note=note,
+                languages_given=dict(given.get(pack.path, {})),
+            )
+        )
     nothing = dict.fromkeys(ACTIONS, 0)
     return tallies + [
         FileTally(path=file.path, actions=nothing, note=file.reason, left_out=file.records)

@@ -8,7 +8,7 @@ from functools import cached_property
 from qwsync.core.bench import Bench, Post
 from qwsync.core.errors import QwsyncError
 from qwsync.core.fields import Fields, changed_fields, post_fields
-from qwsync.core.question import PostRef, Ref
+from qwsync.core.question import Original, PostRef, Ref
 from qwsync.core.words import listed
 from qwsync.match.keys import text_key
 from qwsync.plan.changes import (
@@ -41,6 +41,7 @@ class WantedQuestion:
     key: str = ""
     via: str = ""  # see CreateQuestion
     needs: tuple[Condition, ...] = ()  # the reasons that must still hold when it is applied
+    translates: Original | None = None
 
 
 @dataclass(slots=True)
@@ -128,7 +129,9 @@ class _QuestionChanges:
                 continue
             if one.post_id is None:
                 after = self._without_gone(one.fields)
-                yield CreateQuestion(one.ref, one.reason, one.key, after, one.via, one.needs)
+                yield CreateQuestion(
+                    one.ref, one.reason, one.key, after, one.via, one.needs, one.translates
+                )
             else:
                 yield self._edit(unmentioned.pop(one.post_id), one)
         gone_ids = {one.id for one in self._bench.subjects if one.slug in self._gone}

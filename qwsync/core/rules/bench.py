@@ -109,7 +109,7 @@ NO_QUIZ_POSSIBLE = Rule(
 FILE_LACKS_FIELD = Rule(
     "file_lacks_field",
     "warning",
-    what="No record of a file has a language, or none has a difficulty.",
+    what="No record of a file has a difficulty, or none names or plainly shows a language.",
     why="The site needs both, so an import would reject the records. The audit checks them for "
     "everything else, in the language of --lang.",
     fix="Add the field, or pass --assume-lang or --assume-difficulty.",

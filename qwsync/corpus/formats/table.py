@@ -52,7 +52,7 @@ def require_few_cells(count: int) -> None:
 
 _CODE = re.compile(r"\(?(?:[A-Ja-j]|[0-9]{1,2})[.)]?")
 _OWN_HEADING = re.compile(
-    r"[^\0-~]{0,3}qwsync_post", re.I
+    r"[^\0-~]{0,3}qwsync_(?:post|original)", re.I
 )  # perhaps after a garbled byte order mark
 _REQUIRED = re.compile(r"\((?:required|optional)\b", re.I)
 

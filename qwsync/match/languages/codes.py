@@ -69,7 +69,7 @@ def usual_spellings(counts: Mapping[str, int], default: str) -> dict[str, str]:
 def usual_label(code: str, counts: Mapping[str, int], default: str) -> str:
     """The label that a bank with these labels gives to questions in a language."""
     usual = usual_spellings(counts, default)
-    labels = [default, *sorted(counts, key=lambda label: (-counts[label], label))]
+    labels = [*sorted(counts, key=lambda one: (one != default, -counts[one], one)), default]
     label = next((label for label in labels if language_of(label) == code), code)
     return usual.get(label, label)
 

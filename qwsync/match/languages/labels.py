@@ -12,7 +12,13 @@ import numpy as np
 from qwsync.core.question import Question
 from qwsync.decisions import verdict_key
 from qwsync.match.keys import readable, text_key
-from qwsync.match.languages.codes import are_kin, english_name, language_of, usual_label
+from qwsync.match.languages.codes import (
+    are_kin,
+    english_name,
+    language_of,
+    usual_label,
+    usual_spellings,
+)
 from qwsync.match.languages.detector import NO_LANGUAGE, detector
 
 # Leads are differences of log chances: with a lead of 3, the other has 5% of the leader's chance.
@@ -211,19 +217,13 @@ class WrongLabel:
         )
 
 
-@dataclass(frozen=True)
-class Guess:
-    """The labels for the questions of one file."""
-
-    of_file: str | None  # None: the file is mixed, or shows no language
-    labels: list[str | None]  # None where a question is in doubt
-
-
 class Labeller:
     """Judges texts for one bank, whose own languages are the likelier ones."""
 
-    def __init__(self, bank: Iterable[Question], default_lang: str) -> None:
-        self.labels = Counter(question.lang for question in bank if question.lang)
+    def __init__(self, labels: Iterable[str | None], default_lang: str) -> None:
+        """`labels` has that of each question."""
+        self.labels = Counter(filter(None, labels))
+        self.usual = usual_spellings(self.labels, default_lang)
         self._in_use = set(map(language_of, (default_lang, *self.labels)))
         self._label_for = cache(lambda code: usual_label(code, self.labels, default_lang))
 
@@ -243,8 +243,24 @@ class Labeller:
             WrongLabel(questions[at], code, self._label_for(code)) for at, code in belied.items()
         ]
 
-    def guess(self, questions: Sequence[Question]) -> Guess:
-        """In a file of one language, a question has that unless it is plainly in another."""
+    def wrong_in_file(self, questions: Sequence[Question]) -> list[WrongLabel]:
+        """Where most of a file belies its label, the stems too short to judge go with the rest."""
+        wrong = {one.question.ref: one for one in self.wrong(questions)}
+        for label, count in Counter(one.question.lang for one in wrong.values()).items():
+            alike = [one for one in questions if one.lang == label]
+            guessed = self.guess(alike) if 2 * count >= len(alike) else []
+            for one, right in zip(alike, guessed, strict=False):
+                if right and language_of(right) != language_of(label or ""):
+                    wrong.setdefault(one.ref, WrongLabel(one, language_of(right), right))
+        return list(wrong.values())
+
+    def guess(self, questions: Sequence[Question]) -> list[str | None]:
+        """A label for each question of a file, or None where it is in doubt.
+
+        In a file of one language, a question has that unless it is plainly in another.
+        """
+        if not questions:
+            return []
         positions = range(len(questions))
         judged = _read_stems(questions, dict.fromkeys(positions, NO_LANGUAGE), self._in_use)
         alone = {at: reading.code for at, reading in judged.items() if reading.is_plain}
@@ -253,7 +269,7 @@ class Labeller:
         if not (usual and is_mostly_usual) and (together := self._read_together(questions)):
             usual, is_mostly_usual = together, True
         if usual is None:
-            return Guess(None, [None] * len(questions))
+            return [None] * len(questions)
 
         others = _belied(questions, dict.fromkeys(positions, usual), {*self._in_use, usual})
         is_uniform = is_mostly_usual and len(others) <= _STRAY_SHARE * len(questions)
@@ -263,8 +279,7 @@ class Labeller:
             for at, reading in enumerate(_read(stems, [usual] * len(stems), {usual, *strays})):
                 if at in others or (reading.code in strays and reading.lead >= _SLIGHT_LEAD):
                     codes[at] = others.get(at)
-        labels = [code and self._label_for(code) for code in codes]
-        return Guess(self._label_for(usual) if is_uniform else None, labels)
+        return [code and self._label_for(code) for code in codes]
 
     def _read_together(self, questions: Sequence[Question]) -> str | None:
         """Stems too short to judge alone can show a language together, if none speaks against."""

@@ -11,8 +11,12 @@ from qwsync.match.languages.labels import Labeller
 from tests.support.translations import PAINTER, RIVER, asked, f1, planted, shared_questions
 
 
+def labeller(questions):
+    return Labeller([one.lang for one in questions], "en")
+
+
 def relabelled(questions):
-    return {one.question.ref: one.label for one in Labeller(questions, "en").wrong(questions)}
+    return {one.question.ref: one.label for one in labeller(questions).wrong(questions)}
 
 
 def test_the_planted_labels_are_found():
@@ -74,28 +78,27 @@ def test_the_right_label_is_spelt_as_the_bank_spells_it():
 
 def test_a_language_that_the_detector_lacks_is_not_judged():
     questions = [asked(*RIVER["de"], "tlh")]
-    assert (relabelled(questions), Labeller(questions, "en").unknown) == ({}, {"tlh": 1})
+    assert (relabelled(questions), labeller(questions).unknown) == ({}, {"tlh": 1})
 
 
 @pytest.mark.parametrize(
-    ("stems", "of_file", "labels"),
+    ("stems", "labels"),
     [
-        ([RIVER["de"][0], PAINTER["de"][0], "2 + 2?"], "de", ["de", "de", "de"]),
-        ([RIVER["de"][0], RIVER["en"][0], "2 + 2?"], None, ["de", "en", None]),
-        (["Which is a conifer?", "Which equals 12?"], "en", ["en", "en"]),
-        (["2 + 2?", "Au?"], None, [None, None]),
-        ([], None, []),
+        ([RIVER["de"][0], PAINTER["de"][0], "2 + 2?"], ["de", "de", "de"]),
+        ([RIVER["de"][0], RIVER["en"][0], "2 + 2?"], ["de", "en", None]),
+        (["Which is a conifer?", "Which equals 12?"], ["en", "en"]),
+        (["2 + 2?", "Au?"], [None, None]),
+        ([], []),
     ],
 )
-def test_a_file_gives_its_language_unless_it_is_mixed(stems, of_file, labels):
-    guess = Labeller([], "en").guess([asked(stem, lang=None) for stem in stems])
-    assert (guess.of_file, guess.labels) == (of_file, labels)
+def test_a_file_gives_its_language_unless_it_is_mixed(stems, labels):
+    assert labeller([]).guess([asked(stem, lang=None) for stem in stems]) == labels
 
 
 @given(st.lists(st.text(), max_size=4), st.text(max_size=8))
 def test_any_text_can_be_judged(stems, label):
     questions = [asked(stem, lang=label) for stem in stems]
-    assert len(Labeller(questions, "en").guess(questions).labels) == len(stems)
+    assert len(labeller(questions).guess(questions)) == len(stems)
     assert label not in relabelled(questions).values()
 
 

@@ -9,15 +9,35 @@ from qwsync.wordpress.phpserial import serialize
 SUBJECTS = 480
 DIFFICULTIES = ("easy", "normal", "hard")
 _FIRST_TERM = 1000
-_FRAMES = (
-    "Which {} is known for the {} of {} {}?",
-    "In what {} did the {} {} first {} the {}?",
-    "Who was the {} that {} the {} in {}?",
-    "What is the name of the {} {} found near {} and {}?",
-    "The {} of {} was {} by which {} {} during the {}?",
-    "How many {} does a {} {} have in {}?",
-    "Which of these {} is not a '{}' from {} – as {} calls it?",
-)
+FRAMES = {
+    "en": (
+        "Which {} is known for the {} of {} {}?",
+        "In what {} did the {} {} first {} the {}?",
+        "Who was the {} that {} the {} in {}?",
+        "What is the name of the {} {} found near {} and {}?",
+        "The {} of {} was {} by which {} {} during the {}?",
+        "How many {} does a {} {} have in {}?",
+        "Which of these {} is not a '{}' from {} – as {} calls it?",
+    ),
+    "de": (
+        "Welcher {} ist für die {} von {} {} bekannt?",
+        "In welchem {} hat der {} {} zuerst {} die {}?",
+        "Wer war der {}, der {} die {} in {}?",
+        "Wie heißt der {} {}, den man bei {} und {} findet?",
+        "Die {} von {} wurde {} durch welchen {} {} während der {}?",
+        "Wie viele {} hat ein {} {} in {}?",
+        "Welcher dieser {} ist kein '{}' aus {} – wie {} es nennt?",
+    ),
+    "fr": (
+        "Quel {} est connu pour le {} de {} {} ?",
+        "Dans quel {} le {} {} a-t-il d'abord {} le {} ?",
+        "Qui était le {} qui {} le {} à {} ?",
+        "Quel est le nom du {} {} trouvé près de {} et de {} ?",
+        "Le {} de {} a été {} par quel {} {} pendant le {} ?",
+        "Combien de {} un {} {} a-t-il dans {} ?",
+        "Lequel de ces {} n'est pas un '{}' de {} – comme {} l'appelle ?",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -30,6 +50,8 @@ class Synthetic:
     difficulty: str
     subjects: tuple[int, ...]
     status: str
+    frame: int
+    words: tuple[str, ...]  # that fill it
 
 
 class _Words:
@@ -63,31 +85,39 @@ def questions(count, seed=0):
 
 
 def _new_question(rng, words):
-    frame = rng.choice(_FRAMES)
+    frame = rng.randrange(len(FRAMES["en"]))
     if rng.random() < 0.1:
         choices = ("True", "False")
     else:
         choices = tuple(" ".join(words.draw(rng.randint(1, 2))).title() for _ in range(4))
+    drawn = tuple(words.draw(FRAMES["en"][frame].count("{}")))
+    lang = "en" if rng.random() < 0.8 else rng.choice(("de", "fr"))
     return Synthetic(
-        stem=frame.format(*words.draw(frame.count("{}"))),
+        stem=FRAMES[lang][frame].format(*drawn),
         choices=choices,
         correct_idx=rng.randrange(len(choices)),
         explanation="" if rng.random() < 0.06 else " ".join(words.draw(12)).capitalize() + ".",
-        lang="en" if rng.random() < 0.8 else rng.choice(("de", "fr")),
+        lang=lang,
         difficulty=rng.choice(DIFFICULTIES),
         subjects=tuple({int(SUBJECTS * rng.random() ** 3) for _ in range(rng.randint(1, 2))}),
         status="publish" if rng.random() < 0.97 else "draft",
+        frame=frame,
+        words=drawn,
     )
 
 
 def fill(site, count, seed=0):
+    return fill_with(site, questions(count, seed))
+
+
+def fill_with(site, made):
     """Write the rows that WordPress and the plugin would, by SQL, which is far quicker."""
     with site.connect() as connection, connection.cursor() as cursor:
         cursor.execute("SET unique_checks = 0")
         for table in ("terms", "term_taxonomy"):
             cursor.execute(f"DELETE FROM wp_{table} WHERE term_id > 1")
         _insert(cursor, _term_rows())
-        numbered = enumerate(questions(count, seed), start=1)
+        numbered = enumerate(made, start=1)
         while batch := list(itertools.islice(numbered, 5000)):
             _insert(cursor, (row for post_id, one in batch for row in _post_rows(post_id, one)))
         cursor.execute(f"ANALYZE TABLE {', '.join(site.tables())}")

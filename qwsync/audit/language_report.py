@@ -58,13 +58,13 @@ class LanguagesReport(Report):
     skipped: list[Skipped] = Field(exclude=True)
 
     @property
-    def columns(self) -> list[str]:
-        return [one.lang for one in self.languages[:_COLUMNS]]
+    def columns(self) -> list[LanguageStanding]:
+        return [one for one in self.languages if one.subjects][:_COLUMNS]
 
     @property
     def subject_lines(self) -> list[SubjectLine]:
         """Those nearest to playable in any language come first."""
-        pools = [{one.slug: one for one in of.subjects} for of in self.languages[:_COLUMNS]]
+        pools = [{one.slug: one for one in of.subjects} for of in self.columns]
         slugs = dict.fromkeys(slug for of_language in pools for slug in of_language)
         lines = [SubjectLine(slug, [one.get(slug) for one in pools]) for slug in slugs]
         return sorted(lines, key=lambda line: sorted(self.lack(one).total for one in line.pools))

@@ -44,6 +44,16 @@ def test_each_language_has_its_pools_and_what_translating_gains():
     assert "about 2 questions from en into de makes 2 subjects playable" in render(report, "md")
 
 
+def test_the_quizs_own_language_can_gain_from_another():
+    posts = [
+        post(1, lang="de"),
+        post(2, lang="de", difficulties=("hard",)),
+        post(3, subject_ids=(2,)),
+    ]
+    _, english = audit(bench(posts, SUBJECTS), count=2).languages
+    assert (english.gain.from_lang, english.gain.subjects) == ("de", ["maths"])
+
+
 def test_a_wrong_label_is_an_error_only_if_published():
     site = bench([saying(1, RIVER["de"]), saying(2, PAINTER["fr"], status="draft")])
     report = audit(site)

@@ -2,7 +2,9 @@
 
 import gzip
 import json
+from itertools import combinations
 
+from qwsync import api
 from qwsync.core.question import Question
 from tests.support.benches import post
 from tests.support.needs import shared_data
@@ -27,8 +29,34 @@ def planted():
     return json.loads(shared_data("translations/expected.json").read_text("utf-8"))
 
 
-def f1(found, wanted):
-    return 2 * len(found & wanted) / (len(found) + len(wanted))
+def scored(found, wanted):
+    """Precision, recall and F1."""
+    right = len(found & wanted)
+    return right / max(len(found), 1), right / len(wanted), 2 * right / (len(found) + len(wanted))
+
+
+def scores_on_the_shared_bank(embed):
+    """A finding about keys is right if it names a question whose key was moved."""
+    relative = "translations/bank.jsonl.gz"
+    report, want = api.languages(shared_data(relative), embed=embed), planted()
+    ids = [one.ref for one in shared_questions(relative)]
+
+    def named(refs):
+        return [ids[int(ref.rpartition(":")[2]) - 1] for ref in refs]
+
+    def under(rule):
+        return [named(one.refs) for one in report.findings if one.rule == rule]
+
+    def pairs(groups):
+        return {frozenset(pair) for group in groups for pair in combinations(group, 2)}
+
+    moved = want["wrong_key"].keys()
+    keys = {min(moved & set(refs) or refs) for refs in under("translation_key_differs")}
+    return {
+        "labels": scored({one for (one,) in under("wrong_language")}, set(want["wrong_lang"])),
+        "pairs": scored(pairs(map(named, report.groups)), pairs(want["groups"])),
+        "keys": scored(keys, set(moved)),
+    }
 
 
 def asked(stem, choices="a|b", lang="en", ref="1", key=0, **fields):

@@ -56,12 +56,16 @@ def usual_spellings(counts: Mapping[str, int], default: str) -> dict[str, str]:
         spellings[_pool(default)][default] += 0
     usual = {}
     for labels in spellings.values():
-        best = max(labels, key=lambda one: (one == default, _is_tidy(one), labels[one], one))
+        best = max(
+            labels,
+            key=lambda one: (one == default, _is_tidy(one), "_" not in one, labels[one], one),
+        )
         usual.update({label: best for label in labels if label != best})
     # `de_AT` is no valid label, so it joins `de` unless there is a `de-AT`.
     for label in counts:
         if "_" in usual.get(label, label):
-            plain = next(iter(spellings.get(_pool(label)[:1], ())), language_of(label))
+            others = (one for one in spellings.get(_pool(label)[:1], ()) if "_" not in one)
+            plain = next(others, language_of(label))
             usual[label] = usual.get(plain, plain)
     return {label: right for label, right in usual.items() if label != right}
 

@@ -25,7 +25,7 @@ from qwsync.match.languages.detector import NO_LANGUAGE, detector
 _PLAIN_LEAD = 3.0
 _SLIGHT_LEAD = 1.5
 _EXPECTED_LEAD = 2.0  # what a language starts with if the bank already has it
-_PLAIN_CHANCE = 0.6
+_PLAIN_CHANCE = 0.5
 # A file shows a language if this share of its stems do, and hardly any shows another.
 _MOST_OF_A_FILE = 0.6
 _STRAY_SHARE = 0.01
@@ -238,7 +238,10 @@ class Labeller:
             for at, one in enumerate(questions)
             if one.lang and _is_known(one.lang)
         }
-        belied = _belied(questions, code_at, {*self._in_use, *code_at.values()})
+        in_use = {*self._in_use, *code_at.values()}
+        belied = _belied(questions, code_at, in_use)
+        if not in_use.issuperset(belied.values()):  # a language that no label tells of
+            belied |= _belied(questions, code_at, {*in_use, *belied.values()})
         return [
             WrongLabel(questions[at], code, self._label_for(code)) for at, code in belied.items()
         ]

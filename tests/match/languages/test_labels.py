@@ -8,7 +8,7 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from qwsync.match.languages.codes import language_of, usual_spellings
 from qwsync.match.languages.detector import detector
 from qwsync.match.languages.labels import Labeller
-from tests.support.translations import PAINTER, RIVER, asked, f1, planted, shared_questions
+from tests.support.translations import PAINTER, RIVER, asked, planted, scored, shared_questions
 
 
 def labeller(questions):
@@ -21,7 +21,7 @@ def relabelled(questions):
 
 def test_the_planted_labels_are_found():
     found = relabelled(shared_questions("translations/bank.jsonl.gz"))
-    assert f1(set(found.items()), set(planted()["wrong_lang"].items())) >= 0.98
+    assert scored(set(found.items()), set(planted()["wrong_lang"].items()))[2] >= 0.98
 
 
 def test_english_trivia_raises_hardly_an_alarm():
@@ -126,6 +126,7 @@ def test_spellings_of_one_language(label):
         ({"pt-BR": 3, "pt_BR": 1, "pt": 1}, {"pt_BR": "pt-BR"}),
         ({"eng": 3}, {"eng": "en"}),
         ({"ger": 3}, {}),
+        ({"fr_FR": 1}, {"fr_FR": "fr"}),
     ],
 )
 def test_usual_spellings(counts, usual):

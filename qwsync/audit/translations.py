@@ -61,7 +61,7 @@ def _answers_meant(
     original: str, translations: Sequence[ImportedTranslation], by_ref: Mapping[str, Question]
 ) -> dict[str, str]:
     """By ref, each answer in the original's words, where the choices are still as imported."""
-    meant = {}
+    meant: dict[str, str] = {}
     for one in translations:
         today, source = by_ref.get(str(one.post_id)), by_ref.get(original)
         if not (today and source):

@@ -36,6 +36,7 @@ def test_demo_finds_its_planted_faults_and_can_run_again():
     result = qwsync("demo")
     assert result.code == 0
     assert "qwsync-demo/audit.md" in result.out
+    assert "Become playable: general-knowledge" in Path("qwsync-demo/roll-up.md").read_text()
     report = qwsync("audit", "corpora", "--format", "json", cwd="qwsync-demo").json
     found = {finding["rule"]: finding["refs"] for finding in report["findings"]}
     assert found["duplicate"] == ["101", "111"]

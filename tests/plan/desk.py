@@ -20,6 +20,7 @@ from qwsync.plan.history import SiteHistory
 from qwsync.plan.imports import ImportOptions
 from qwsync.plan.packs import packs_of
 from qwsync.plan.report import PlanMaker, report_import, report_repairs
+from qwsync.plan.tidying import Tidying
 from tests.plan.tables import read_table
 from tests.support import benches
 
@@ -90,6 +91,9 @@ class Desk:
         change = BulkEdit(values, add_subjects, remove_subjects, replacement)
         posts = Where(query, self.config).posts(self.bench)
         return report_edit(self._maker(Request("en", 10)), query, posts, change)
+
+    def tidy(self):
+        return Tidying(self._maker(Request("en", 10)))
 
     def want(self, wanted):
         return self._maker(Request("en", 10)).report("test", wanted)

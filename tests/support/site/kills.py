@@ -159,14 +159,14 @@ def start(command, plan, site):
 
 
 def _count_queries(command, plan, site):
-    _arm(site, 0)
+    arm(site, 0)
     run(command, plan, site, **forced(command))
     return (site.path / "queries").stat().st_size
 
 
 @contextmanager
 def paused_at(moment, command, plan, site):
-    _arm(site, moment)
+    arm(site, moment)
     flag = site.path / "paused"
     client = start(command, plan, site)
     try:
@@ -229,7 +229,7 @@ def after_steps(before, steps):
     return +after
 
 
-def _arm(site, moment):
+def arm(site, moment):
     site.add_mu_plugin("pause", (PHP_FILES / "pause.php").read_text())
     (site.path / "queries").write_text("")
     (site.path / "pause").write_text(str(moment))

@@ -149,10 +149,10 @@ def test_an_export_of_one_post_type_is_refused(desk):
     "call", [("roll_up",), ("rename", "algebra", None, "al"), ("merge", ["algebra"], "science")]
 )
 def test_planning_a_pack_again_keeps_what_was_tidied(desk, call):
-    pack = desk.pack([record(1, subjects=["algebra"])])
+    pack = desk.pack([record(1, id="a", subjects=["algebra"])])
     desk.apply(desk.plan(pack, publish=True))
     report = desk.apply(getattr(desk.tidy(), call[0])(*call[1:]))
     desk.config = Config(subjects={"aliases": report.aliases})
     assert actions(desk.plan(pack, publish=True)) == ["skip"]
-    desk.pack([record(1, subjects=["algebra"], explanation="Newly found.")])
+    desk.pack([record(1, id="a", subjects=["algebra"], explanation="Newly found.")])
     assert [one.names for one in desk.plan(pack).plan.changes] == [["explanation"]]

@@ -195,6 +195,10 @@ function qwsync_set_meta(int $id, array $meta): void
     foreach ($meta as $key => $value) {
         if ($value === null) {
             delete_post_meta($id, $key);
+        } elseif (count($present[$key] ?? []) > 1) {
+            // Only the first row is read, and only that is kept for a rollback.
+            $rows = "{$GLOBALS['wpdb']->postmeta} WHERE post_id = $id AND meta_key = " . qwsync_list([$key]);
+            update_metadata_by_mid('post', (int) qwsync_rows("SELECT MIN(meta_id) FROM $rows")[0][0], $value);
         } elseif (isset($present[$key])) {
             update_post_meta($id, $key, wp_slash($value));
         } else {

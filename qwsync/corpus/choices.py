@@ -11,7 +11,7 @@ from typing import Any
 
 from qwsync.corpus import vocabulary
 from qwsync.corpus.layout import Layout
-from qwsync.corpus.names import compact, meaning_of
+from qwsync.corpus.names import compact, hints_at_key, meaning_of
 from qwsync.corpus.records import IMAGE, RecordError, text_of, texts_of, unique_names
 
 _QUOTED = r"'(?:[^'\\\n]|\\.)*+'|\"(?:[^\"\\\n]|\\.)*+\""
@@ -55,6 +55,8 @@ _FLAG_NAMES = (
     *("richtig", "korrekt", "correcte", "correcta", "correcto", "escorrecta"),
 )
 _WHY_NAMES = ("explanation", "feedback", "rationale")
+_INLINE_LABEL = re.compile(r"(?<!\S)\(?([A-Ha-h])[.)]\s")
+_NESTED = frozenset((list, dict))
 _RATIO = re.compile(r"[0-9]:\s+[0-9]+$")
 _LEADING_LABEL = re.compile(
     r"(\*?)\(?([A-Za-z](?=\))|[A-Za-z1-9](?=[.:)]\s|->))(?:[.:)]|->)\s*(\S.*)", re.S
@@ -103,7 +105,8 @@ def _from_value(value: object) -> Choices:
     if isinstance(value, dict):
         return _from_object(value)
     items = items_of(value)
-    return _from_objects(items) if dict in map(type, items) else Choices(texts_of(items))
+    is_plain = _NESTED.isdisjoint(map(type, items))
+    return Choices(texts_of(items)) if is_plain else _from_objects(items)
 
 
 def _from_object(value: dict[Any, object]) -> Choices:
@@ -143,6 +146,8 @@ def _from_objects(items: list[object]) -> Choices:
 
 
 def _by_plain_names(item: object) -> dict[str, object]:
+    if isinstance(item, list) and len(item) == 2 and isinstance(item[1], bool):
+        return {"text": item[0], "correct": item[1]}
     if not isinstance(item, dict):
         return {"text": item}
     if len(item) == 1:  # `- A: Paris`, `- correct: Paris` and `- Paris: true` in YAML
@@ -150,8 +155,8 @@ def _by_plain_names(item: object) -> dict[str, object]:
         if len(str(name)) == 1:
             return {"label": name, "text": value}
         is_flag = str(value).lower() in ("true", "false")
-        if name in _FLAG_NAMES and not is_flag:
-            return {"text": value, "correct": True}
+        if name in (*_FLAG_NAMES, "wrong", "incorrect") and not is_flag:
+            return {"text": value, "correct": name in _FLAG_NAMES}
         if name not in _TEXT_NAMES and is_flag:
             return {"text": name, "correct": value}
     return {str(name).lower().replace("_", ""): value for name, value in item.items()}
@@ -181,7 +186,7 @@ def _unlisted_flag(item: dict[str, object]) -> str:
         for name, value in item.items()
         if str(value).lower() in ("true", "false")
         and name not in _TEXT_NAMES
-        and vocabulary.hints_at_key(compact(name))
+        and hints_at_key(name)
     ]
     return flags[0] if len(flags) == 1 else ""
 
@@ -207,6 +212,17 @@ def _explanation_columns(
     if by_label.keys() <= set(choices.labels):
         return [by_label.get(label, "") for label in choices.labels]
     return list(by_label.values())
+
+
+def label_starts(text: str) -> tuple[str, list[int]]:
+    """The first label of `A. x  B. y  C. z`, and where each of these choices starts."""
+    first = ""
+    starts: list[int] = []
+    for label in _INLINE_LABEL.finditer(text):
+        first = first or label[1]
+        if ord(label[1].lower()) == ord(first.lower()) + len(starts):
+            starts.append(label.start())
+    return first.lower(), starts
 
 
 def has_running_labels(texts: Sequence[str]) -> bool:

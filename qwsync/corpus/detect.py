@@ -1,7 +1,5 @@
 """Offer a file to the readers of the formats until one takes it."""
 
-from codecs import BOM_UTF8
-
 from qwsync.core.rules.reading import NOT_UNICODE
 from qwsync.corpus.formats import NO_TEST, TEXT_FORMATS, ZIP_READERS, imported
 from qwsync.corpus.formats.xml_text import root_of
@@ -18,7 +16,7 @@ _PROGRAMS = (
 def read_parts(source: Source) -> list[Part]:
     if source.is_zip:
         return _read_archive(source)
-    if not source.data.removeprefix(BOM_UTF8) or source.text.isspace():
+    if not source.text or source.text.isspace():
         raise NoCorpusError("it is empty")
     root = root_of(source)
     for form in sorted(TEXT_FORMATS, key=lambda form: source.ending not in form.endings):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import TypeGuard
 
 from qwsync.core.question import Context, Question
 from qwsync.corpus import vocabulary
@@ -137,7 +138,9 @@ def draft_of(ref: str, stem: str, values: Mapping[str, object], layout: Layout) 
     choices = choices_of(values, layout)
     keys = []
     for name in layout.keys:
-        if text := _key_text(values[name]):
+        if _are_flags(flags := values[name], choices):
+            choices.flagged = [at for at, flag in enumerate(flags) if flag]
+        elif text := _key_text(values[name]):
             keys.append(key_of(name, text, choices))
     if not any(choices.texts):
         choices = _without_listed_choices(question, {key.text for key in keys}, values, layout)
@@ -164,6 +167,12 @@ def _require_supported_type(values: Mapping[str, object], layout: Layout) -> Non
         kind = None if is_gap and sum(map(bool, choices_of(values, layout).texts)) > 1 else kind
     if kind:
         raise RecordError(kind, "unsupported")
+
+
+def _are_flags(key: object, choices: Choices) -> TypeGuard[list[bool]]:
+    if not isinstance(key, list) or choices.flagged:
+        return False
+    return len(key) == len(choices.texts) and set(map(type, key)) == {bool}
 
 
 def _key_text(value: object) -> str:

@@ -21,13 +21,13 @@ from qwsync.corpus.records import (
     BadFileError,
     NoCorpusError,
     Source,
+    encoding_of,
     past_expansion,
 )
 
 _STATUS_PAGE = re.compile(r"now(-[\w-]+)?\.md|\d{4}-\d\d-\d\d(_\d+)?\.(md|json)")
 _OWN_FILES = ("qwsync.toml", "decisions.toml")
 _GZIP, _OLD_OFFICE = b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
-_WIDE_TEXT = (b"\xff\xfe", b"\xfe\xff", b"\x00\x00\xfe\xff")
 _CORPUS_ENDINGS = (
     *(".xlsx", ".xlsm", ".csv", ".tsv", ".json", ".jsonl", ".ndjson"),
     *(".gift", ".aiken", ".wxr", ".h5p", ".qti"),
@@ -160,7 +160,7 @@ def _too_large(file: Found, message: str) -> Exception:
 def _require_known_kind(head: bytes, name: str) -> None:
     if head.startswith(_OLD_OFFICE) and name.lower().endswith((".xls", ".xlsx")):
         raise BadFileError("it is an old or password-protected workbook; save it as plain xlsx")
-    if head.count(0) > _STRAY_NULS and not head.startswith((_GZIP, ZIP, b"<?xml", *_WIDE_TEXT)):
+    if head.count(0) > _STRAY_NULS and not head.startswith((_GZIP, ZIP)) and not encoding_of(head):
         if name.lower().endswith(_CORPUS_ENDINGS):
             raise BadFileError("it is neither text nor a workbook; save it again as UTF-8 or xlsx")
         raise NoCorpusError("it is neither text nor a workbook")

@@ -19,7 +19,7 @@ from qwsync.core.rules import reading
 from qwsync.core.rules.reading import FILE_UNREADABLE, KEY_AMBIGUOUS, NO_QUESTIONS
 from qwsync.core.words import counted, listed
 from qwsync.corpus import vocabulary
-from qwsync.corpus.columns import UnclearColumnsError
+from qwsync.corpus.by_content import UnclearColumnsError
 from qwsync.corpus.detect import read_parts
 from qwsync.corpus.exported import with_rows
 from qwsync.corpus.files import Found, find_files, load, source_of
@@ -266,7 +266,9 @@ def _usable_or_not(
         unusable = Unusable(Skipped(file.path, str(outcome)), file.location, file.named)
     if isinstance(outcome, BadFileError):
         unusable.findings.append(FILE_UNREADABLE.finding(f"{file.path}: {outcome}.", [file.path]))
-    if file.named and all(finding.severity != "error" for finding in unusable.findings):
+    # These name the cause and its fix for the whole file already.
+    explained = {FILE_UNREADABLE.id, KEY_AMBIGUOUS.id, reading.COLUMNS_AMBIGUOUS.id}
+    if file.named and not any(finding.rule in explained for finding in unusable.findings):
         message = f"{file.path} gives no questions: {unusable.skipped.reason}."
         unusable.findings.append(NO_QUESTIONS.finding(message, [file.path]))
     return unusable

@@ -9,14 +9,13 @@ from itertools import chain, islice
 from qwsync.config import KeyReading, Pinned
 from qwsync.core.question import Question
 from qwsync.corpus import keys
+from qwsync.corpus.by_content import UnclearColumnsError, fields_of
 from qwsync.corpus.choices import choices_of
-from qwsync.corpus.columns import UnclearColumnsError, fields_of
 from qwsync.corpus.drafts import PendingQuestion, draft_of, finish
 from qwsync.corpus.keys import Key
 from qwsync.corpus.layout import Layout, layout_of
 from qwsync.corpus.model import LeftOut
 from qwsync.corpus.names import UNNAMED, compact
-from qwsync.corpus.packing import Packing, holds_only_wrong_answers, packing_of
 from qwsync.corpus.records import (
     NO_KEY,
     SAMPLE_RECORDS,
@@ -24,6 +23,7 @@ from qwsync.corpus.records import (
     Part,
     Record,
     RecordError,
+    sound_values,
     text_of,
 )
 from qwsync.corpus.vocabulary import truth
@@ -55,11 +55,11 @@ def map_part(part: Part, path: str, pinned: Pinned) -> Mapped:
         sample = list(islice(records := iter(records), SAMPLE_RECORDS))
         records = chain(sample, records)
         try:
-            found, packing = _by_content(sample, pinned)
+            found, reshape = fields_of(sound_values(sample), pinned)
         except UnclearColumnsError as error:
             return _unclear(records, prefix, error)
-        if packing:
-            records = (replace(one, values=packing.unpacked(one.values)) for one in records)
+        if reshape:
+            records = (replace(one, values=reshape(one.values)) for one in records)
     pending = []
     for record in records:
         names = tuple(record.values)
@@ -85,26 +85,6 @@ def map_part(part: Part, path: str, pinned: Pinned) -> Mapped:
         for entry in pending
     ]
     return mapped
-
-
-def _by_content(sample: list[Record], pinned: Pinned) -> tuple[Pinned, Packing | None]:
-    """The fields, with what only the content of the first records shows."""
-    rows = [one.values for one in sample if not one.problem and any(one.values.values())]
-    found = fields_of(rows, pinned)
-    layout = layout_of(list(dict.fromkeys(name for row in rows for name in row)), found)
-    if not (layout.choices and len(layout.keys) == 1):
-        return found, None
-    packing = packing_of(rows, *layout.choices, *layout.keys) if len(layout.choices) == 1 else None
-    if packing or pinned.key_reading or pinned.choices or layout.flags:
-        return found, packing
-    as_wrong = found.model_copy(
-        update={"choices": (), "wrong": tuple(layout.choices), "key": layout.keys[0]}
-    )
-    only_wrong = holds_only_wrong_answers(rows, layout)
-    if only_wrong is None:
-        doubt = f'"{layout.keys[0]}" can be the place of a choice, or one more answer beside them'
-        raise UnclearColumnsError(f"{doubt} (for a place, set only key_reading)", as_wrong)
-    return as_wrong if only_wrong else found, None
 
 
 def _layout(names: tuple[str, ...], found: Pinned, pinned: Pinned) -> Layout:

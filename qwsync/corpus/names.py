@@ -1,4 +1,8 @@
-"""What a heading or JSON key means, in English, German, French and Spanish."""
+"""What a heading or JSON key means.
+
+Names in English, German, French and Spanish decide. Words of other languages are only hints, which
+the content must bear out.
+"""
 
 import re
 import unicodedata
@@ -88,6 +92,20 @@ _ROLES = {
     "code": ("(?:question|source)?code(?:snippet|block|text|content|example)?|snippet",),
     "image": ("(?:question)?(?:image|img|picture)(?:url|link|file)?|bild|imagen",),
 }
+_KEY_HINT = re.compile(
+    "(?<!in)(?:corr?e[ck]?t|corrett|right)|richtig|answer|antwo|solu[tzc]|lo?e?sung|^key|^ok$|gabarito"
+    "|giust|esatt|rispost|respost|respuest|reponse|juist|poprawn|prawid|spravn|dogru|cevap|helyes"
+    "|kunci|jawab|benar|dapan|odpow|правил|верн|ответ|відпов|答案|答え|正确|正確|正解|정답"
+)
+_ANSWER_WORD = "answer|antwo|rispost|respost|respuest|reponse|odpow|cevap|jawab|ответ|відпов|答案"
+_STEM_HINT = re.compile(
+    "quest|frage|domand|pergunt|pregunt|enunci|pytani|vraag|otazk|kerdes|soru|soal|pertanyaan|cauhoi"
+    "|intrebar|fraga|kysymys|вопрос|питан|题目|題目|题干|題幹|问题|問題|문제|سوال"
+)
+_MEASURE = re.compile(
+    "point|punkt|punt[io]|ponto|score|mark|weight|gewicht|time|zeit|sec|level|livell|stufe|diff"
+    "|page|seite|pagin|week|round|chapter|kapitel|unit|lesson|order|rank|rating|value|count|балл"
+)
 PLAIN_ANSWER = 1  # the rank of `Answer` among keys; where it repeats, it heads the choices
 _PATTERNS = [
     (role, rank, re.compile(pattern))
@@ -158,3 +176,24 @@ def _without_hints(name: str) -> Meaning | None:
             if match := pattern.fullmatch(word):
                 return Meaning(role, rank, match.groupdict().get("label"))
     return None
+
+
+def hints_at_key(name: str) -> bool:
+    """Whether a name has a word for "right" or "answer" in it."""
+    word = compact(name)
+    return bool(_KEY_HINT.search(word)) and not re.search("user|student|given|count|wrong", word)
+
+
+def is_right_answer(name: str) -> bool:
+    """Whether a name is little more than the words for "right" and "answer"."""
+    rest, count = re.subn(_ANSWER_WORD, "", compact(name), count=1)
+    return bool(count) and (not rest or (len(rest) < 13 and bool(_KEY_HINT.search(rest))))
+
+
+def hints_at_stem(name: str) -> bool:
+    return bool(_STEM_HINT.search(compact(name)))
+
+
+def names_a_measure(name: str) -> bool:
+    """Whether a name is one for points, levels or other small numbers."""
+    return bool(_MEASURE.search(compact(name)))

@@ -1,47 +1,47 @@
-"""Choices that their column's name misdescribes: packed into one cell, or only the wrong ones.
+"""Choices that no heading describes: packed into one cell, beside flags, or only the wrong ones.
 
-In both cases the keys of the whole table show it, and one row alone can't.
+The whole table shows it, and one row alone can't.
 """
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
 
-from qwsync.corpus.choices import Choices, choices_of, items_of
+from qwsync.corpus.choices import Choices, choices_of, items_of, label_starts
+from qwsync.corpus.columns import NUMBER, Column, Values, share
 from qwsync.corpus.keys import fits_of, names_several
 from qwsync.corpus.layout import Layout
 from qwsync.corpus.records import BadCell, RecordError, text_of
+from qwsync.corpus.vocabulary import is_flag, is_set
 
-_SEPARATORS = tuple(
-    map(re.compile, (r"[,;]?\s(?=\(?[B-Hb-h][.)]\s)", ";", ", ", ",", " / ", ":::", "#"))
-)
-_NUMBER = re.compile(r"[-+−]?[0-9][0-9.,/]*")
+Reshape = Callable[[Values], dict[str, object]]  # gives a row with its choices as one list
+
+_AT_LABELS = "A. B."
+_SEPARATORS = (_AT_LABELS, ";", ", ", ",", " / ", ":::", "#")
 _LABEL = re.compile(r"\W*+(?:\w+ )?\w\W*|\W*+\w[.):]\s.*", re.S)
 
 
-@dataclass(frozen=True)
-class Packing:
-    name: str
-    separator: re.Pattern[str]
-    most: int | None  # where keys count places, a cell with more parts was split inside a choice
-
-    def unpacked(self, values: Mapping[str, object]) -> dict[str, object]:
-        cell = values.get(self.name)
-        if not isinstance(cell, str):
-            return dict(values)
-        parts = _parts(cell, self.separator)
-        if self.most and len(parts) > self.most:
-            reason = "the cell of choices has more parts than in other rows; part them with |"
-            return {**values, self.name: BadCell(reason)}
-        return {**values, self.name: parts}
+def _parts(cell: str, separator: str) -> list[str]:
+    if separator != _AT_LABELS:
+        return [part.strip() for part in cell.rstrip(",; ").split(separator)]
+    first, starts = label_starts(cell)
+    cuts = [0, *starts[1:], None] if first == "a" and not starts[0] else [0, None]
+    return [cell[start:end].rstrip(",; ").strip() for start, end in pairwise(cuts)]
 
 
-def _parts(cell: str, separator: re.Pattern[str]) -> list[str]:
-    return [part.strip() for part in separator.split(cell.rstrip(",; "))]
+def _unpacked(name: str, separator: str, most: int | None, values: Values) -> dict[str, object]:
+    """A cell with more than `most` parts was split inside a choice."""
+    cell = values.get(name)
+    if not isinstance(cell, str):
+        return dict(values)
+    parts = _parts(cell, separator)
+    reason = "the cell of choices has more parts than in other rows; part them with |"
+    return {**values, name: BadCell(reason) if most and len(parts) > most else parts}
 
 
-def packing_of(rows: Sequence[Mapping[str, object]], name: str, key: str) -> Packing | None:
+def packing_of(rows: Sequence[Values], name: str, key: str) -> Reshape | None:
     """The separator under which nearly every row has like numbers of choices, and its key one."""
     pairs = [(row.get(name), row.get(key)) for row in rows]
     cells = [(c, k.strip()) for c, k in pairs if isinstance(c, str) and isinstance(k, str) and c]
@@ -52,7 +52,7 @@ def packing_of(rows: Sequence[Mapping[str, object]], name: str, key: str) -> Pac
         return None
     best, best_score = None, (0, 0)
     for separator in _SEPARATORS:
-        if not any(separator.search(cell) for cell, _ in cells[:5]):
+        if not any(len(_parts(cell, separator)) > 1 for cell, _ in cells[:5]):
             continue
         split = [(_parts(cell, separator), text) for cell, text in cells]
         fits = [fits_of(text, Choices(parts)) for parts, text in split if len(parts) > 1 and text]
@@ -61,14 +61,35 @@ def packing_of(rows: Sequence[Mapping[str, object]], name: str, key: str) -> Pac
         )
         score = (sum(map(bool, fits)), alike)
         if score[0] >= 0.9 * len(cells) and score > best_score:
+            # A key that is a text confirms its own row's split; a place does not.
             is_text = sum("text" in fit for fit in fits) == score[0]
-            may_be_prose = "," in separator.pattern[:1]
-            most = usual if may_be_prose or (not is_text and alike * 3 >= len(cells) * 2) else None
-            best, best_score = Packing(name, separator, most and max(most, 4 * is_text)), score
+            is_even = not is_text and alike * 3 >= len(cells) * 2
+            may_split_choice = separator[0] == "," or (is_even and separator != _AT_LABELS)
+            most = (usual if is_even else max(usual, 4)) if may_split_choice else None
+            best, best_score = partial(_unpacked, name, separator, most), score
     return best
 
 
-def holds_only_wrong_answers(rows: Sequence[Mapping[str, object]], layout: Layout) -> bool | None:
+def flags_beside(columns: Sequence[Column]) -> Reshape | None:
+    """For a column of flags after each choice, or as many flags as choices after the last."""
+    flags = [one for one in columns if share(map(is_flag, one.filled)) > 0.9]
+    steps = {after.at - before.at for before, after in pairwise(flags)}
+    distance = 1 if steps == {2} else len(flags) if steps == {1} and len(flags) > 2 else 0
+    if not distance or flags[0].at <= distance:
+        return None
+    rows = zip(*(one.texts for one in flags), strict=True)
+    if share(sum(map(is_set, row)) == 1 for row in rows) <= 0.5:
+        return None
+    return partial(_flagged, {columns[one.at - distance].name: one.name for one in flags})
+
+
+def _flagged(flag_of: dict[str, str], values: Values) -> dict[str, object]:
+    choices = [{"text": values.get(name), "correct": values.get(flag_of[name])} for name in flag_of]
+    first, *gone = [*flag_of, *flag_of.values()]
+    return {n: choices if n == first else value for n, value in values.items() if n not in gone}
+
+
+def holds_only_wrong_answers(rows: Sequence[Values], layout: Layout) -> bool | None:
     """Whether the key is one more answer beside the choices. None if it may as well be a place."""
     kinds: Counter[str] = Counter()
     for row in rows:
@@ -91,8 +112,8 @@ def _relation(key: str, choices: Choices) -> str:
     if not key or not texts:
         return "none"
     fits = fits_of(key, choices)
-    if _NUMBER.fullmatch(key) and "text" not in fits:
-        if sum(bool(_NUMBER.fullmatch(text)) for text in texts) * 2 > len(texts):
+    if NUMBER.fullmatch(key) and "text" not in fits:
+        if sum(bool(NUMBER.fullmatch(text)) for text in texts) * 2 > len(texts):
             return "number among numbers" if fits else "further answer"
         return "names a choice" if len(key) < 3 else "none"
     if fits or names_several(key, choices) or _LABEL.fullmatch(key):

@@ -54,7 +54,8 @@ ZIP = b"PK\x03\x04"
 # Stands in a JSON string for a backslash that can be LaTeX or a line break. No real text has it.
 UNCLEAR_ESCAPE = "\udbff\udbfe"
 _ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030", "big5", "cp932", "cp949"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("gb18030", "big5", "cp932", "cp949"),
     *(f"cp{page}" for page in range(1250, 1257)),
 )
 _LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
@@ -97,6 +98,11 @@ class Record:
     prompts: Sequence[dict[str, object]] = ()  # of a matching item: the values of a question each
 
 
+def sound_values(records: Iterable[Record]) -> list[dict[str, object]]:
+    """Of the records that can show what the columns hold."""
+    return [one.values for one in records if not one.problem and any(one.values.values())]
+
+
 @dataclass
 class Part:
     """Records whose keys are read alike: a sheet, or a whole file."""
@@ -132,10 +138,7 @@ class Source:
     @cached_property
     def decoded(self) -> tuple[str, str]:
         """The text and the encoding that gave it."""
-        from chardet import detect
-
-        found = detect(self.data, max_bytes=len(self.data), include_encodings=_ENCODINGS)
-        encoding = (found["encoding"] or "utf-8").lower()
+        encoding = encoding_of(self.data) or "utf-8"
         return self.data.decode(encoding, errors="replace"), encoding
 
     @property
@@ -168,6 +171,13 @@ class Source:
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError):
             what = "it is damaged, cut short or has a password; save or export it again"
             raise BadFileError(refusal("a workbook or zip archive", what)) from None
+
+
+def encoding_of(data: bytes) -> str | None:
+    from chardet import detect
+
+    found = detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"]
+    return found and found.lower()
 
 
 def refusal(taken_for: str, lacking: str) -> str:

@@ -12,7 +12,8 @@ _TRUTH = {
     **dict.fromkeys(("false", "falsch", "faux", "falso"), False),
 }
 _TRUTH_INITIALS = {"t": True, "w": True, "v": True, "f": False}
-_SET_FLAGS = {"1", "x", "y", "yes", "ja", "oui", "si", "sí", "correct", "✓", "✔", "*"}
+_SET_FLAGS = {"1", "x", "y", "yes", "ja", "oui", "si", "sí", "correct", "right", "✓", "✔", "*"}
+_UNSET_FLAGS = {"0", "no", "nein", "non", "incorrect", "wrong"}
 _DIFFICULTIES = {
     **dict.fromkeys(("leicht", "einfach", "facile", "facil"), "easy"),
     **dict.fromkeys(("medium", "mittel", "moyen", "moyenne", "medio", "media"), "normal"),
@@ -48,20 +49,6 @@ _CATCH_ALL = re.compile(
     r"|(?:tod[oa]s|ningun[oa]|ambas) .{0,30}(?:anteriores|correctas?|opciones).{0,30}",
     re.I,
 )
-_KEY_HINT = re.compile(
-    "(?<!in)(?:corr?e[ck]?t|corrett|right)|richtig|answer|antwo|solu[tzc]|lo?e?sung|^key|gabarito"
-    "|giust|esatt|rispost|respost|respuest|reponse|juist|poprawn|prawid|spravn|dogru|cevap|helyes"
-    "|kunci|jawab|benar|dapan|odpow|правил|верн|ответ|відпов|答案|答え|正确|正確|正解|정답"
-)
-_ANSWER_WORD = "answer|antwo|rispost|respost|respuest|reponse|odpow|cevap|jawab|ответ|відпов|答案"
-_STEM_HINT = re.compile(
-    "quest|frage|domand|pergunt|pregunt|enunci|pytani|vraag|otazk|kerdes|soru|soal|pertanyaan|cauhoi"
-    "|intrebar|fraga|kysymys|вопрос|питан|题目|題目|题干|題幹|问题|問題|문제|سوال"
-)
-_MEASURE = re.compile(
-    "point|punkt|punt[io]|ponto|score|mark|weight|gewicht|time|zeit|sec|level|livell|stufe|diff"
-    "|page|seite|pagin|week|round|chapter|kapitel|unit|lesson|order|rank|rating|value|count|балл"
-)
 
 
 def truth(text: str, *, initials: bool = False) -> bool | None:
@@ -84,25 +71,9 @@ def is_stock_choice(choice: str) -> bool:
     return choice.lower() in ("yes", "no") or truth(choice) is not None or is_catch_all(choice)
 
 
-def hints_at_key(word: str) -> bool:
-    """Whether a compact name has a word for "right" or "answer" in it. The content must agree."""
-    return bool(_KEY_HINT.search(word)) and not re.search("user|student|given|count|wrong", word)
-
-
-def is_right_answer(word: str) -> bool:
-    """Whether a compact name is little more than the words for "right" and "answer"."""
-    rest, count = re.subn(_ANSWER_WORD, "", word, count=1)
-    return bool(count) and (not rest or (len(rest) < 13 and bool(_KEY_HINT.search(rest))))
-
-
-def hints_at_stem(word: str) -> bool:
-    """Whether a compact name has a word for "question" in it. The content must agree."""
-    return bool(_STEM_HINT.search(word))
-
-
-def names_a_measure(word: str) -> bool:
-    """Whether a compact name is one for points, levels or other small numbers."""
-    return bool(_MEASURE.search(word))
+def is_flag(text: str) -> bool:
+    """Whether a text says only that a choice is right, or that it is wrong."""
+    return is_set(text) or text.lower() in _UNSET_FLAGS or truth(text) is False
 
 
 def is_set(flag: str) -> bool:

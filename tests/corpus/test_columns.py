@@ -102,6 +102,15 @@ def test_the_first_answer_is_right_only_if_pinned(read):
         "Domanda;Risposta esatta;Risposta 2;Risposta 3\nVis?;Karper;Pad;Mot\nVogel?;Mus;Bij;Eik\n",
         "题号,题目,选项A,选项B,答案,备注\n1,哪个是鱼,Pad,Karper,B,鲤鱼有鳃的\n2,哪个是鸟,Mus,Bij,A,麻雀有羽毛\n",
         "MCQ,Choices,Key\nVis?,a-> Pad || b-> Karper || c-> Mot,b\nVogel?,Mus || Bij || Eik,a\n",
+        "Question,Options,Answer\nVis?,A. J. Pad B. Karper,B\nVogel?,A. Mus B. F. Bij C. Eik,A\n",
+        "Vraag,Keuze A,Keuze B,Goed,Uitleg\nVis?,Pad,Karper,B,Ja, zo.\nVogel?,Mus,Bij,A,Ja, zo.\n",
+        "Question,Svar 1,Rätt 1,Svar 2,Rätt 2\nVis?,Pad,0,Karper,1\nVogel?,Mus,1,Bij,0\n",
+        "Een vis?,Pad,Karper,Mot,0,1,0\nEen vogel?,Mus,Bij,Eik,1,0,0\n",
+        '{"Vis?": {"options": ["Pad", "Karper"], "answer": "B"}, "Vogel?": ["*Mus", "Bij"]}',
+        '[{"q": "Vis?", "answer": ["Pad", "Karper"], "correct": "Karper"},'
+        ' {"q": "Vogel?", "answer": ["Mus", "Bij"], "correct": "Mus"}]',
+        '[{"q": "Vis?", "answers": ["Pad", "Karper"], "correct": [false, true]},'
+        ' {"q": "Vogel?", "answers": [["Mus", true], ["Bij", false]]}]',
         'Een vis?,"Pad;Karper;Mot",Karper\nEen vogel?,"Mus;Bij;Vlieg",Mus\n',
         'Question,Options,Answer\nVis?,"Pad, Karper, Mot",Karper\nVogel?,"Mus, Bij, Eik",Mus\n',
     ],
@@ -109,6 +118,18 @@ def test_the_first_answer_is_right_only_if_pinned(read):
 def test_layouts_that_only_the_content_shows(read, text):
     outcome = read(text, "pack.csv")
     assert (outcome.answers, outcome.messages) == (["Karper", "Mus"], "")
+
+
+def test_a_choice_column_that_only_late_rows_fill_is_kept(read):
+    rows = "".join(f"Wat is {n}?,x{n},y{n},,{'AB'[n % 2]}\n" for n in range(250))
+    outcome = read(f"Vraag,Keuze A,Keuze B,Keuze C,Goed\n{rows}Laatste?,x,y,z,A\n", "pack.csv")
+    assert outcome.asked[-1] == ("Laatste?", ["x", "y", "z"], "x")
+
+
+def test_a_named_file_whose_records_all_fail_says_how_it_was_read(read):
+    outcome = read("Question,A,B,Answer\nOne?,x,y,\n", "pack.csv")
+    assert outcome.rules == ["record_unreadable", "file_without_questions"]
+    assert "it was read as csv" in outcome.messages
 
 
 def test_a_catch_all_stays_last_when_answers_are_shuffled(read):

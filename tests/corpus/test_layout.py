@@ -82,7 +82,7 @@ OBJECTS = {
 
 
 @pytest.mark.parametrize("name", TABLES)
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
 def test_tables(read, name, encoding):
     outcome = read(TABLES[name].encode(encoding))
     assert (outcome.asked, outcome.messages) == ([(STEM, CHOICES, "Carp")], "")

@@ -6,8 +6,8 @@ from pathlib import Path
 from string import ascii_uppercase
 
 from qwsync.core.question import Question
-from qwsync.corpus.formats.choice_lines import Line, role_of
 from qwsync.corpus.formats.typed import read_lines
+from qwsync.corpus.formats.typed_lines import Line, role_of
 from qwsync.corpus.records import Part, Source, lines_of, tidied
 from qwsync.corpus.writing import Home, Outgoing, Writer, unaskable, write_blocks
 

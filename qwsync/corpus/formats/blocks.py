@@ -8,8 +8,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from qwsync.corpus.columns import share
 from qwsync.corpus.formats.nested import are_questions
 from qwsync.corpus.formats.table import Row, unnamed_records
+from qwsync.corpus.formats.typed_lines import NUMBERED, RULE, without_marks
 from qwsync.corpus.layout import layout_of
 from qwsync.corpus.names import meaning_of, repeated
 from qwsync.corpus.records import (
@@ -23,8 +25,8 @@ from qwsync.corpus.records import (
 )
 from qwsync.corpus.vocabulary import asks
 
-_LINES_A_QUESTION = range(4, 13)
-_RULE = re.compile(r"[-=_*#~]{3,}")
+_LINES_A_QUESTION = range(3, 13)
+_BARE_LABEL = re.compile("^([A-Ha-h]) ")
 _FIELD = re.compile(r"([^\W\d][\w ]{0,30}?)\s*+[:=]\s*+(.*)")
 _Lines = list[tuple[int, str]]
 
@@ -33,11 +35,11 @@ def read_blocks(source: Source) -> list[Part] | None:
     if source.ending not in ("", ".txt", ".text", ".dat", ".md", ".csv", ".quiz"):
         return None
     numbered = enumerate(map(str.strip, lines_of(source.text)), 1)
-    lines = [(number, "" if _RULE.fullmatch(text) else text) for number, text in numbered]
+    lines = [(number, "" if RULE.fullmatch(text) else text) for number, text in numbered]
     filled = [line for line in lines if line[1]]
     records: Iterable[Record] | None = _named_fields(filled, source) or _tagged(filled, source)
     for blocks in _ways_to_part(lines, filled) if records is None else ():
-        rows = [Row(block[0][0], [text for _, text in block]) for block in blocks]
+        rows = _rows(blocks)
         if len(rows) > 1 and (records := unnamed_records(rows, source.pinned)):
             break
     return [Part("text", records)] if records else None
@@ -47,7 +49,10 @@ def _ways_to_part(lines: _Lines, filled: _Lines) -> Iterator[list[_Lines]]:
     """At blank lines, or else after every so many lines."""
     if not any(asks(text) for _, text in filled[:SAMPLE_RECORDS]):
         return
-    yield [list(block) for has_text, block in groupby(lines, lambda x: bool(x[1])) if has_text]
+    blocks = [list(block) for has_text, block in groupby(lines, lambda x: bool(x[1])) if has_text]
+    if len(blocks) > 1 and len(blocks[0]) == len(blocks[1]) + 1 and blocks[0][0][1].isdecimal():
+        blocks[:1] = [blocks[0][:1], blocks[0][1:]]  # the count of the questions
+    yield blocks
     for start in range(3):  # a title or a count may come first
         for step in _LINES_A_QUESTION:
             firsts = range(start, min(len(filled), SAMPLE_RECORDS * step), step)
@@ -56,6 +61,24 @@ def _ways_to_part(lines: _Lines, filled: _Lines) -> Iterator[list[_Lines]]:
             stems = (filled[at + filled[at][1].isdecimal()][1] for at in firsts)  # past a number
             if sum(map(asks, stems)) * 2 > len(firsts):
                 yield [filled[at : at + step] for at in range(start, len(filled), step)]
+
+
+def _rows(blocks: list[_Lines]) -> list[Row]:
+    """Running numbers go. Labels and marks of any kind become those that tables have."""
+    each = [[text for _, text in block] for block in blocks]
+    whole = [texts for texts in each if len(texts) > 2]
+    numbered = [NUMBERED.match(texts[0]) for texts in whole]
+    if all(found and found.end() < len(found.string) for found in numbered):
+        for texts in whole:
+            texts[0] = NUMBERED.sub("", texts[0], count=1)
+    if all((texts[1][:2] + texts[2][:2]).lower() == "a b " for texts in whole):
+        for texts in whole:
+            texts[1:] = [_BARE_LABEL.sub(r"\1) ", text) for text in texts[1:]]
+    if share(len(without_marks(texts[1:])[1]) == 1 for texts in whole[:SAMPLE_RECORDS]) >= 0.8:
+        for texts in whole:
+            choices, marked = without_marks(texts[1:])
+            texts[1:] = [f"*{text}" if at in marked else text for at, text in enumerate(choices)]
+    return [Row(block[0][0], list(texts)) for block, texts in zip(blocks, each, strict=True)]
 
 
 def _tag_and_text(line: str) -> tuple[str, str]:

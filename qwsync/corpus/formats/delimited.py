@@ -19,7 +19,7 @@ from qwsync.corpus.records import (
 )
 
 _DELIMITERS = ",;\t|"
-_RARE_DELIMITERS = "#~^"
+_RARE_DELIMITERS = "#~^:"
 _DOCUMENTS = (".md", ".markdown", ".rst", ".html", ".htm", ".yaml", ".yml")
 _OTHER_FORMAT = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"|<\?xml')  # JSON or XML under a table's ending
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n])', re.I)
@@ -81,7 +81,7 @@ def _delimiter(head: str, pinned: Pinned) -> str | None:
         return min(headers)[2]
     # Where tabs or semicolons make a wide, even table, its commas are text.
     even = [mark for mark in tables if mark in ";\t" and _is_wide_and_even(tables[mark])]
-    return next((mark for mark in even or tables if unnamed_records(tables[mark], pinned)), None)
+    return next((m for m in even or tables if unnamed_records(tables[m], pinned, m)), None)
 
 
 def _is_wide_and_even(rows: list[Row]) -> bool:

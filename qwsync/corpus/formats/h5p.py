@@ -21,8 +21,10 @@ from qwsync.corpus.records import (
 
 _LAYOUT = Layout("question", choices=["answers"], keys=["correct"], wrong=["other answers"])
 _SIGN = re.compile(
-    r'"(?:library"\s*+:\s*+"H5P\.|tipsAndFeedback"|subContentId"|timeoutCorrect"|trueText")'
+    r'"(?:library"\s*+:\s*+"H5P\.|(?:tipsAndFeedback|subContentId|timeoutCorrect|trueText)"'
+    r'|(?:behaviour|overallFeedback)"\s*+:\s*+[{\[])'
 )
+_HTML_STEM = re.compile(r'"question"\s*+:\s*+"<(?:p|div)>')
 _OTHER_TASKS = (
     *("Blanks", "AdvancedBlanks", "DragQuestion", "DragText", "MarkTheWords", "Essay", "Summary"),
     *("MultiMediaChoice", "ImageHotspotQuestion", "OpenEndedQuestion", "FreeTextQuestion"),
@@ -32,7 +34,8 @@ _Params = dict[str, Any]
 
 
 def read_h5p(source: Source) -> list[Part] | None:
-    return _parts(source) if _SIGN.search(source.text) else None
+    is_named = source.name.endswith("content.json") and _HTML_STEM.search(source.text)
+    return _parts(source) if is_named or _SIGN.search(source.text) else None
 
 
 def read_h5p_package(source: Source) -> list[Part] | None:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from qwsync.corpus.formats.choice_lines import RULE, Line
 from qwsync.corpus.formats.table import Cell, records_of, row_of
 from qwsync.corpus.formats.typed import read_lines
+from qwsync.corpus.formats.typed_lines import RULE, Line
 from qwsync.corpus.records import HEAD_CHARACTERS, Part, Source, entities_decoded
 
 _SIGN = re.compile(r"^ *+(?:#{1,6} |(?:[0-9]+\. |- )?\*\*\w|- \[[ xX]\]|\|.*\| *$)", re.M)
@@ -16,7 +16,7 @@ _MAY_HOLD_QUESTIONS = re.compile(r"[?？]|__|\bb[.):]\W|\[x\]|\| *(?:question|fr
 _CODE = r"(?P<code>``[^\n]{1,500}?``|`[^`\n]{1,500}+`)"
 _MARKUP = re.compile(
     rf"{_CODE}|(?<!\w)\*\*(?=\S)(?P<bold>(?:(?!\*\*).){{1,2000}}+)\*\*|\\(?P<escaped>[_*<>|.#])"
-    r"|<summary\b[^:\n]{0,200}?</summary>|</?(?:details|summary|p|b|strong|br)\b[^<>]{0,40}>"
+    r"|<summary\b[^:\n]{0,200}?</summary>|</?(?:details|summary|p|b|strong|br|div)\b[^<>]{0,40}>"
     r"|(?P<entity>&#?\w{1,32};)"
 )
 _ALL_BOLD = re.compile(r"[^*]{0,12}(?:\* +)?\*\*[^*].*\*\*\W{0,3}")
@@ -24,6 +24,7 @@ _QUOTE = re.compile(r"^(?: {0,3}> ?(?=\S\S|$)| {4,8}> (?=[^\W\d]))")
 _FOLDED_ANSWER = re.compile(
     r"<summary\b[^?\n]{0,80}?\b(?:answer|solution)\b[^?:\n]{0,40}</summ", re.I
 )
+_ADMONITION = re.compile(r"\s*+(?:\?\?\?|!!!)\+? .{0,40}\b(?:answer|solution)\b", re.I)  # MkDocs
 _LINK_IN_PAGE = re.compile(r"\W{0,4}\[[^\]]{1,60}\]\(#[\w-]*\)\W{0,4}")  # such as Back to top
 
 
@@ -41,9 +42,23 @@ def read_markdown(source: Source) -> list[Part] | None:
     text = text.replace("#\xa0", "# ")  # as copied from a web page
     tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
     lines = text.split("\n")
+    _count_up(lines, tokens)
     return read_lines(list(_lines(lines, tokens)), source, "markdown") or _table(
         tokens, sum(map(bool, lines)), source
     )
+
+
+def _count_up(lines: list[str], tokens: list[Any]) -> None:
+    """A list whose items are all typed as `1.` is shown as 1, 2, 3."""
+    counts: dict[int, int] = {}  # of the open list at each level
+    for token in tokens:
+        if token.type == "ordered_list_open":
+            counts[token.level + 1] = 0
+        elif token.type == "list_item_open" and token.info:
+            counts[token.level] += 1
+            if token.info == "1":
+                at = token.map[0]
+                lines[at] = lines[at].replace("1", str(counts[token.level]), 1)
 
 
 def _plain(text: str) -> str:
@@ -74,6 +89,8 @@ def _lines(lines: list[str], tokens: list[Any]) -> Iterator[Line]:
             yield from [line] if line.kind != "dropped" else []
         elif RULE.fullmatch(text):
             yield Line(at + 1, "---")
+        elif _ADMONITION.match(text):
+            yield Line(at + 1, "Answer", "note")
         elif not _LINK_IN_PAGE.fullmatch(text):
             if _FOLDED_ANSWER.search(text):
                 is_answer = True

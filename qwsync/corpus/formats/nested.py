@@ -7,11 +7,13 @@ from functools import lru_cache
 from typing import Any
 
 from qwsync.config import Pinned
-from qwsync.corpus.columns import holds_questions
+from qwsync.corpus.by_content import holds_questions
+from qwsync.corpus.columns import share
 from qwsync.corpus.formats.opentdb import decode_opentdb
 from qwsync.corpus.layout import Layout, layout_of
 from qwsync.corpus.names import meaning_of
 from qwsync.corpus.records import SAMPLE_RECORDS, NoCorpusError, Part, Record, RecordError
+from qwsync.corpus.vocabulary import asks
 
 _layout_of = lru_cache(maxsize=256)(layout_of)
 
@@ -41,8 +43,9 @@ def objects_in(value: object) -> list[dict[str, Any]]:
 
 
 def are_questions(records: list[Record], pinned: Pinned) -> bool:
-    """Whether records under unknown names hold questions, to judge by their content."""
-    return holds_questions([record.values for record in records if record.values], pinned)
+    """Whether records hold questions, to judge by their content if their names are unknown."""
+    is_named = bool(records) and layout_in(records[0], pinned).is_complete
+    return is_named or holds_questions([one.values for one in records if one.values], pinned)
 
 
 def _groups_by_content(document: object, pinned: Pinned) -> list[tuple[str, list[Any]]]:
@@ -116,7 +119,7 @@ def _groups(value: object, path: str, pinned: Pinned) -> Iterator[tuple[str, lis
     """Each list of questions, or object of them by id, with its path."""
     if not isinstance(value, list | dict):
         return
-    items = value if isinstance(value, list) else list(value.values())
+    items = value if isinstance(value, list) else _by_stem(value, pinned) or list(value.values())
     can_be_group = isinstance(value, list) or all(isinstance(item, dict) for item in items)
     if can_be_group and any(_is_question(item, pinned, isinstance(value, list)) for item in items):
         yield path, items
@@ -126,6 +129,18 @@ def _groups(value: object, path: str, pinned: Pinned) -> Iterator[tuple[str, lis
     else:
         for name, item in value.items():
             yield from _groups(item, f"{path}.{name}" if path else name, pinned)
+
+
+def _by_stem(value: dict[str, object], pinned: Pinned) -> list[object]:
+    """The questions of an object whose names are their stems."""
+    if share(asks(name) and isinstance(one, list | dict) for name, one in value.items()) < 0.5:
+        return []
+    if any(_is_question(one, pinned) for one in value.values()):
+        return []
+    return [
+        {"question": stem} | (item if isinstance(item, dict) else {"choices": item})
+        for stem, item in value.items()
+    ]
 
 
 def _is_question(item: object, pinned: Pinned, nested: bool = True) -> bool:

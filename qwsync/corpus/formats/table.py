@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice, repeat
 
 from qwsync.config import Pinned
-from qwsync.corpus.columns import holds_questions, numbered_names
+from qwsync.corpus.by_content import UnclearColumnsError, fields_of, holds_questions
+from qwsync.corpus.columns import numbered_names
 from qwsync.corpus.formats.opentdb import OPENTDB_NAMES, decode_opentdb
 from qwsync.corpus.formats.plugins import from_sensei, is_sensei
 from qwsync.corpus.formats.sheet import is_export, unguarded
@@ -22,8 +23,9 @@ from qwsync.corpus.records import (
     BadFileError,
     Record,
     RecordError,
+    sound_values,
 )
-from qwsync.corpus.vocabulary import asks
+from qwsync.corpus.vocabulary import asks, is_flag
 
 Cell = str | BadCell
 
@@ -82,7 +84,7 @@ def records_of(rows: list[Row], pinned: Pinned, delimiter: str = "") -> Iterable
     """None if the rows are no table of questions."""
     at = header_at(rows, pinned)
     if at is None:
-        return unnamed_records(rows, pinned)
+        return unnamed_records(rows, pinned, delimiter)
     header, body = rows[at].cells, rows[at + 1 :]
     if _is_own_header(header):
         return _under(header, body)
@@ -90,8 +92,7 @@ def records_of(rows: list[Row], pinned: Pinned, delimiter: str = "") -> Iterable
         header, body = joined, body[1:]
     if body and _is_guidance(body[0].cells, pinned):
         body = body[1:]
-    if delimiter:
-        _rejoin_last_cells(header, body, delimiter, pinned)
+    body = _with_last_cells_joined(header, body, delimiter, pinned)
     records: Iterable[Record] = _stacked(header, body, pinned)
     if OPENTDB_NAMES.issubset(header):
         decode_opentdb(records := list(records))
@@ -100,27 +101,40 @@ def records_of(rows: list[Row], pinned: Pinned, delimiter: str = "") -> Iterable
     return records
 
 
-def _rejoin_last_cells(header: list[Cell], body: list[Row], delimiter: str, pinned: Pinned) -> None:
-    """Mend rows that are too wide only because their last cell, free text, has the delimiter."""
-    names = _headings(header)
-    layout, last = layout_of(names, pinned), len(header) - 1
-    asked = [layout.stem or "", *layout.choices, *layout.wrong]
+def _with_last_cells_joined(
+    header: list[Cell], body: list[Row], delimiter: str, pinned: Pinned
+) -> list[Row]:
+    """Mends rows that are too wide only because their last cell, free text, has the delimiter."""
+    if not delimiter or all(len(row.cells) <= len(header) for row in body):
+        return body
+    names, last = _headings(header), len(header) - 1
+    sample = [dict(zip(names, row.cells, strict=False)) for row in body[:SAMPLE_RECORDS]]
+    try:
+        layout = layout_of(names, fields_of(sample, pinned)[0])
+    except UnclearColumnsError:
+        return body
     is_free = names[last] in (*layout.extras, *map(layout.details.get, ("explanation", "source")))
     if not (is_free and layout.is_complete and layout.keys and not layout.wrong):
-        return
+        return body
     key = names.index(layout.keys[0])
-    if any(names.index(name) > key for name in asked):
-        return  # only a key that comes after them shows that they have not shifted
-    for row in body:
+    if any(names.index(name) > key for name in (layout.stem or "", *layout.choices)):
+        return body  # only a key that comes after them shows that they have not shifted
+
+    def joined(row: Row) -> Row:
         extra = len(row.cells) - len(header)
         if extra <= 0 or not row.line or any(map(_is_code, row.cells[key + 1 : key + 1 + extra])):
-            continue
+            return row
         pieces = row.line.rstrip().rstrip(delimiter).split(delimiter)[-1 - extra :]
-        if [piece.strip() for piece in pieces] == row.cells[last:]:
-            row.cells[last:] = [delimiter.join(pieces).strip()]
+        if [piece.strip() for piece in pieces] != row.cells[last:]:
+            return row
+        return replace(row, cells=[*row.cells[:last], delimiter.join(pieces).strip()])
+
+    return list(map(joined, body))
 
 
-def unnamed_records(rows: list[Row], pinned: Pinned) -> Iterable[Record] | None:
+def unnamed_records(
+    rows: list[Row], pinned: Pinned, delimiter: str = ""
+) -> Iterable[Record] | None:
     """The records of a table whose header is unknown or absent, if they hold questions."""
     head = rows[:SAMPLE_RECORDS]
     wide = [row for row in head if len(row.cells) > 2 and not _is_banner(row.cells)]
@@ -135,17 +149,21 @@ def unnamed_records(rows: list[Row], pinned: Pinned) -> Iterable[Record] | None:
     below = [row.cells for row in wide if row.number > first.number]
     is_pinned_by_place = UNNAMED.fullmatch(pinned.stem or "")
     if not is_pinned_by_place and _is_header(first.cells, below):
-        records = _under(first.cells, rows[head.index(first) + 1 :])
+        body = rows[head.index(first) + 1 :]
+        records = _under(first.cells, _with_last_cells_joined(first.cells, body, delimiter, pinned))
     else:
         records = _headless(rows, first.number, usual, [first.cells, *below])
     sample = list(islice(records, SAMPLE_RECORDS))
-    values = [record.values for record in sample if record.values and not record.problem]
-    return chain(sample, records) if holds_questions(values, pinned) else None
+    return chain(sample, records) if holds_questions(sound_values(sample), pinned) else None
 
 
 def _is_code(cell: Cell) -> bool:
     """Whether a cell is a bare letter or a small number, as most keys are."""
     return isinstance(cell, str) and bool(_CODE.fullmatch(cell))
+
+
+def _ends_in_key(cells: list[Cell]) -> bool:
+    return _is_code(cells[-1]) or (cells[-1] in cells[1:-1] and not is_flag(str(cells[-1])))
 
 
 def _ends_in_letter(cells: list[Cell]) -> bool:
@@ -177,14 +195,14 @@ def _headless(
 ) -> Iterator[Record]:
     width = max(map(len, sample))
     require_few_cells(width * len(rows))
-    is_key_last = sum(_is_code(cells[-1]) for cells in sample) * 3 >= len(sample) * 2
+    is_key_last = sum(map(_ends_in_key, sample)) * 3 >= len(sample) * 2
     names = _headings([""] * (usual if is_key_last else width))
     stem = max(range(usual), key=lambda at: sum(asks(str(c[at : at + 1])) for c in sample))
     for row in rows:
         cells, problem = row.cells, row.problem
-        if is_key_last and 3 < len(cells) < usual and _is_code(cells[-1]):  # it has fewer choices
+        if is_key_last and 3 < len(cells) < usual and _ends_in_key(cells):  # it has fewer choices
             cells = [*cells[:-1], *[""] * (usual - len(cells)), cells[-1]]
-        if len(cells) > len(names) and (_is_code(cells[-1]) or not _is_code(cells[usual - 1])):
+        if len(cells) > len(names) and (_ends_in_key(cells) or not _ends_in_key(cells[:usual])):
             problem = "there are more cells than in other rows"
         elif [str(cell).endswith("?") for cell in cells[stem : stem + 3]] == [False, True, False]:
             problem = "the question seems to run over two cells or lines"

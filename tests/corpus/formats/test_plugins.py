@@ -85,6 +85,13 @@ def test_h5p(read, pack):
     assert outcome.left_out == ["unsupported: an H5P task of the type Blanks"]
 
 
+def test_h5p_with_one_task_and_no_library(read):
+    answers = [{"text": f"<div>{text}</div>", "correct": text == "Carp"} for text in FISH[1]]
+    task = {"question": "<p>Which is a fish?</p>", "answers": answers}
+    assert read(json.dumps(task), "content.json").asked == [FISH]
+    assert read(json.dumps(task | {"behaviour": {}})).asked == [FISH]
+
+
 def qti(*scores):
     labels = "".join(
         f'<response_label ident="{text}"><material><mattext>{text}</mattext></material>'

@@ -27,6 +27,17 @@ TEXT = {
     "no labels, a star": ("{stem}\n", "{text}\n", "*{text}\n", "\n"),
     "numbers apart": ("{n}\n{stem}\n", "{text}\n", None, "{K}\n"),
     "tags": ("#Q {stem}\n^ {answer}\n", "{L} {text}\n", None, "\n"),
+    "titles in rules": ("--- Question {n} ---\n{stem}\n", "{L}. {text}\n", None, "ANSWER: {K}\n"),
+    "test bank": ("{n}. {stem}\n", "{l}. {text}\n", None, "\nANS: {K}\tPTS: 1\tDIF: Easy\n\n"),
+    "footer": ("{n}. {stem}\n", "{l}) {text}\n", None, "View Answer\n\nAnswer: {k}\n\n"),
+    "bare labels": ("{stem}\n", "{l} {text}\n", None, "{k}\n\n"),
+    "no labels, numbers": ("{n}. {stem}\n", "{text}\n", None, "Answer: {K}\n\n"),
+    "no labels, a star after": ("{stem}\n", "{text}\n", "{text} *\n", "\n"),
+    "no labels, a plus": ("{stem}\n", "{text}\n", "+{text}\n", "\n"),
+    "packed": ("{stem}\n", "{text};", None, "\n{answer}\n"),
+    "blackboard": ("MC\t{stem}", "\t{text}\tincorrect", "\t{text}\tcorrect", "\n"),
+    "double bars": ("{stem}", "||{text}", None, "||{K}\n"),
+    "colons": ("{stem}", ":{text}", None, ":{K}\n"),
     "fields": ("Question: {stem}\n", "Option {L}: {text}\n", None, "Answer: {K}\n"),
 }
 MARKDOWN = {
@@ -38,6 +49,13 @@ MARKDOWN = {
         "{L}) {text}  \n",
         None,
         "\n**Answer:** {K}) {answer}\n\n---\n\n",
+    ),
+    "ones": ("## Question {n}\n{stem}\n\n", "1. {text}\n", "1. **{text}**\n", "\n"),
+    "mkdocs": (
+        '#### {n}. {stem}\n\n<div class="upper-alpha" markdown>\n\n',
+        "1. {text}\n",
+        None,
+        '</div>\n\n??? question "Show Answer"\n    The correct answer is **{K}**. So it is.\n\n',
     ),
     "folded": (
         "**{stem}**\n\n",
@@ -75,6 +93,16 @@ def test_ways_to_type_a_test(read, name, forms, line_end):
 def test_a_title_between_questions_explains_nothing(read):
     outcome = read(typed("\nPart {n}\n{n}. {stem}\n", "{l}) {text}\n", "{l}) {text}*\n", ""))
     assert (outcome.asked, {one.explanation for one in outcome.questions}) == (ASKED, {None})
+
+
+def test_a_heading_that_names_the_type_is_no_stem(read):
+    text = "### Q1 — Single Choice\n\nA carp is a\n\nA. bird\nB. fish\n\nAnswer: B\n"
+    assert read(text, "test.md").asked == [("A carp is a", ["bird", "fish"], "fish")]
+
+
+def test_a_list_of_letters_is_not_the_choices(read):
+    text = "Which is a fish?\n\nA. Seal\nB. Carp\n\nSuggested\n\n- A\n- B - Correct\n\n"
+    assert read(text * 2, "test.md").asked == []
 
 
 def test_keys_in_a_closing_list(read):

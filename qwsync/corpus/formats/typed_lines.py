@@ -1,21 +1,30 @@
-"""The lines of a typed test that are choices or keys, in the ways that people type them."""
+"""What each line of a typed test is: a choice, a key or a note, as people type them."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from qwsync.corpus import vocabulary
-from qwsync.corpus.names import compact, meaning_of
+from qwsync.corpus.choices import label_starts
+from qwsync.corpus.layout import DETAILS
+from qwsync.corpus.names import hints_at_key, is_right_answer, meaning_of
+from qwsync.corpus.vocabulary import asks
 
 Style = Literal["letters", "boxes", "numbers", "bullets"]
 
-RULE = re.compile(r"\s*+(?:[-=_*~#+─━—] ?){3,}+\s*")
+# A ruled line, perhaps with a title in it.
+RULE = re.compile(
+    r"\s*+(?:(?:[-=_*~#+─━—] ?){3,}+|[-=~─━]{3,}+[^?=\n-][^?\n]{0,60}?[-=~─━]{3,}+)\s*"
+)
 NUMBERED = re.compile(
     r"\s*+(?:(?P<word>(?:q|question|frage|pregunta|domanda|pergunta|quest[ãa]o|soal|câu|вопрос"
     r"|问题)\.?\s?(?:no\.?\s?)?[#№]?)(?P<after_word>[0-9]{1,4})\b\s?[.):：-]?"
     r"|(?:q|question|frage|pregunta|domanda|pergunta|вопрос)\s?[:.]|\?\s"
     r"|\(?(?P<number>[0-9]{1,4})(?:\s?[.):、．](?![0-9])|\s?-\s))\s*+",
+    re.I,
+)
+SETTING = re.compile(
+    r"\W{0,4}(?:(?:score|points?|marks?|weight|time)\s*[:=]\s*[0-9.,]+$|(?:hint|reference)\s*:)",
     re.I,
 )
 _TICKS = "✓✔✅☑√"
@@ -33,6 +42,7 @@ _CHOICE: dict[Style, re.Pattern[str]] = {
     "numbers": re.compile(rf"{_LEAD}\(?(?P<label>[1-9])(?P<stop>\)|\.(?![0-9]))\s*+(?P<text>.+)"),
     "bullets": re.compile(r"(?P<lead>\s*+[-*+•])\s*+(?P<text>.+)"),
 }
+_UNLABELLED = re.compile(r"(?P<lead>\+?)(?P<text>.*)", re.S)
 STYLES = tuple(_CHOICE)
 _MARK_BEFORE = re.compile(rf"[*{_TICKS}]\ufe0f?\s*+|\[[xX]\]\s++")
 _MARK_AFTER = re.compile(
@@ -44,7 +54,6 @@ _MARK_AFTER = re.compile(
 _FIELD = re.compile(r"\W{0,6}?([^\W\d][\w ]{0,40}?)\s*+(?:[:：】]|=+>?|\s[-–]\s|->)\s*+(.*)")
 _ANSWER_IS = re.compile(r"\W{0,6}(?:the )?(?:(?:correct |right )?answer is:?|ans\.)\s*+(.+)", re.I)
 _BARE_LABEL = re.compile(r"\s*+[(\[]?[A-Ha-hА-Еа-е][.)\]]?\s*")
-_INLINE_LABEL = re.compile(r"(?:^|(?<=\s))\(?([A-Ha-h])[.)]\s")
 
 
 class Line(NamedTuple):
@@ -96,6 +105,14 @@ class ChoiceList:
         return texts, places
 
 
+def without_marks(lines: list[str]) -> tuple[list[str], list[int]]:
+    """Choices without labels, and the places of those that had a mark."""
+    parted = [found for line in lines if (found := _UNLABELLED.fullmatch(line))]
+    choices = [TypedChoice(one["text"], one["lead"], "", "", False, 0) for one in parted]
+    texts, places = ChoiceList(choices).marked()
+    return [texts[at] if at in places else line for at, line in enumerate(lines)], places
+
+
 def _above_the_least(counts: list[int]) -> list[bool]:
     least = min(counts)
     return [count > least for count in counts]
@@ -136,16 +153,34 @@ def field_in(line: Line) -> tuple[str, str] | None:
         return meaning.role, value.strip()
     if not found:
         return None
-    word = compact(name)
-    is_key = vocabulary.hints_at_key(word) and (
-        len(value.strip(" .()")) == 1 or vocabulary.is_right_answer(word)
-    )
+    is_key = hints_at_key(name) and (len(value.strip(" .()")) == 1 or is_right_answer(name))
     return "key" if is_key else "", value.strip()
 
 
 def role_of(line: Line) -> str | None:
     named = field_in(line)
     return named[0] if named else None
+
+
+def line_asks(text: str) -> bool:
+    """Unlike a stem in a table, a line above a list often ends in a colon without asking."""
+    return asks(text.rstrip(":"))
+
+
+def is_rule(line: Line) -> bool:
+    return line.kind != "code" and bool(RULE.fullmatch(line.text))
+
+
+def is_note(line: Line) -> bool:
+    """A line such as `Explanation: …` or `SCORE: 5`."""
+    role = role_of(line)
+    is_detail = role in DETAILS and role not in ("passage", "code", "image")
+    return is_detail or (role is not None and bool(SETTING.match(line.text)))
+
+
+def is_shouted(line: Line) -> bool:
+    """A field with an unknown name in capitals, as programs add them to Aiken."""
+    return role_of(line) == "" and line.text.partition(":")[0].isupper() and not asks(line.text)
 
 
 def is_bare_label(line: Line) -> bool:
@@ -165,18 +200,13 @@ def with_a_line_for_each_choice(lines: list[Line]) -> Iterator[Line]:
 
 def _inline_choices(line: Line, around: list[Line]) -> list[int]:
     """Where the choices of `A. x  B. y  C. z` start, unless the lines around show one text."""
-    labels = list(_INLINE_LABEL.finditer(line.text)) if line.kind == "text" else []
-    if len(labels) < 2:
+    first, cuts = label_starts(line.text if line.kind == "text" else "")
+    if len(cuts) < 2:
         return []
-    first = place_of(labels[0][1])
-    cuts: list[int] = []
-    for label in labels:
-        if place_of(label[1]) == first + len(cuts):
-            cuts.append(label.start())
     opens_line = not line.text[: cuts[0]].strip()
     is_in_columns = opens_line and all(line.text[:cut].endswith(("  ", "\t")) for cut in cuts[1:])
-    is_alone = first == 0 and not any(choice_in(one, "letters") for one in around if one != line)
-    return cuts if len(cuts) > 1 and (is_in_columns or (is_alone and len(cuts) > 2)) else []
+    is_alone = first == "a" and not any(choice_in(one, "letters") for one in around if one != line)
+    return cuts if is_in_columns or (is_alone and len(cuts) > 2) else []
 
 
 def choice_lists(lines: list[Line], style: Style) -> list[ChoiceList]:

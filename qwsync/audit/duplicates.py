@@ -200,8 +200,9 @@ def _named(refs: list[str]) -> str:
 def measure_duplicates(
     bench: Bench, by_fingerprint: Groups, near: bool, decisions: Decisions, results: Results
 ) -> list[PairRow]:
-    pairs = find_pairs([bench.question(post) for post in bench.scanned], near=near)
-    published = {str(post.id) for post in bench.published}
+    pairs = find_pairs(bench.questions, near=near)
+    paired = {int(one.ref) for pair in pairs for one in (pair.a, pair.b)}
+    published = {str(post.id) for post in bench.published if post.id in paired}
     rows = report_pairs(pairs, published, near, decisions, results)
     results.findings += _unexplained(bench, by_fingerprint, pairs, decisions)
     return rows
@@ -214,7 +215,7 @@ def _unexplained(
     covered = {
         one.ref for pair in pairs if pair.relation != "same_stem" for one in (pair.a, pair.b)
     }
-    for first, *others in by_fingerprint.values():
+    for first, *others in (group for group in by_fingerprint.values() if len(group) > 1):
         keys = (
             pair_key(bench.question(first), bench.question(post))
             for post in others
@@ -299,7 +300,7 @@ def run_dupes(
     published: set[str] = set()
     if bench is not None:
         results.findings += bench.origin.findings
-        questions += map(bench.question, bench.scanned)
+        questions += bench.questions
         published = {str(post.id) for post in bench.published}
     for corpus in library.corpora:
         questions += corpus.questions

@@ -1,6 +1,6 @@
 """The plugin's index: its rows by language and difficulty, and its drift from the posts."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 from qwsync.core.bench import Bench, IndexRow, PluginTables, Post
@@ -54,10 +54,9 @@ def find_drift(bench: Bench, tables: PluginTables) -> dict[Rule, list[int]]:
     """Question IDs by kind of drift. An ID repeats where the kind counts rows."""
     published = {post.id for post in bench.published}
     row_of = {row.question_id: row for row in tables.index}
-    subjects_of: dict[int, set[int]] = defaultdict(set)
-    for question_id, term_id in tables.subject_rows:
-        subjects_of[question_id].add(term_id)
     indexed = [post for post in bench.published if post.id in row_of]
+    assigned = {(post.id, term_id) for post in indexed for term_id in post.subject_ids}
+    misfiled = {post_id for post_id, _ in assigned.symmetric_difference(tables.subject_rows)}
     return {
         rules.PUBLISHED_NOT_INDEXED: sorted(published - row_of.keys()),
         rules.INDEXED_NOT_PUBLISHED: sorted(row_of.keys() - published),
@@ -65,9 +64,7 @@ def find_drift(bench: Bench, tables: PluginTables) -> dict[Rule, list[int]]:
             question_id for question_id, _ in tables.subject_rows if question_id not in row_of
         ],
         rules.FIELD_MISMATCH: [post.id for post in indexed if _differs(post, row_of[post.id])],
-        rules.SUBJECT_MISMATCH: [
-            post.id for post in indexed if subjects_of[post.id] != set(post.subject_ids)
-        ],
+        rules.SUBJECT_MISMATCH: [post.id for post in indexed if post.id in misfiled],
     }
 
 

@@ -152,9 +152,10 @@ class Stock:
     def _counted(self) -> dict[str, list[Question]]:
         """By language, the published questions that count in a pool."""
         found = defaultdict(list)
-        for post in self.bench.published:
-            if post.id in self.pools.rows and post.lang:
-                found[post.lang.lower()].append(self.bench.question(post))
+        rows = self.pools.rows
+        for post, question in zip(self.bench.scanned, self.bench.questions, strict=True):
+            if post.id in rows and post.lang and post.status == "publish":
+                found[post.lang.lower()].append(question)
         return dict(found)
 
 

@@ -112,7 +112,7 @@ def run_audit(
     groups = group_by_fingerprint(bench, config.fingerprint)
     measure_fingerprints(groups, config.fingerprint, results)
     pairs = measure_duplicates(bench, groups, scope.near, decisions, results)
-    questions = list(map(bench.question, bench.scanned))
+    questions = bench.questions
     languages = measure_languages(questions, Stock(bench, pools, request, config.plugin), results)
     measure_labels(questions, bench, config.plugin, decisions, results, read_texts=scope.near)
     contrasts = screen_bench(bench, config.flaws, results) if scope.screens else []

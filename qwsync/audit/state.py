@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 
 from qwsync.audit.index import by_difficulty
 from qwsync.core.assumptions import Plugin
@@ -81,10 +82,7 @@ def find_pools(bench: Bench, request: Request, plugin: Plugin) -> Pools:
     rolled_up = {lang: dict(pools) for lang, pools in by_language.items()}
     for lang, pools in _by_language(of_parents, row_of).items():
         rolled_up[lang] |= pools
-    any_subject = Pool()
-    for row in row_of.values():
-        if request.matches(row.lang, row.type):
-            any_subject.add(row.difficulty)
+    any_subject = _pools(row_of.values()).get(request.lang.lower(), Pool())
     published = {term_id: len(questions & live) for term_id, questions in members.items()}
     return Pools(published, by_language, rolled_up, any_subject, row_of)
 
@@ -94,9 +92,16 @@ def _by_language(
 ) -> dict[str, dict[int, Pool]]:
     pools: dict[str, dict[int, Pool]] = defaultdict(dict)
     for term_id, questions in members.items():
-        for row in filter(None, map(row_of.get, questions)):
-            pools[row.lang.lower()].setdefault(term_id, Pool()).add(row.difficulty)
+        for lang, pool in _pools(filter(None, map(row_of.get, questions))).items():
+            pools[lang][term_id] = pool
     return dict(pools)
+
+
+def _pools(rows: Iterable[IndexRow]) -> dict[str, Pool]:
+    pools: dict[str, Pool] = defaultdict(Pool)
+    for (lang, difficulty), count in Counter(map(attrgetter("lang", "difficulty"), rows)).items():
+        pools[lang.lower()].add(difficulty, count)
+    return pools
 
 
 def roll_up(subjects: list[Subject], members: dict[int, set[int]]) -> dict[int, set[int]]:

@@ -63,8 +63,9 @@ def require_language(bench: Bench, request: Request, plugin: Plugin) -> None:
 
     The site's default language passes: if that has no questions, players really get no quiz.
     """
-    others = _languages_instead(bench, request)
-    if others and request.lang.lower() != plugin.default_lang.lower():
+    if request.lang.lower() == plugin.default_lang.lower():
+        return
+    if others := _languages_instead(bench, request):
         raise QwsyncError(f"No question is in {request.lang!r}. Give --lang one of: {others}.")
 
 

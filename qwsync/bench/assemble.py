@@ -3,14 +3,15 @@
 import json
 import re
 import sys
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import repeat
+from typing import Any, TypeVar
 
 from qwsync.bench.columns import describe_columns, plugin_tables
 from qwsync.bench.quizzes import describe_quizzes, quiz_contents
-from qwsync.bench.rows import DIFFICULTY_TAXONOMY, META_KEYS, SUBJECT_TAXONOMY, SiteRows
+from qwsync.bench.rows import DIFFICULTY_TAXONOMY, SUBJECT_TAXONOMY, Meta, SiteRows
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench, Post, Subject, in_name_order
 from qwsync.core.fingerprint import decode_entities
@@ -27,15 +28,14 @@ from qwsync.wordpress.phpserial import (
 _INTEGER = re.compile(r"\s*[+-]?[0-9]{1,18}\s*", re.ASCII)
 _TO_BYTE = {ord(character): byte for byte, character in enumerate(SERVER_LATIN1)}
 
-MetaValues = dict[str, dict[int, str]]  # by key, then post ID
+_Term = TypeVar("_Term", str, int)  # a slug or a term ID
 
 
 def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
-    meta = {key: rows.meta.first_values(key) for key in META_KEYS}
     detected = [*rows.origin.detected, *describe_columns(rows, plugin.columns)]
-    is_raw = _holds_raw_utf8(rows, meta["qw_choices"].values())
+    is_raw = _holds_raw_utf8(rows)
     if is_raw:
-        rows, meta = _as_wordpress_sees_them(rows, meta)
+        rows = _as_wordpress_sees_them(rows)
         detected.append("The latin1 tables hold raw UTF-8, and are read as WordPress reads them.")
     subjects = [
         Subject(term.term_id, term.slug, decode_entities(term.name), term.parent)
@@ -46,7 +46,7 @@ def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
     detected += describe_quizzes(rows, contents)
     return Bench(
         origin=replace(rows.origin, detected=detected),
-        posts=_posts(rows, meta, plugin),
+        posts=_posts(rows, plugin),
         quizzes=rows.quizzes,
         subjects=in_name_order(subjects),
         tables=plugin_tables(rows, plugin.columns),
@@ -58,40 +58,44 @@ def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
     )
 
 
-def _posts(rows: SiteRows, meta: MetaValues, plugin: Plugin) -> list[Post]:
-    difficulties, subject_ids = _terms_by_post(rows)
-    types, choices, keys = meta["qw_type"], meta["qw_choices"], meta["qw_correct_idx"]
-    explanations, langs, sources = meta["qw_explanation"], meta["qw_lang"], meta["qw_source"]
-    written = {post_id: WrittenMark.parse(text) for post_id, text in meta[WRITTEN_META].items()}
-    marked, trashed = map(rows.meta.newest_ids, (ROLLED_BACK_META, TRASH_TIME_META))
-    rolled_back = {
-        post_id: plan_id
-        for post_id, plan_id in meta[ROLLED_BACK_META].items()
-        if marked[post_id] > trashed.get(post_id, 0)
-    }
-    posts = []
-    for post_id, status, title, content, guid in sorted(rows.questions):
-        key = decode_integer(keys.get(post_id))
-        post = Post(
-            id=post_id,
-            status=sys.intern(status),
-            stem=content if content.strip() else title,
-            type=decode_text(types.get(post_id)),
-            choices=decode_choices(choices.get(post_id), plugin.json_choices),
-            correct_idx=None if key is None else key - plugin.correct_idx_base,
-            explanation=decode_text(explanations.get(post_id)),
-            lang=decode_text(langs.get(post_id)),
-            source=decode_text(sources.get(post_id)),
-            difficulties=tuple(sorted(difficulties.get(post_id, ()))),
-            subject_ids=tuple(sorted(subject_ids.get(post_id, ()))),
-            lacks_meta=post_id not in types or post_id not in choices,
-            guid=guid,
-            written=written.get(post_id),
-            rolled_back=rolled_back.get(post_id),
-            title=None if title is content else _label(title, content),
-        )
-        posts.append(post)
-    return posts
+def _posts(rows: SiteRows, plugin: Plugin) -> list[Post]:
+    levels = {t.term_taxonomy_id: t.slug for t in rows.terms if t.taxonomy == DIFFICULTY_TAXONOMY}
+    subjects = {t.term_taxonomy_id: t.term_id for t in rows.terms if t.taxonomy == SUBJECT_TAXONOMY}
+    difficulties = _terms_by_post(rows.links, levels)
+    subject_ids = _terms_by_post(rows.links, subjects)
+    questions = sorted(rows.questions)
+    ids = [row.id for row in questions]
+
+    def stored(key: str) -> list[str | None]:
+        return list(map(rows.meta.first_values(key).get, ids))
+
+    types, choices, keys = stored("qw_type"), stored("qw_choices"), stored("qw_correct_idx")
+    base = plugin.correct_idx_base
+    # A column for each field of Post, in their order: that takes half as long as post by post.
+    columns: list[Iterable[Any]] = [
+        ids,
+        [sys.intern(row.status) for row in questions],
+        [row.content if row.content.strip() else row.title for row in questions],
+        _texts(types),
+        [decode_choices(text, plugin.json_choices) for text in choices],
+        [None if key is None else key - base for key in map(decode_integer, keys)],
+        _texts(stored("qw_explanation")),
+        _texts(stored("qw_lang")),
+        _texts(stored("qw_source")),
+        map(difficulties.get, ids, repeat(())),
+        map(subject_ids.get, ids, repeat(())),
+        [None in pair for pair in zip(types, choices, strict=True)],
+        [row.guid for row in questions],
+        [None if text is None else WrittenMark.parse(text) for text in stored(WRITTEN_META)],
+        stored(ROLLED_BACK_META),
+        [None if title is text else _label(title, text) for _, _, title, text, _ in questions],
+    ]
+    return list(map(Post, *columns))
+
+
+def _texts(stored: list[str | None]) -> list[str | None]:
+    """Few texts have the semicolon or brace without which none is serialized."""
+    return [decode_text(text) if text and (";" in text or "}" in text) else text for text in stored]
 
 
 def _label(title: str, content: str) -> str | None:
@@ -99,20 +103,22 @@ def _label(title: str, content: str) -> str | None:
     return None if content.strip() in ("", title.strip()) else title
 
 
-def _terms_by_post(rows: SiteRows) -> tuple[dict[int, list[str]], dict[int, list[int]]]:
-    """Each post's difficulty slugs and subject term IDs."""
-    terms = {term.term_taxonomy_id: term for term in rows.terms}
-    difficulties: dict[int, list[str]] = defaultdict(list)
-    subject_ids: dict[int, list[int]] = defaultdict(list)
-    for post_id, term_taxonomy_id in rows.links:
-        term = terms.get(term_taxonomy_id)
-        if term is None:
+def _terms_by_post(
+    links: list[tuple[int, int]], terms: dict[int, _Term]
+) -> dict[int, tuple[_Term, ...]]:
+    """Each post's share of `terms`, which are given by term_taxonomy_id, in ascending order."""
+    alone = {own_id: (term,) for own_id, term in terms.items()}
+    found: dict[int, tuple[_Term, ...]] = {}
+    several: dict[int, list[_Term]] = {}
+    for post_id, own_id in links:
+        if own_id not in alone:
             continue
-        if term.taxonomy == DIFFICULTY_TAXONOMY:
-            difficulties[post_id].append(term.slug)
-        elif term.taxonomy == SUBJECT_TAXONOMY:
-            subject_ids[post_id].append(term.term_id)
-    return difficulties, subject_ids
+        if post_id in found:
+            several.setdefault(post_id, [*found[post_id]]).append(terms[own_id])
+        else:
+            found[post_id] = alone[own_id]
+    found.update((post_id, tuple(sorted(its))) for post_id, its in several.items())
+    return found
 
 
 def _stored_value(stored: str) -> object:
@@ -126,9 +132,8 @@ def _stored_value(stored: str) -> object:
 
 
 def decode_text(stored: str | None) -> str | None:
-    # A short cut for most text: a serialized value always has a colon or a semicolon.
-    if stored is None or (":" not in stored and ";" not in stored):
-        return stored
+    if stored is None:
+        return None
     value = _stored_value(stored)
     return value if isinstance(value, str) else None
 
@@ -171,7 +176,7 @@ def _undo_latin1(text: str) -> str:
         return text
 
 
-def _holds_raw_utf8(rows: SiteRows, stored_choices: Iterable[str]) -> bool:
+def _holds_raw_utf8(rows: SiteRows) -> bool:
     """Whether the site keeps UTF-8 bytes in latin1 tables, as it does if DB_CHARSET is latin1.
 
     WordPress reads those bytes back as they are, but any other client gets `cafÃ©`. Such tables
@@ -180,6 +185,7 @@ def _holds_raw_utf8(rows: SiteRows, stored_choices: Iterable[str]) -> bool:
     known = [rows.charsets.get(table) for table in ("posts", "postmeta")]
     if all(charset not in (None, "latin1") for charset in known):
         return False
+    stored_choices = rows.meta.first_values("qw_choices").values()
     non_ascii = [text for text in stored_choices if not text.isascii() and looks_serialized(text)]
     readable_as_is = sum(map(is_readable, non_ascii))
     readable_undone = sum(
@@ -198,15 +204,13 @@ def _holds_raw_utf8(rows: SiteRows, stored_choices: Iterable[str]) -> bool:
     )
 
 
-def _as_wordpress_sees_them(rows: SiteRows, meta: MetaValues) -> tuple[SiteRows, MetaValues]:
+def _as_wordpress_sees_them(rows: SiteRows) -> SiteRows:
     questions = [
         row._replace(title=_undo_latin1(row.title), content=_undo_latin1(row.content))
         for row in rows.questions
     ]
     terms = [term._replace(name=_undo_latin1(term.name)) for term in rows.terms]
-    values = {
-        key: {post_id: _undo_latin1(value) for post_id, value in by_post.items()}
-        for key, by_post in meta.items()
-    }
+    meta = Meta()
+    meta.add((*row[:3], _undo_latin1(row[3] or "")) for row in rows.meta)
     quiz_meta = rows.quiz_meta and [(*row[:2], _undo_latin1(row[2])) for row in rows.quiz_meta]
-    return replace(rows, questions=questions, terms=terms, quiz_meta=quiz_meta), values
+    return replace(rows, questions=questions, terms=terms, meta=meta, quiz_meta=quiz_meta)

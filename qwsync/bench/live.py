@@ -124,17 +124,19 @@ def selections_for(
     return selections | narrowed | ({"stems": _STEMS} if excerpt.with_stems else {})
 
 
-def unpack(packed: bytes, columns: Sequence[str], count: int) -> Block | None:
-    """The values of `count` rows, or None if any of them is missing or cut short."""
+def is_whole(packed: bytes, columns: Sequence[str], count: int) -> bool:
+    """Whether no value of `count` rows is missing or cut short."""
+    return packed[-1:] in END_OF_VALUE and packed.count(END_OF_VALUE) == count * len(columns)
+
+
+def unpack(packed: bytes, columns: Sequence[str]) -> Block:
     # Decoding as Latin-1 is quick and right for ASCII. Other values are decoded again as UTF-8.
     values = packed.decode("latin-1").split(END_OF_VALUE.decode("latin-1"))
-    if values.pop() or len(values) != count * len(columns):
-        return None
-    return {name: _as_utf8(values[at :: len(columns)]) for at, name in enumerate(columns)}
+    return {name: _as_utf8(values[at : -1 : len(columns)]) for at, name in enumerate(columns)}
 
 
 def _as_utf8(values: list[str]) -> list[str]:
-    if all(map(str.isascii, values)):
+    if "".join(values).isascii():
         return values
     return [
         value if value.isascii() else value.encode("latin-1").decode(errors="replace")

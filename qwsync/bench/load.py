@@ -7,7 +7,6 @@ from contextlib import closing
 from pathlib import Path
 
 from qwsync.bench.assemble import assemble
-from qwsync.bench.dump.reader import read_dump
 from qwsync.bench.live import selections_for
 from qwsync.bench.rows import Excerpt, SiteRows
 from qwsync.config import BenchSettings, Config
@@ -36,6 +35,8 @@ _KINDS = "a SQL dump (.sql, .sql.gz, .wpress), a WXR export (.xml) or a qwsync s
 
 def read_file(path: Path, prefix: str | None, details: bool = False) -> SiteRows:
     """`prefix` chooses among a dump's sites; the other kinds hold one site."""
+    from qwsync.bench.dump.reader import read_dump
+
     if path.is_dir():
         return _read_wxr(path, details)
     if path.exists() and not path.is_file():

@@ -108,11 +108,11 @@ def _take_address(origin: Origin, address: str) -> None:
 def _take_rows(
     collector: live.Collector, selection: str, columns: list[str], count: int, packed: str
 ) -> None:
-    block = live.unpack(base64.b64decode(packed), columns, count)
-    if block is None:
+    values = base64.b64decode(packed)
+    if not live.is_whole(values, columns, count):
         table = f"{collector.rows.origin.prefix}{collector.selections[selection].table}"
         raise QwsyncError(f"{table} holds bytes that are not text. Audit a dump of the site.")
-    collector.add(selection, block)
+    collector.add(selection, live.unpack(values, columns))
 
 
 def _answers(records: list[PhpRecord]) -> PluginAnswers:

@@ -1,5 +1,6 @@
 """The command line: parse, call the API, print. Heavy modules load inside a command."""
 
+import atexit
 import gc
 import io
 import sys
@@ -16,6 +17,9 @@ def main() -> None:
     # A bench is millions of small objects in no cycles; the collector's default pace would
     # walk them again and again.
     gc.set_threshold(1_000_000, 50, 100)
+    # A thread that talks to a server must not wait long for one that computes.
+    sys.setswitchinterval(0.0002)
+    atexit.register(gc.freeze)  # or Python searches every loaded module for cycles as it exits
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from qwsync.core.marks import WrittenMark
 from qwsync.core.question import Question
@@ -14,6 +14,8 @@ from qwsync.core.report import Finding, NotEvaluated
 UNKNOWN_SUBJECT = -1
 
 HIDDEN_STATUSES = ("trash", "auto-draft")  # of posts that count only when they are asked for
+
+_is_text = str.__instancecheck__
 
 NEEDS_PLUGIN = NotEvaluated("needs the plugin's own code, which only --wp can reach")
 
@@ -181,6 +183,11 @@ class Bench:
         return [post for post in self.posts if post.status in ("publish", "draft")]
 
     @cached_property
+    def questions(self) -> list[Question]:
+        """The scanned posts as questions, made once for all who read them."""
+        return list(map(self.question, self.scanned))
+
+    @cached_property
     def slug_by_id(self) -> dict[int, str]:
         return {subject.id: subject.slug for subject in self.subjects}
 
@@ -218,18 +225,21 @@ class Bench:
 
     def question(self, post: Post) -> Question:
         """A post in the shape that files have. A broken key or list of choices is left out."""
-        choices = tuple(choice for choice in post.choices or () if isinstance(choice, str))
-        whole = len(choices) == len(post.choices or ())
-        has_key = whole and post.correct_idx is not None and 0 <= post.correct_idx < len(choices)
+        choices, key = tuple(post.choices or ()), post.correct_idx
+        if key is not None and not 0 <= key < len(choices):
+            key = None
+        if not all(map(_is_text, choices)):
+            choices, key = tuple(filter(_is_text, choices)), None
+        # By position, since keywords double what a Question costs.
         return Question(
-            ref=str(post.id),
-            stem=post.stem,
-            choices=choices,
-            correct_idx=post.correct_idx if has_key else None,
-            type=post.type,
-            explanation=post.explanation,
-            lang=post.lang or None,
-            difficulty=post.difficulty,
-            subjects=tuple(self.slug_by_id[term_id] for term_id in post.subject_ids),
-            source=post.source,
+            str(post.id),
+            post.stem,
+            cast("tuple[str, ...]", choices),
+            key,
+            post.type,
+            post.explanation,
+            post.lang or None,
+            post.difficulty,
+            tuple(map(self.slug_by_id.__getitem__, post.subject_ids)),
+            post.source,
         )

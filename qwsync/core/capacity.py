@@ -75,13 +75,13 @@ class Pool:
     normal: int = 0
     hard: int = 0
 
-    def add(self, difficulty: str) -> None:
+    def add(self, difficulty: str, count: int = 1) -> None:
         if difficulty == "easy":
-            self.easy += 1
+            self.easy += count
         elif difficulty == "normal":
-            self.normal += 1
+            self.normal += count
         elif difficulty == "hard":
-            self.hard += 1
+            self.hard += count
 
     @property
     def harder(self) -> int:

@@ -27,6 +27,9 @@ class _WordCharacters(dict[int, str]):
 
 
 _TABLES = {"space": _WordCharacters(" "), "strip": _WordCharacters("")}
+_ASCII_AS_WORDS = bytes(
+    ord(chr(code).lower()) if chr(code).isalnum() else 32 for code in range(256)
+)
 
 
 def plain_text(text: str) -> str:
@@ -44,10 +47,17 @@ def decode_entities(text: str) -> str:
 
 
 def normalise(stem: str, variant: Variant = "space") -> str:
-    return " ".join(plain_text(stem).lower().translate(_TABLES[variant]).split())
+    return _words(stem, variant).decode()
 
 
 def fingerprint(stem: str, variant: Variant = "space") -> str | None:
     """SHA-1 of the normalised stem; None if nothing is left of it."""
-    words = normalise(stem, variant)
-    return hashlib.sha1(words.encode(), usedforsecurity=False).hexdigest() if words else None
+    words = _words(stem, variant)
+    return hashlib.sha1(words, usedforsecurity=False).hexdigest() if words else None
+
+
+def _words(stem: str, variant: Variant) -> bytes:
+    text = plain_text(stem)
+    if variant == "space" and text.isascii():  # the same, and several times as quick
+        return b" ".join(text.encode().translate(_ASCII_AS_WORDS).split())
+    return " ".join(text.lower().translate(_TABLES[variant]).split()).encode()

@@ -4,6 +4,7 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Subject
@@ -32,13 +33,21 @@ def fill_gaps(
     for slug, shortfall in shortfalls.items():
         if slug not in plugin.disabled_subjects:
             needs[slug, True], needs[slug, False] = shortfall.easy, shortfall.harder
-    counts_for = _pools_by_subject(subjects, plugin)
-    slots = [_slots(fields, counts_for, request) for fields in offers]
-    missing = needs - Counter(slot for of_offer in slots for slot in of_offer)
+    needs = +needs
+    counts_for = {
+        slug: needy
+        for slug, pools in _pools_by_subject(subjects, plugin).items()
+        if (needy := [pool for pool in pools if needs[pool, True] or needs[pool, False]])
+    }
+    is_useless = counts_for.keys().isdisjoint
+    useful = [at for at, fields in enumerate(offers) if not is_useless(fields.subjects)]
+    slots = [_slots(offers[at], counts_for, request) for at in useful]
+    missing = needs - Counter(chain.from_iterable(slots))
     lacking = {slug: Shortfall(missing[slug, True], missing[slug, False]) for slug, _ in missing}
-    needs = Counter({slot: n for slot, n in needs.items() if n and slot[0] not in lacking})
+    needs = Counter({slot: n for slot, n in needs.items() if slot[0] not in lacking})
     slots = [[slot for slot in of_offer if slot in needs] for of_offer in slots]
-    return Filling(_without_spares(_cheapest_first(slots, needs), slots, needs), lacking)
+    chosen = _without_spares(_cheapest_first(slots, needs), slots, needs)
+    return Filling({useful[offer] for offer in chosen}, lacking)
 
 
 def _pools_by_subject(subjects: Sequence[Subject], plugin: Plugin) -> dict[str, list[str]]:
@@ -58,8 +67,9 @@ def _slots(
     fits = request.difficulty in (PROGRESSIVE, fields.difficulty)
     if not fits or not request.matches(fields.lang, fields.type):
         return []
-    pools = dict.fromkeys(pool for slug in fields.subjects for pool in counts_for[slug])
-    return [(pool, fields.difficulty == "easy") for pool in pools]
+    is_easy = fields.difficulty == "easy"
+    slots = [(pool, is_easy) for slug in fields.subjects for pool in counts_for.get(slug, ())]
+    return slots if len(slots) < 2 else list(dict.fromkeys(slots))
 
 
 def _cheapest_first(slots: list[list[_Slot]], needs: Counter[_Slot]) -> dict[int, None]:
@@ -75,18 +85,20 @@ def _cheapest_first(slots: list[list[_Slot]], needs: Counter[_Slot]) -> dict[int
         return max(0, left[slug, True]) + max(0, left[slug, False]), slug
 
     def worth(offer: int) -> int:
-        return sum(left[slot] > 0 for slot in slots[offer])
+        return len([slot for slot in slots[offer] if left[slot] > 0])
 
     queue = sorted({cost(slug) for slug, _ in needs})
     while queue:
         _, slug = heapq.heappop(queue)
         for slot in ((slug, True), (slug, False)):
-            free = (offer for offer in serving[slot] if offer not in chosen)
+            if left[slot] <= 0:
+                continue
+            free = [offer for offer in serving[slot] if offer not in chosen]
             for offer in heapq.nlargest(left[slot], free, key=worth):
                 chosen[offer] = None
-                left.subtract(slots[offer])
-                for other, _ in slots[offer]:
-                    heapq.heappush(queue, cost(other))
+                for served in slots[offer]:
+                    left[served] -= 1
+                    heapq.heappush(queue, cost(served[0]))
     return chosen
 
 

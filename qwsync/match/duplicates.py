@@ -1,13 +1,13 @@
 """How questions with one stem relate: `duplicate`, `conflict` or `same_stem`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 from qwsync.core.question import Question
-from qwsync.match.keys import choice_keys, text_key
+from qwsync.match.keys import choice_keys, rough_key, text_key
 from qwsync.match.words import TRUTH_VALUES
 
 Relation = Literal["duplicate", "conflict", "near", "same_stem"]
@@ -48,16 +48,20 @@ def languages_match(a: str, b: str) -> bool:
 
 def groups_by_stem(questions: Sequence[Question]) -> Iterator[list[Group]]:
     """For each stem that occurs more than once, its groups in the order of their first members."""
-    first_with: dict[str, int] = {}
-    repeats: dict[int, list[int]] = {}
-    for at, question in enumerate(questions):
-        if key := text_key(question.stem):
-            first = first_with.setdefault(key, at)
-            if first != at:
-                repeats.setdefault(first, [first]).append(at)
-    del first_with
-    for positions in repeats.values():
+    stems = [question.stem for question in questions]
+    alike = sorted(chain.from_iterable(_repeats(enumerate(map(rough_key, stems)))))
+    for positions in _repeats((at, key) for at in alike if (key := text_key(stems[at]))):
         yield _split(questions, positions)
+
+
+def _repeats(keys: Iterable[tuple[int, Hashable]]) -> Iterable[list[int]]:
+    """The positions of each key that occurs more than once."""
+    first_with: dict[Hashable, int] = {}
+    repeats: dict[int, list[int]] = {}
+    for at, key in keys:
+        if (first := first_with.setdefault(key, at)) != at:
+            repeats.setdefault(first, [first]).append(at)
+    return repeats.values()
 
 
 def _split(questions: Sequence[Question], positions: list[int]) -> list[Group]:

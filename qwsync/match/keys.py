@@ -16,12 +16,14 @@ _TAG = re.compile(r"<!--(?:(?!<!--).)*?-->|<(/?)([A-Za-z][A-Za-z0-9]*)\b[^<>]*>"
 # NFKC alone would read 2² as 22 and 1½ as 11/2.
 _RAISED = re.compile("[⁰¹²³⁴-⁹⁺⁻ⁿ]+")
 _FRACTION = re.compile("[¼-¾⅐-⅞]")
-_LOOKALIKES = {
-    re.compile("[‐‑‒–−]"): "-",
-    re.compile("[‘’‚‛′]"): "'",
-    re.compile("⁄"): "/",
-    re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]"): "",
+_PLAIN = {
+    "‐‑‒–−": "-",
+    "‘’‚‛′": "'",
+    "⁄": "/",
+    "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff": "",
 }
+_PLAIN_FOR = {lookalike: plain for several, plain in _PLAIN.items() for lookalike in several}
+_LOOKALIKE = re.compile(f"[{''.join(_PLAIN_FOR)}]")
 
 _LETTER = r"[^\W\d_]"
 # Each branch follows the mark that it judges, which lets the search skip all other characters.
@@ -52,12 +54,12 @@ def readable(text: str) -> str:
     """A text as a visitor sees it, on one line and with one spelling for each symbol."""
     if "<" in text:
         text = _without_markup(text)
-    text = decode_entities(text)
+    if "&" in text:
+        text = decode_entities(text)
     if not text.isascii():
-        text = _FRACTION.sub(r" \g<0>", _RAISED.sub(r"^\g<0>", text.replace("´", "'")))
-        text = unicodedata.normalize("NFKC", text)
-        for pattern, plain in _LOOKALIKES.items():
-            text = pattern.sub(plain, text)
+        text = _RAISED.sub(lambda run: f"^{run[0]}", text.replace("´", "'"))
+        text = unicodedata.normalize("NFKC", _FRACTION.sub(lambda sign: f" {sign[0]}", text))
+        text = _LOOKALIKE.sub(lambda sign: _PLAIN_FOR[sign[0]], text)
     return " ".join(text.split())
 
 
@@ -84,6 +86,16 @@ def text_key(text: str) -> str:
     return _BETWEEN_DIGITS.sub("\t", key).replace(" ", "")
 
 
+def rough_key(text: str) -> bytes:
+    """Equal wherever text keys are, and far quicker to make."""
+    return _letters(readable(text) if "<" in text else plain_text(text))
+
+
+def _letters(text: str) -> bytes:
+    letters = text.casefold().encode(errors="replace").translate(None, _ASCII_NON_LETTERS)
+    return letters if letters.isascii() else _NON_LETTERS.sub("", letters.decode()).encode()
+
+
 def stems_alike(stems: Iterable[tuple[int, str]], wanted: Container[int]) -> set[int]:
     """A quick first cut: the posts that may share a text key or a fingerprint with a wanted one.
 
@@ -94,9 +106,7 @@ def stems_alike(stems: Iterable[tuple[int, str]], wanted: Container[int]) -> set
     for post_id, stem in stems:
         # The two differ over tags that are never closed.
         for text in (plain_text(stem), readable(stem)) if "<" in stem else (plain_text(stem),):
-            letters = text.casefold().encode(errors="replace").translate(None, _ASCII_NON_LETTERS)
-            if not letters.isascii():
-                letters = _NON_LETTERS.sub("", letters.decode()).encode()
+            letters = _letters(text)
             if (first := first_with.setdefault(letters, post_id)) != post_id:
                 repeats.setdefault(letters, {first}).add(post_id)
     groups = (group for group in repeats.values() if any(member in wanted for member in group))

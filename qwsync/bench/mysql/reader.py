@@ -1,6 +1,7 @@
 """Read a site's tables in one snapshot. The server packs each block of rows into one value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -25,6 +26,7 @@ from qwsync.bench.live import (
     CatalogRow,
     Collector,
     Selection,
+    is_whole,
     unpack,
 )
 from qwsync.bench.mysql.address import parse_address
@@ -46,6 +48,14 @@ _PRIMARY_KEY = text(
     "SELECT column_name FROM information_schema.statistics WHERE table_schema = DATABASE()"
     " AND table_name = :name AND index_name = 'PRIMARY' AND seq_in_index = 1"
 )
+
+
+class _Packed(NamedTuple):
+    values: bytes
+    columns: list[str]
+
+
+_Fetched = Block | _Packed
 
 
 class _Column(NamedTuple):
@@ -75,10 +85,13 @@ def read_mysql(bench: BenchSettings, config: Config, selections: dict[str, Selec
         names = {entry.name for entry in catalog}
         prefix, present = readable_site(connection, address, names, bench.prefix)
         collector.describe(prefix, catalog, connection.exec_driver_sql(DATABASE_QUERY).one())
-        for name, selection in collector.selections.items():
-            if selection.table in present:
-                for block in _read_blocks(connection, prefix, selection):
-                    collector.add(name, block)
+        blocks = (
+            (name, block)
+            for name, selection in selections.items()
+            if selection.table in present
+            for block in _read_blocks(connection, prefix, selection)
+        )
+        _collect(blocks, collector)
         if selections["questions"].post_ids:
             return collector.rows
         published = connection.execute(
@@ -90,7 +103,21 @@ def read_mysql(bench: BenchSettings, config: Config, selections: dict[str, Selec
     return collector.rows
 
 
-def _read_blocks(connection: Connection, prefix: str, selection: Selection) -> Iterator[Block]:
+def _collect(blocks: Iterable[tuple[str, _Fetched]], collector: Collector) -> None:
+    """A second thread unpacks each block while the server packs the next."""
+    with ThreadPoolExecutor(1) as thread:
+        last = thread.submit(lambda: None)
+        for name, block in blocks:
+            last.result()
+            last = thread.submit(_add, collector, name, block)
+        last.result()
+
+
+def _add(collector: Collector, name: str, block: _Fetched) -> None:
+    collector.add(name, block if isinstance(block, dict) else unpack(*block))
+
+
+def _read_blocks(connection: Connection, prefix: str, selection: Selection) -> Iterator[_Fetched]:
     """Yield at least one block. Blocks end at existing keys, so gaps between IDs cost nothing."""
     name = prefix + selection.table
     columns = [_Column(*row) for row in connection.execute(_COLUMNS, {"name": name})]
@@ -117,7 +144,7 @@ def _read_blocks(connection: Connection, prefix: str, selection: Selection) -> I
     while True:
         last = connection.scalar(remaining.add_columns(key).order_by(key).offset(size).limit(1))
         query = remaining.where(*wanted) if last is None else remaining.where(key <= last, *wanted)
-        block = _packed(connection, query, values)
+        block: _Fetched | None = _packed(connection, query, values)
         if block is None:
             block = _plain(connection, query, values)
             size = max(size // 2, _FEWEST_BLOCK_ROWS)
@@ -157,13 +184,14 @@ def _values(
 
 def _packed(
     connection: Connection, rows: Select[Any], values: dict[str, ColumnElement[Any]]
-) -> Block | None:
+) -> _Packed | None:
     """None if the server cut the block short, which it does with no more than a warning."""
     end: ColumnElement[Any] = literal_column(f"_binary X'{END_OF_VALUE.hex()}'")
     row = func.concat_ws(end, *values.values(), "")
     packing = func.group_concat(row.op("SEPARATOR")(literal_column("''")))
     count, packed = connection.execute(rows.add_columns(func.count(), packing)).one()
-    return unpack(packed or b"", list(values), count)
+    block = _Packed(packed or b"", list(values))
+    return block if is_whole(*block, count) else None
 
 
 def _plain(

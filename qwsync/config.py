@@ -10,7 +10,6 @@ from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 
-import tomlkit
 from pydantic import (
     BaseModel,
     Field,
@@ -382,6 +381,8 @@ def starter_config(bench: BenchSettings | None, folder: Path) -> str:
     )
     if bench is None:
         return head + _EXAMPLE_BENCH + _REST
+    import tomlkit  # which no command but `init` should wait for
+
     table = bench.model_dump(include={"url", "wp", "ssh", "prefix"}, exclude_none=True)
     if bench.file:
         absolute = bench.file.is_absolute()

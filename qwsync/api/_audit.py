@@ -1,6 +1,7 @@
 """`audit`, which `status` runs too."""
 
 import shlex
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,14 +22,14 @@ from qwsync.audit.same_findings import record_keys
 from qwsync.audit.sections import Scope, run_audit
 from qwsync.audit.sufficiency import require_language
 from qwsync.audit.tracking import with_notes
-from qwsync.bench.load import load_bench
+from qwsync.bench.load import loading_bench
 from qwsync.config import Config, Target, load_config
+from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
-from qwsync.corpus.model import Assume
+from qwsync.core.report import Finding
+from qwsync.corpus.model import Assume, Library
 from qwsync.decisions import Decisions, load_decisions
-from qwsync.plan.imports import find_left_out
-from qwsync.plan.repairs import can_fill_explanations
 
 __all__ = ["audit"]
 
@@ -50,22 +51,26 @@ class AuditJob:
         source = settings.bench(self.target)
         library = read_library(self.files, settings, self.assume) if self.files else None
         ask_plugin = request if self.plugin_checks else None
-        site = load_bench(source, settings, ask_plugin, details=library is not None)
-        # If the earlier run asked for this language too, it is not mistyped but lost.
-        if earlier is None or earlier.method.request.lang.lower() != request.lang.lower():
-            require_language(site, request, settings.plugin)
         given = self._arguments()
-        report = run_audit(
-            site,
-            library,
-            request,
-            settings,
-            self.scope,
-            self.decisions,
-            self._command_line(given),
-            lambda files: find_left_out(files, site, settings, self.decisions, self.scope.near),
-        )
-        can_fill = library is not None and can_fill_explanations(site, library)
+        with ExitStack() as reading:
+            site = reading.enter_context(
+                loading_bench(source, settings, ask_plugin, details=library is not None)
+            )
+            # If the earlier run asked for this language too, it is not mistyped but lost.
+            if earlier is None or earlier.method.request.lang.lower() != request.lang.lower():
+                require_language(site, request, settings.plugin)
+            report = run_audit(
+                site,
+                library,
+                request,
+                settings,
+                self.scope,
+                self.decisions,
+                self._command_line(given),
+                lambda files: self._left_out(files, site),
+                wait_for_plugin=reading.close,
+            )
+        can_fill = library is not None and _can_fill_explanations(site, library)
         known = Circumstances(site, settings.plugin.default_lang, can_fill)
         advice = [
             one.model_copy(update={"command": command_for(one, given, known)})
@@ -73,6 +78,11 @@ class AuditJob:
         ]
         keys = record_keys(library, report.findings) if library is not None else {}
         return report.model_copy(update={"recommendations": advice, "record_keys": keys})
+
+    def _left_out(self, library: Library, site: Bench) -> list[Finding]:
+        from qwsync.plan.imports import find_left_out  # planners load only if there are files
+
+        return find_left_out(library, site, self.settings, self.decisions, self.scope.near)
 
     def _arguments(self) -> Arguments:
         return Arguments(
@@ -92,6 +102,12 @@ class AuditJob:
         words = [*given.paths, *given.bench, *given.assume, *flags(baseline=self.baseline_file)]
         words += [*given.request, *(switch for switch, is_on in switches.items() if is_on)]
         return shlex.join(["qwsync", "audit", *words, "--format", "md"])
+
+
+def _can_fill_explanations(site: Bench, library: Library) -> bool:
+    from qwsync.plan.repairs import can_fill_explanations
+
+    return can_fill_explanations(site, library)
 
 
 def audit(

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, get_args
 from pydantic import Field
 
 from qwsync.core.bench import Bench, Post
-from qwsync.core.fingerprint import Variant, fingerprint, normalise
+from qwsync.core.fingerprint import Variant, fingerprint, normalise, normalised_bytes
 from qwsync.core.question import Question
 from qwsync.core.report import Finding, NotEvaluated, Report, Results, Severity, Value
 from qwsync.core.rules.matching import CONFLICT, DUPLICATE, NEAR, SAME_FINGERPRINT
@@ -23,29 +23,36 @@ from qwsync.match.pairs import Pair, Relation, find_pairs, pair_key
 if TYPE_CHECKING:
     from qwsync.match.embeddings import Embed
 
-Groups = dict[str, list[Post]]
+
+@dataclass(frozen=True)
+class Groups:
+    """The scanned questions by fingerprint. Groups and their members are in ID order."""
+
+    count: int
+    repeated: list[list[Post]]  # those of several questions
 
 
 def group_by_fingerprint(bench: Bench, variant: Variant) -> Groups:
-    """Every scanned question that has a fingerprint. Members are in ID order."""
-    groups: Groups = defaultdict(list)
+    first_with: dict[bytes, Post] = {}
+    repeated: dict[int, list[Post]] = {}
     for post in bench.scanned:
-        if key := fingerprint(post.stem, variant):
-            groups[key].append(post)
-    return groups
+        words = normalised_bytes(post.stem, variant)
+        if words and (first := first_with.setdefault(words, post)) is not post:
+            repeated.setdefault(first.id, [first]).append(post)
+    return Groups(len(first_with), [repeated[post_id] for post_id in sorted(repeated)])
 
 
-def published_fingerprints(groups: Groups) -> set[str]:
-    return {key for key, group in groups.items() if _published(group)}
+def published_fingerprints(bench: Bench, variant: Variant) -> set[str]:
+    return {key for post in bench.published if (key := fingerprint(post.stem, variant))}
 
 
 def measure_fingerprints(groups: Groups, variant: Variant, results: Results) -> None:
-    repeated = [group for group in groups.values() if len(group) > 1]
+    repeated = groups.repeated
     mixed = [group for group in repeated if 0 < _published(group) < len(group)]
     results.measure("dup.groups_total", len(repeated))
     results.measure("dup.groups_publish_only", sum(_published(group) > 1 for group in repeated))
     results.measure("dup.groups_publish_vs_draft", len(mixed))
-    results.measure("dup.unique_fingerprints", len(groups))
+    results.measure("dup.unique_fingerprints", groups.count)
     largest = sorted(repeated, key=lambda group: (-len(group), group[0].id))[:10]
     for rank, group in enumerate(largest, start=1):
         members = " ".join(f"{post.id}/{post.status}" for post in group)
@@ -215,7 +222,7 @@ def _unexplained(
     covered = {
         one.ref for pair in pairs if pair.relation != "same_stem" for one in (pair.a, pair.b)
     }
-    for first, *others in (group for group in by_fingerprint.values() if len(group) > 1):
+    for first, *others in by_fingerprint.repeated:
         keys = (
             pair_key(bench.question(first), bench.question(post))
             for post in others

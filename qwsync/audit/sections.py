@@ -1,5 +1,6 @@
 """Run every section of the audit, and sum it up in one sentence."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from qwsync.audit.conformance import measure_conformance
@@ -104,22 +105,28 @@ def run_audit(
     decisions: Decisions,
     command_line: str,
     find_left_out: FindLeftOut | None = None,
+    wait_for_plugin: Callable[[], None] = lambda: None,
 ) -> AuditReport:
-    results = Results(findings=list(bench.origin.findings))
+    # The slow sections run first, while the plugin is at its checks, but are reported later.
+    later = Results()
     pools = find_pools(bench, request, config.plugin)
+    groups = group_by_fingerprint(bench, config.fingerprint)
+    measure_fingerprints(groups, config.fingerprint, later)
+    pairs = measure_duplicates(bench, groups, scope.near, decisions, later)
+    questions = bench.questions
+    languages = measure_languages(questions, Stock(bench, pools, request, config.plugin), later)
+    measure_labels(questions, bench, config.plugin, decisions, later, read_texts=scope.near)
+    wait_for_plugin()
+
+    results = Results(findings=list(bench.origin.findings))
     subjects = _measure_stock(bench, pools, request, config.plugin, results)
     measure_conformance(bench, config.plugin, results)
-    groups = group_by_fingerprint(bench, config.fingerprint)
-    measure_fingerprints(groups, config.fingerprint, results)
-    pairs = measure_duplicates(bench, groups, scope.near, decisions, results)
-    questions = bench.questions
-    languages = measure_languages(questions, Stock(bench, pools, request, config.plugin), results)
-    measure_labels(questions, bench, config.plugin, decisions, results, read_texts=scope.near)
+    results.extend(later)
     contrasts = screen_bench(bench, config.flaws, results) if scope.screens else []
 
     inventory = Inventory([], [], [])
     if library is not None:
-        on_bench = published_fingerprints(groups)
+        on_bench = published_fingerprints(bench, config.fingerprint)
         inventory = measure_inventory(library, on_bench, config.fingerprint, results)
         if find_left_out:
             measure_records(library, find_left_out, request.lang, results)
@@ -159,7 +166,7 @@ def run_inventory(library: Library, bench: Bench | None, config: Config) -> Inve
     on_bench = None
     if bench is not None:
         results.findings += bench.origin.findings
-        on_bench = published_fingerprints(group_by_fingerprint(bench, config.fingerprint))
+        on_bench = published_fingerprints(bench, config.fingerprint)
     inventory = measure_inventory(library, on_bench, config.fingerprint, results)
     return InventoryReport.of(results, **vars(inventory))
 

@@ -14,8 +14,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from qwsync.audit.same_findings import digest
 from qwsync.core.errors import QwsyncError
 from qwsync.files import write_text
@@ -94,6 +92,8 @@ class Folder:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """One run at a time. Any failure of the disk becomes a message about the folder."""
+        from filelock import FileLock, Timeout  # an audit, which only reads here, starts sooner
+
         try:
             self._local.mkdir(parents=True, exist_ok=True)
             with FileLock(self._local / "lock", timeout=LOCK_WAIT_SECONDS):

@@ -15,7 +15,7 @@ from qwsync.bench.rows import DIFFICULTY_TAXONOMY, SUBJECT_TAXONOMY, Meta, SiteR
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench, Post, Subject, in_name_order
 from qwsync.core.fingerprint import decode_entities
-from qwsync.core.marks import ROLLED_BACK_META, TRASH_TIME_META, WRITTEN_META, WrittenMark
+from qwsync.core.marks import ROLLED_BACK_META, WRITTEN_META, WrittenMark
 from qwsync.wordpress.phpserial import (
     SERVER_LATIN1,
     Unreadable,
@@ -114,7 +114,7 @@ def _terms_by_post(
         if own_id not in alone:
             continue
         if post_id in found:
-            several.setdefault(post_id, [*found[post_id]]).append(terms[own_id])
+            several.setdefault(post_id, list(found[post_id])).append(terms[own_id])
         else:
             found[post_id] = alone[own_id]
     found.update((post_id, tuple(sorted(its))) for post_id, its in several.items())

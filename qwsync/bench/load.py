@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Generator
-from contextlib import closing
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from qwsync.bench.assemble import assemble
@@ -100,6 +100,27 @@ def load_bench(
     `details` adds what plans need: the site's history and the posts' dates.
     """
     return assemble(read_rows(bench, config, ask_plugin, details=details), config.plugin)
+
+
+@contextmanager
+def loading_bench(
+    bench: BenchSettings, config: Config, ask_plugin: Request | None, *, details: bool
+) -> Iterator[Bench]:
+    """Like `load_bench`, but the plugin's checks run on the site during the block.
+
+    Their answers are in the bench's `plugin` only after it.
+    """
+    if bench.file is not None or bench.wp is None or ask_plugin is None:
+        yield load_bench(bench, config, ask_plugin, details=details)
+        return
+    from qwsync.bench.wpcli import reading_wpcli
+
+    selections = selections_for(details, None, config.plugin.columns)
+    with reading_wpcli(bench, config, ask_plugin, selections) as rows:
+        site = assemble(rows, config.plugin)
+        rows.release()
+        yield site
+    site.plugin = rows.plugin
 
 
 def read_rows(

@@ -130,6 +130,11 @@ class SiteRows:
     # Of every question by post ID, where the rows are only those of an Excerpt.
     stems: dict[int, str] = field(default_factory=dict)
 
+    def release(self) -> None:
+        """Free the memory of the large parts, once a Bench is made of them."""
+        self.questions, self.meta, self.links = [], Meta(), []
+        self.index = self.subject_rows = None
+
 
 class Excerpt(NamedTuple):
     """Asks a live site for the rows of a few questions only."""

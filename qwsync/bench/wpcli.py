@@ -2,8 +2,10 @@
 
 import base64
 import re
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import asdict
+from itertools import takewhile
 from typing import Any
 
 from qwsync.bench import live
@@ -30,6 +32,19 @@ def read_wpcli(
     extra_php: str = "",
 ) -> SiteRows:
     """`extra_php` may define `qwsync_extra()`, whose answer comes from the same snapshot."""
+    with reading_wpcli(bench, config, ask_plugin, selections, extra_php) as rows:
+        return rows
+
+
+@contextmanager
+def reading_wpcli(
+    bench: BenchSettings,
+    config: Config,
+    ask_plugin: Request | None,
+    selections: dict[str, live.Selection],
+    extra_php: str = "",
+) -> Iterator[SiteRows]:
+    """The plugin runs its checks during the block, and `rows.plugin` is set as that ends."""
     assert bench.wp is not None
     wp = WpCli(bench.wp, bench.ssh, config.timeout)
     collector = live.Collector(Origin("wp-cli", wp.label), selections)
@@ -44,7 +59,7 @@ def read_wpcli(
         "ask_plugin": ask_plugin and _questions_for(config.plugin, ask_plugin),
     }
     with closing(wp.run_php([extra_php, *map(php_source, _PHP_FILES)], payload)) as records:
-        for record in records:
+        for record in takewhile(lambda one: one.kind != "asking", records):
             if record.kind == "catalog":
                 quiz_sites = _take_catalog(collector, **record.data)
             elif record.kind == "rows":
@@ -57,19 +72,20 @@ def read_wpcli(
                 collector.rows.origin.recount = Recount("WordPress's own WP_Query", record.data)
             else:
                 answers.append(record)
-    rows = collector.rows
-    if (
-        quiz_sites
-        and bench.prefix is None
-        and rows.index is None
-        and not (rows.questions or rows.stems)
-    ):
+        rows = collector.rows
+        if quiz_sites and bench.prefix is None:
+            _require_plugin(rows, quiz_sites)
+        yield rows
+        answers += records
+    rows.plugin = _answers(answers) if ask_plugin else PluginAnswers(_NOT_ASKED, _NOT_ASKED)
+
+
+def _require_plugin(rows: SiteRows, quiz_sites: list[str]) -> None:
+    if rows.index is None and not (rows.questions or rows.stems):
         raise QwsyncError(
             f"The network's site with the prefix {rows.origin.prefix} does not use QuizWizz. "
             f"QuizWizz's tables are in {listed(quiz_sites)}. Choose with --prefix."
         )
-    rows.plugin = _answers(answers) if ask_plugin else PluginAnswers(_NOT_ASKED, _NOT_ASKED)
-    return rows
 
 
 def _questions_for(plugin: Plugin, request: Request) -> dict[str, object]:
@@ -122,9 +138,8 @@ def _answers(records: list[PhpRecord]) -> PluginAnswers:
     for kind, data in records:
         if kind == "rejected":
             rejected.update(data)
-        elif kind == "capacity":
-            slug, capacity = data
-            capacities[slug] = capacity
+        elif kind == "capacities":
+            capacities.update(data)
         elif kind == "unanswered":
             check, reason = data
             unanswered[check] = NotEvaluated(excerpt(redact(reason), 300))

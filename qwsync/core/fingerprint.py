@@ -47,16 +47,17 @@ def decode_entities(text: str) -> str:
 
 
 def normalise(stem: str, variant: Variant = "space") -> str:
-    return _words(stem, variant).decode()
+    return normalised_bytes(stem, variant).decode()
 
 
 def fingerprint(stem: str, variant: Variant = "space") -> str | None:
     """SHA-1 of the normalised stem; None if nothing is left of it."""
-    words = _words(stem, variant)
+    words = normalised_bytes(stem, variant)
     return hashlib.sha1(words, usedforsecurity=False).hexdigest() if words else None
 
 
-def _words(stem: str, variant: Variant) -> bytes:
+def normalised_bytes(stem: str, variant: Variant) -> bytes:
+    """What the fingerprint is made of, in UTF-8."""
     text = plain_text(stem)
     if variant == "space" and text.isascii():  # the same, and several times as quick
         return b" ".join(text.encode().translate(_ASCII_AS_WORDS).split())

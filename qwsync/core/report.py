@@ -63,6 +63,12 @@ class Results:
             self.not_evaluated.pop(key, None)
             self.metrics[key] = value
 
+    def extend(self, other: "Results") -> None:
+        """Add what was collected apart, under other keys."""
+        self.metrics |= other.metrics
+        self.not_evaluated |= other.not_evaluated
+        self.findings += other.findings
+
     def count(self, key: str) -> int:
         """A whole number that was measured earlier."""
         value = self.metrics[key]

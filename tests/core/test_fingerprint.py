@@ -40,3 +40,8 @@ def test_an_endless_numeric_entity_is_just_text():
 @given(st.lists(st.text("abcé9", min_size=1), min_size=1), st.sampled_from([" ", " - ", "?\n"]))
 def test_case_and_separators_do_not_matter(words, separator):
     assert fingerprint(separator.join(words).upper()) == fingerprint(" ".join(words))
+
+
+@given(st.text(st.characters(max_codepoint=127, exclude_characters="<&")))
+def test_ascii_is_normalised_like_any_other_text(stem):
+    assert normalise(f"{stem} é") == f"{normalise(stem)} é".lstrip()

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from qwsync.core.assumptions import Plugin
 from qwsync.core.question import Question
@@ -60,3 +62,11 @@ def test_assumptions_can_be_overridden():
 def test_a_record_is_judged_like_a_post():
     record = Question("a.csv:2", "Why?", ("a", "b"), 0, type="multiple")
     assert violations(record, Plugin()) == ["lang_invalid", "no_difficulty_term"]
+
+
+@given(st.lists(st.text("aAΣσς \t\0", max_size=3), min_size=2, max_size=4))
+def test_choices_are_compared_without_case_and_runs_of_space(choices):
+    compared = [" ".join(choice.lower().split()) for choice in choices]
+    broken = violations(post(choices=tuple(choices), correct_idx=0), Plugin())
+    assert ("choices_not_distinct" in broken) == (len(set(compared)) < len(choices))
+    assert ("choices_outside_2_8_or_empty" in broken) == ("" in compared)

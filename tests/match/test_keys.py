@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from qwsync.core.fingerprint import fingerprint
 from qwsync.core.question import Question
-from qwsync.match.keys import answer_key, stems_alike, text_key
+from qwsync.match.keys import answer_key, rough_key, stems_alike, text_key
 from qwsync.match.pairs import pair_key
 
 
@@ -78,3 +78,5 @@ def test_the_quick_cut_keeps_every_stem_that_is_alike(pieces):
     assert found <= {1, 2}
     if text_key(one) == text_key(other) or fingerprint(one) == fingerprint(other):
         assert found == {1, 2}
+    if text_key(one) == text_key(other):
+        assert rough_key(one) == rough_key(other)

@@ -4,15 +4,34 @@
 // From 1,000 values on, MariaDB turns an IN list into a join, which here scans the whole table.
 const QWSYNC_BLOCK_QUESTIONS = 500;
 
+/**
+ * The caller is busy with the rows meanwhile. The answers go last, so that a full pipe cannot
+ * keep the database's connection idle until it is lost.
+ */
 function qwsync_ask_plugin(array $ask): void
 {
     $GLOBALS['wpdb']->suppress_errors();
+    qwsync_send('asking');
+    $answers = [];
     foreach (['rejected' => 'qwsync_ask_validator', 'capacities' => 'qwsync_ask_selector'] as $check => $run) {
         try {
-            $run($ask);
+            $answers[] = [$check, $run($ask)];
         } catch (Throwable $error) {
-            qwsync_send('unanswered', [$check, $error->getMessage()]);
+            $answers[] = ['unanswered', [$check, $error->getMessage()]];
         }
+    }
+    foreach ($answers as [$kind, $data]) {
+        qwsync_send($kind, $data);
+    }
+}
+
+/** Tells the caller, a few times a second at most, that the work goes on. */
+function qwsync_keep_alive(): void
+{
+    static $last = 0;
+    if (microtime(true) - $last > 0.2) {
+        $last = microtime(true);
+        qwsync_send('alive');
     }
 }
 
@@ -49,22 +68,25 @@ function qwsync_instance(string $class): object
     return new $class();
 }
 
-function qwsync_ask_validator(array $ask): void
+/** Pairs of a post ID and an error code. */
+function qwsync_ask_validator(array $ask): array
 {
     $validate = qwsync_method($ask['namespace'], 'QuestionValidator', 'validate_array');
+    $rejected = [];
     foreach (qwsync_scanned_questions($ask['json_choices']) as $questions) {
-        $rejected = [];
         foreach ($questions as $id => $question) {
             $verdict = $validate($question);
             if ($verdict === false || is_wp_error($verdict)) {
                 $rejected[] = [$id, $verdict ? (string) $verdict->get_error_code() : 'false'];
             }
         }
-        qwsync_send('rejected', $rejected);
+        qwsync_keep_alive();
     }
+    return $rejected;
 }
 
-function qwsync_ask_selector(array $ask): void
+/** Pairs of a slug, or null for any subject, and a capacity. */
+function qwsync_ask_selector(array $ask): array
 {
     global $wpdb;
     $selector = qwsync_method($ask['namespace'], 'QuestionSelector', 'capacity');
@@ -73,14 +95,17 @@ function qwsync_ask_selector(array $ask): void
     $slugs = array_column(qwsync_rows(
         "SELECT slug FROM $wpdb->terms JOIN $wpdb->term_taxonomy USING (term_id) WHERE taxonomy = 'qw_subject'"
     ), 0);
+    $capacities = [];
     foreach (array_merge([null], $slugs) as $slug) {
         $subject = $slug === null ? [] : [$ask['subjects_criterion'] => [$slug]];
         $capacity = $selector($criteria($ask['request'] + $subject, $settings));
         if (!is_numeric($capacity)) {
             throw new RuntimeException('QuestionSelector::capacity returned no number');
         }
-        qwsync_send('capacity', [$slug, (int) $capacity]);
+        $capacities[] = [$slug, (int) $capacity];
+        qwsync_keep_alive();
     }
+    return $capacities;
 }
 
 /** Yields blocks of published and draft questions by post ID, as the plugin's validator takes them. */

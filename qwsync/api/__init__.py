@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from qwsync.api._apply import *
     from qwsync.api._audit import *
     from qwsync.api._change import *
+    from qwsync.api._decide import *
     from qwsync.api._demo import *
     from qwsync.api._inputs import *
     from qwsync.api._languages import *

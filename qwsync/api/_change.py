@@ -25,11 +25,11 @@ from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
 from qwsync.corpus.library import checked_assume
 from qwsync.corpus.model import Assume
+from qwsync.decide.items import left_out_by
+from qwsync.decide.sheet import write_review
 from qwsync.decisions import load_decisions
-from qwsync.export.decisions import DecideReport, store
 from qwsync.export.output import ExportReport, export_to, form_of, may_be_export
 from qwsync.export.questions import write_bench, write_creations
-from qwsync.export.review_sheet import read_verdicts, write_review
 from qwsync.files import require_replaceable
 from qwsync.plan.edits import BulkEdit, assignments, report_edit
 from qwsync.plan.file import read_plan, require_plan_replaceable
@@ -37,7 +37,7 @@ from qwsync.plan.imports import ImportOptions
 from qwsync.plan.packs import packs_of
 from qwsync.plan.report import PlanMaker, PlanReport, report_import, report_repairs, save_plan
 
-__all__ = ["decide", "edit", "export", "fix", "plan"]
+__all__ = ["edit", "export", "fix", "plan"]
 
 _Report = TypeVar("_Report", bound=PlanReport)
 
@@ -100,6 +100,7 @@ def fix(
     *,
     output: PathArg,
     bench: BenchArg = None,
+    sort_numbers: bool = False,
     assume_lang: str | None = None,
     assume_difficulty: str | None = None,
     config: PathArg | None = None,
@@ -108,7 +109,7 @@ def fix(
     settings = load_config(config)
     packs = packs_of(read_library(paths, settings, Assume(assume_lang, assume_difficulty)))
     maker = plan_maker(output, bench, settings)
-    return saved(maker, report_repairs(maker, packs))
+    return saved(maker, report_repairs(maker, packs, sort_numbers))
 
 
 def edit(
@@ -207,10 +208,4 @@ def export(
     planned = read_plan(Path(plan))
     if form == "wxr":
         return export_to(file, "creations", form, lambda: write_creations(planned, file, plugin))
-    return export_to(file, "review", form, lambda: write_review(planned, form, file))
-
-
-def decide(sheet: PathArg, *, config: PathArg | None = None) -> DecideReport:
-    """Store a review sheet's verdicts in decisions.toml: all of them, or none."""
-    settings = load_config(config)
-    return store(read_verdicts(Path(sheet)), settings.folder)
+    return export_to(file, "review", form, lambda: write_review(left_out_by(planned), form, file))

@@ -15,6 +15,7 @@ from qwsync.core.collector import collector_paused
 from qwsync.core.errors import QwsyncError
 from qwsync.core.report import Results
 from qwsync.corpus.model import Assume
+from qwsync.decisions import load_decisions
 from qwsync.screens.offline import FlawsReport, LeaksReport
 from qwsync.screens.templates import screen
 from qwsync.screens.templates.screen import TemplateOptions, prepare
@@ -62,7 +63,7 @@ def screen_flaws(
     settings, results = load_config(config), Results()
     assume = Assume(assume_lang, assume_difficulty)
     questions = read_for_screen(paths, bench, where, settings, assume, results).questions()
-    screen.screen_flaws(questions, settings.flaws, results)
+    screen.screen_flaws(questions, settings.flaws, load_decisions(settings.folder), results)
     return FlawsReport.of(results)
 
 

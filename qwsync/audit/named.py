@@ -100,9 +100,8 @@ def _pairs(examined: Examined, wanted: list[str], results: Results) -> None:
     bench, decisions = examined.bench, examined.decisions
     # Near pairs are dear to find. They also decide what is left to the last rule, and a verdict
     # can make duplicates of one.
-    near = any(rule in wanted for rule in (matching.NEAR.id, matching.SAME_FINGERPRINT.id)) or any(
-        one.verdict == "same" for one in decisions.verdicts.values()
-    )
+    near = any(rule in wanted for rule in (matching.NEAR.id, matching.SAME_FINGERPRINT.id))
+    near = near or decisions.joins_any_pair
     if bench:
         groups = group_by_fingerprint(bench, examined.config.fingerprint)
         measure_duplicates(bench, groups, near, decisions, results)
@@ -122,7 +121,8 @@ def _flaws(examined: Examined, wanted: list[str], results: Results) -> None:
 
     settings = examined.config.flaws
     off = [*settings.off, *(rule for rule in rules_by_area()["flaws"] if rule not in wanted)]
-    screen_flaws(examined.questions, settings.model_copy(update={"off": off}), results)
+    settings = settings.model_copy(update={"off": off})
+    screen_flaws(examined.questions, settings, examined.decisions, results)
 
 
 def _leaks(examined: Examined, wanted: list[str], results: Results) -> None:

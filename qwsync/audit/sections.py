@@ -122,7 +122,7 @@ def run_audit(
     subjects = _measure_stock(bench, pools, request, config.plugin, results)
     measure_conformance(bench, config.plugin, results)
     results.extend(later)
-    contrasts = screen_bench(bench, config.flaws, results) if scope.screens else []
+    contrasts = screen_bench(bench, config.flaws, decisions, results) if scope.screens else []
 
     inventory = Inventory([], [], [])
     if library is not None:

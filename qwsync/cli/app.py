@@ -7,7 +7,18 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from qwsync.cli import apply, change, follow, questions, read, screens, start, subjects, sync
+from qwsync.cli import (
+    apply,
+    change,
+    decide,
+    follow,
+    questions,
+    read,
+    screens,
+    start,
+    subjects,
+    sync,
+)
 from qwsync.core.versions import RELEASE
 
 SECTIONS = (
@@ -16,6 +27,7 @@ SECTIONS = (
     questions.section,
     subjects.section,
     change.section,
+    decide.section,
     apply.section,
     sync.section,
     follow.section,

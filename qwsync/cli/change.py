@@ -66,10 +66,17 @@ def plan(output: OutputFile, paths: OptionalPaths = None, **shared: Any) -> "Rep
 
 
 @section.command(BenchFlags, AssumeFlags)
-def fix(output: OutputFile, paths: OptionalPaths = None, **shared: Any) -> "Report":
+def fix(
+    output: OutputFile,
+    paths: OptionalPaths = None,
+    sort_numbers: Annotated[
+        bool, switch("--sort-numbers", "Also put numeric choices in rising order.")
+    ] = False,
+    **shared: Any,
+) -> "Report":
     """Plan the repairs that have one safe answer, and list the rest."""
     with working("Planning"):
-        return api.fix(paths or (), output=output, **shared)
+        return api.fix(paths or (), output=output, sort_numbers=sort_numbers, **shared)
 
 
 if TYPE_CHECKING:
@@ -105,11 +112,3 @@ def export(
     """Write a bench as a question file, or a plan as a review sheet or as WXR."""
     with working("Exporting"):
         return api.export(plan, output=output, as_=as_.value if as_ else None, **shared)
-
-
-@section.command()
-def decide(
-    sheet: Annotated[Path, argument("SHEET", "A review sheet, as xlsx or CSV.")],
-) -> "Report":
-    """Store the verdicts of a review sheet, for the next plan."""
-    return api.decide(sheet)

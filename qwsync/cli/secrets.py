@@ -14,6 +14,7 @@ _URL_LOGIN = re.compile(r"[\w+:.-]+\w:/+[^:/]*:.*@", re.DOTALL)
 _PASSWORD = re.compile(r"((?:.*?\w:/+)?[^:/]*:).*@", re.DOTALL)
 _API_KEY = re.compile(r"\bsk-[\w-]{16,}")
 _SECRET_VARIABLE = re.compile(r".*(PASSWORD|_KEY|TOKEN|SECRET)|QWSYNC_NOTIFY_URL")
+_PLAIN_COMMAND = re.compile(r"(?:(?:--(?:path|url|ssh)=|--(?=allow-root)|(?!-))[\w./~@:-]++ *+)+")
 _MAY_HOLD_LOGIN = ("bench", "wp", "bench_a", "bench_b", "from_", "base")
 
 
@@ -37,6 +38,12 @@ def without_typed_secrets(message: str) -> str:
                 message = message.replace(quoted, safe)
             message = redact(message)  # for a message that quotes only a part of the argument
     return message
+
+
+def may_hold_secret(name: str, value: str) -> bool:
+    """A shell command can hold one in any form, so only a plain one is trusted."""
+    is_command = name in ("wp", "ssh")
+    return _hidden(value) != value or (is_command and not _PLAIN_COMMAND.fullmatch(value))
 
 
 def _hidden(word: str) -> str:

@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from typer import Context
+
 from qwsync.cli.flags import PLAN_FLAGS, REPORT_FLAGS, Flags, ReportFileFlags
 from qwsync.cli.output import check_report_file, finish
+from qwsync.core.invocation import INVOCATION
 
 if TYPE_CHECKING:
     from qwsync.core.report import Report
@@ -44,10 +47,12 @@ def _with_groups(
     if report_groups and not has_own_output:
         report_groups = (*report_groups, ReportFileFlags)
 
-    def command(**values: Any) -> None:
+    def command(call: Context, **values: Any) -> None:
+        from qwsync.cli.invocation import invocation_of
         from qwsync.cli.secrets import refuse_stray_logins
 
         refuse_stray_logins(values)
+        INVOCATION.set(invocation_of(call))
         shared, output = _take(groups, values), _take(report_groups, values)
         if report_file := output.get("report_file"):
             check_report_file(report_file, function.__name__, output["form"])
@@ -63,6 +68,7 @@ def _with_groups(
         for parameter in inspect.signature(source).parameters.values()
         if parameter.kind != parameter.VAR_KEYWORD
     ]
+    parameters.append(inspect.Parameter("call", inspect.Parameter.KEYWORD_ONLY, annotation=Context))
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     command.__name__ = function.__name__.strip("_").replace("_", "-")  # list_, roll_up

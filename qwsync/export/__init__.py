@@ -1,1 +1,1 @@
-"""Benches and plans as files for people and other programs, and verdicts on their way back."""
+"""Benches and plans as files for people and other programs."""

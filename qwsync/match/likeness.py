@@ -99,7 +99,7 @@ def least_share(entry: Entry) -> float:
 def compare(a: Entry, b: Entry, added_to_answer: set[str], bank: Bank) -> Likeness | None:
     """None where a rule keeps the two apart."""
     short, long = sorted((a, b), key=lambda entry: (entry.weight, entry.terms, entry.stem))
-    in_both = [term for term in short.terms if term in long.terms]
+    in_both = list(filter(set(long.terms).__contains__, short.terms))  # the rarest first
     own_short = _own_terms(short, long)
     alike = set(short.terms).difference(own_short, a.answer.terms, b.answer.terms).union(in_both)
     shared = bank.weight(alike)

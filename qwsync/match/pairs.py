@@ -1,6 +1,5 @@
 """The matcher: every related pair in a list of questions."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from qwsync.core.collector import collector_paused
 from qwsync.core.question import Question
+from qwsync.decisions import verdict_key
 from qwsync.match.duplicates import Match, conflicts, duplicates, groups_by_stem, shared_stems
 from qwsync.match.duplicates import Relation as Relation
 from qwsync.match.keys import answer_key, text_key
@@ -62,5 +62,13 @@ def find_pairs(
 
 def pair_key(a: Question, b: Question) -> str:
     """Names a pair in decisions.toml, in either order and for any copy of either question."""
-    sides = sorted(f"{text_key(one.stem)}\n{answer_key(one) or ''}" for one in (a, b))
-    return hashlib.sha256("\0".join(sides).encode(errors="surrogatepass")).hexdigest()[:16]
+    return verdict_key(*sorted(map(_wording, (a, b))))
+
+
+def wording_key(question: Question) -> str:
+    """Names one side of a pair."""
+    return verdict_key(_wording(question))
+
+
+def _wording(question: Question) -> str:
+    return f"{text_key(question.stem)}\n{answer_key(question) or ''}"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from qwsync.audit.sufficiency import nearest_to_playable, shortfall_in_words
+from qwsync.core.invocation import command_line, on_this_bench
 from qwsync.core.question import file_of
 from qwsync.core.report import Finding, Report, all_refs
 from qwsync.core.rules import all_rules, area_title, rules_by_area
@@ -74,6 +75,8 @@ FILTERS: dict[str, Callable[..., object]] = {
 }
 GLOBALS: dict[str, object] = {
     "area_title": area_title,
+    "command_line": command_line,
+    "on_this_bench": on_this_bench,
     "nearest_to_playable": nearest_to_playable,
     "rules": all_rules(),
     "rules_by_area": rules_by_area(),

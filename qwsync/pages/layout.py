@@ -77,6 +77,12 @@ class PageLayout(ABC):
         rows = [line.split(_CELL_END) for line in lines if line]
         return _apart(self._grid(columns, rows) if rows else "", self.more(items, most, noun))
 
+    def command(self, purpose: str, line: str) -> Escaped:
+        """A command to run next, on a line of its own so that it can be copied."""
+        if self.is_markdown:
+            return _apart(f"{self.escape(purpose)}: {self.code(line)}")
+        return Escaped(f"{self.escape(purpose)}:\n  {self.escape(line)}")
+
     def row(self, *cells: object) -> Escaped:
         shown = (figure(cell) if isinstance(cell, int) else cell for cell in cells)
         return Escaped(_CELL_END.join(map(self.escape, shown)))

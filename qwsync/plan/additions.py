@@ -6,18 +6,20 @@ and leaves the set of distinct questions as it was, so it can release no record 
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from qwsync.core.fields import Fields, fields_of, question_of
+from qwsync.core.bench import Post
+from qwsync.core.fields import Fields, changed_fields, question_of
 from qwsync.core.question import PostRef, Question, parse_ref
+from qwsync.core.words import listed
 from qwsync.match.duplicates import MOST_PAIRS, duplicate_groups
-from qwsync.match.pairs import Pair, find_pairs, pair_key
+from qwsync.match.pairs import Pair, find_pairs, pair_key, wording_key
 from qwsync.plan.changes import Counterpart, DeletedBefore, SetAside
-from qwsync.plan.checks import Checks
+from qwsync.plan.checks import Checks, rejected
 from qwsync.plan.history import DeletedQuestion
 from qwsync.plan.likeness import NO_ID, ImportKey, Kinship, identity_of, kinship, short_hash
-from qwsync.plan.links import MOST_CANDIDATES, KnownPosts, PackRecord
+from qwsync.plan.links import MOST_CANDIDATES, VIA_PACK, KnownPosts, PackRecord
 from qwsync.plan.wanted import Outcome, WantedQuestion
 
 _STOPPING = {"near": "near duplicate of", "conflict": "conflict with"}
@@ -114,6 +116,9 @@ class Additions:
         self._known, self._checks = known, checks
         self._deletions = _Deletions(known)
         self._translations = {one.record.ref for one in records if one.record.translates}
+        self._rewritten = set(updated)  # by this plan
+        self._planned: dict[str, Fields] = {one.record.ref: one.fields for one in records}
+        self._planned |= {str(post_id): fields for post_id, fields in updated.items()}
         bench = [
             question_of(str(post.id), updated[post.id])
             if post.id in updated
@@ -129,7 +134,7 @@ class Additions:
         clean_first = sorted(records, key=lambda one: one.record in self._with_markup)
         questions = [*bench, *(one.question for one in clean_first)]
         self.neighbours = Neighbours(questions, search=bool(records), near=near)
-        self.same_as: dict[PackRecord, int] = {}  # the post that a skipped record repeats
+        self.same_as: dict[PackRecord, int] = {}  # the post that a record repeats or rewords
         self._admitted: set[str] = set()
         self._beside_admitted: set[str] = set()
         for question in bench:
@@ -201,35 +206,91 @@ class Additions:
             return None
         return self._checks.hold(new.record.ref, new.fields, reason, key)
 
-    def _stop_for_pair(self, new: NewRecord, rivals: list[Neighbour]) -> SetAside | None:
-        record, unsettled = new.record, []
-        for other, pair in rivals:
+    def _stop_for_pair(self, new: NewRecord, rivals: list[Neighbour]) -> Outcome | None:
+        record, decisions = new.record, self._checks.decisions
+        unsettled, replaced, same = [], [], []
+        for rival in rivals:
+            other, pair = rival
             if pair.relation == "duplicate":
                 return self._repeat(record, other)
-            if pair.relation not in _STOPPING:
+            if not self._stops(record, rival):
                 continue
-            if pair.relation == "near" and self._translations >= {record.ref, other.ref}:
-                continue  # their originals stand side by side already
-            verdict = self._checks.decisions.verdict(pair_key(pair.a, pair.b))
-            if verdict in ("same", "skip"):
-                return SetAside(
-                    record.ref, "skip", f"the same as {self._name(other)}, by a verdict"
-                )
-            if verdict is None:
-                unsettled.append(Neighbour(other, pair))
+            key, post = pair_key(pair.a, pair.b), self._replaceable(new, other)
+            if post and decisions.prefers(key, wording_key(new.question)):
+                replaced.append((post, pair))
+            elif decisions.verdict(key) in ("same", "skip"):
+                same.append(other)
+            elif decisions.verdict(key) is None:
+                unsettled.append(rival)
+        if same and not replaced:
+            return SetAside(record.ref, "skip", f"the same as {self._name(same[0])}, by a verdict")
         if not unsettled:
-            return None
-        other, pair = unsettled[0]
-        more = f" (and {len(unsettled) - 1:,} more to settle)" if len(unsettled) > 1 else ""
+            return self._replacement(new, *replaced[0]) if replaced else None
+        held = self._hold(new, unsettled[0])
+        if len(unsettled) > 1:
+            held.reason += f" (and {len(unsettled) - 1:,} more to settle)"
+        # Once it is let in, it meets the records after it too. So one sitting settles them all.
+        others = (one for one in self.neighbours.of(record.ref) if self._stops(record, one))
+        further = (self._hold(new, one) for one in others if one is not unsettled[0])
+        held.further = tuple(one for one in further if one.verdict_key not in decisions.verdicts)
+        return held
+
+    def _stops(self, record: PackRecord, rival: Neighbour) -> bool:
+        if rival.pair.relation == "near" and self._translations >= {record.ref, rival.question.ref}:
+            return False  # their originals stand side by side already
+        return rival.pair.relation in _STOPPING
+
+    def _hold(self, new: NewRecord, rival: Neighbour) -> SetAside:
+        other, pair = rival
+        ref = parse_ref(other.ref)
+        fields = self._planned.get(ref) or self._known.fields(self._known.posts[int(ref)])
         return SetAside(
-            record.ref,
+            new.record.ref,
             "review",
-            f"{_STOPPING[pair.relation]} {self._name(other)}: {pair.reason}{more}",
+            f"{_STOPPING[pair.relation]} {self._name(other)}: {pair.reason}",
             record=new.fields,
-            counterpart=Counterpart(parse_ref(other.ref), fields_of(other)),
+            counterpart=Counterpart(ref, fields),
             verdict_key=pair_key(pair.a, pair.b),
-            verdicts=("keep both", "same"),
+            verdicts=("keep both", "same", *["replace"] * bool(self._replaceable(new, other))),
         )
+
+    def _replaceable(self, new: NewRecord, other: Question) -> Post | None:
+        """The post that would take the record's wording: of several copies, a published one."""
+        # A table or a folder edits a post in its own row or file.
+        if new.record.via != VIA_PACK or new.record.translates:
+            return None
+        refs = map(parse_ref, self.neighbours.group(other.ref))
+        posts = (self._known.posts[ref.id] for ref in refs if isinstance(ref, PostRef))
+        kept = (post for post in posts if post.status != "trash")
+        return min(kept, key=lambda post: post.status != "publish", default=None)
+
+    def _replacement(self, new: NewRecord, post: Post, pair: Pair) -> Outcome:
+        """The post keeps its status and filing, and its explanation unless the record has one."""
+        known, record, better = self._known, new.record, new.fields
+        stored, name = known.fields(post), known.described(post)
+        names_answer = stored.answer.casefold() in stored.explanation.casefold()
+        is_outdated = pair.relation == "conflict" and names_answer  # it argues for the old key
+        wanted = replace(
+            stored,
+            stem=better.stem,
+            type=better.type,
+            choices=better.choices,
+            correct_idx=better.correct_idx,
+            explanation=better.explanation or ("" if is_outdated else stored.explanation),
+        )
+        if post.id in self._rewritten:
+            return SetAside(record.ref, "skip", f"another record of this plan rewrites {name}")
+        if any(edit.after.stem == better.stem != edit.before.stem for _, edit in known.edits(post)):
+            return SetAside(record.ref, "skip", f"{name} had this wording, and was edited since")
+        if problems := self._checks.problems(wanted, stored):
+            return rejected(record.ref, wanted, problems)
+        if held := self._with_markup.get(record):
+            return held
+        self._rewritten.add(post.id)
+        self._admit(record.ref)
+        self.same_as[record] = post.id
+        reason = f"replaces the {listed(changed_fields(stored, wanted))} of {name}, by a verdict"
+        return WantedQuestion(record.ref, reason, wanted, post.id)
 
     def _why_new(self, rivals: list[Neighbour]) -> str:
         if not rivals:

@@ -347,6 +347,7 @@ class SetAside:
     counterpart: Counterpart | None = None
     verdict_key: str | None = None  # under which decisions.toml settles a review
     verdicts: tuple[str, ...] = ()  # those that would settle it
+    further: tuple["SetAside", ...] = ()  # the record's other pairs, which may hold it next
 
 
 @dataclass
@@ -357,6 +358,7 @@ class Plan:
     command: str  # that made it, without the bench
     home_url: str
     request: Request
+    typed: list[str] = field(default_factory=list)  # the words that make it again, without -o
     database: str | None = None  # set where the address came from the database, not WordPress
     term_ids: dict[str, int] = field(default_factory=dict)  # of the subjects that it names
     quiz_verdicts: list[str] = field(default_factory=list)  # that let it take from saved quizzes

@@ -217,7 +217,7 @@ class SiteHistory:
                 options[f"changes_{plan.id}_{number}"] = _packed(changes, _changes_type())
         if not stored.header:
             header = PlanHeader(
-                replace(plan, changes=[], set_aside=[], forecast={}),
+                replace(plan, changes=[], set_aside=[], forecast={}, typed=[]),
                 dict(Counter(change.kind for change in plan.changes)),
                 self._bench.origin.database,
             )

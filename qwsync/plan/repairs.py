@@ -13,6 +13,7 @@ from qwsync.core.question import PostRef, Question
 from qwsync.core.report import Finding, Results, Rule
 from qwsync.core.rules import all_rules
 from qwsync.core.rules import bench as rules
+from qwsync.core.rules.flaws import UNORDERED_NUMBERS
 from qwsync.core.rules.matching import DUPLICATE
 from qwsync.core.rules.plans import ANSWERS_CONFLICT
 from qwsync.core.validator import MAX_EXPLANATION, violations
@@ -20,7 +21,7 @@ from qwsync.core.words import listed
 from qwsync.corpus.model import Library
 from qwsync.decisions import Decisions
 from qwsync.match.duplicates import duplicate_groups
-from qwsync.match.pairs import find_pairs, pair_key
+from qwsync.match.pairs import find_pairs, pair_key, wording_key
 from qwsync.plan.changes import Condition, SetAside, StaysPublished
 from qwsync.plan.checks import Storage, active_markup
 from qwsync.plan.packs import packs_of
@@ -43,7 +44,12 @@ class _Case:
 
 class RepairPlanner:
     def __init__(
-        self, bench: Bench, local: Sequence[Question], plugin: Plugin, decisions: Decisions
+        self,
+        bench: Bench,
+        local: Sequence[Question],
+        plugin: Plugin,
+        decisions: Decisions,
+        sort_numbers: bool = False,
     ) -> None:
         self._bench, self._plugin, self._decisions = bench, plugin, decisions
         self._posts = {post.id: post for post in bench.posts}
@@ -52,11 +58,12 @@ class RepairPlanner:
         self._mend_labels()
         self._published = [bench.question(self._as_planned(post)) for post in bench.published]
         # The search for near pairs is dear, and only a verdict makes one of them a repair.
-        has_verdicts = any(one.verdict == "same" for one in decisions.verdicts.values())
-        self._pairs = find_pairs(self._published, near=has_verdicts)
+        self._pairs = find_pairs(self._published, near=decisions.joins_any_pair)
         self._mend_index()
         self._unpublish_duplicates()
         self._fill_explanations(local)
+        if sort_numbers:
+            self._sort_numbers()
         self._list_violations()
         self._list_conflicts()
 
@@ -129,7 +136,8 @@ class RepairPlanner:
     def _unpublish_duplicates(self) -> None:
         """Of copies, and of questions with the verdict `same`, one stays published.
 
-        It is the earliest that a saved quiz lists, or else the earliest.
+        It is the one that `replace` prefers, else the earliest that a saved quiz lists, else the
+        earliest.
         """
         quizzes = SavedQuizzes(self._bench)
         earlier: dict[int, int] = {}
@@ -140,12 +148,19 @@ class RepairPlanner:
             return post_id
 
         for pair in self._pairs:
-            verdict = self._decisions.verdict(pair_key(pair.a, pair.b))
+            key, sides = pair_key(pair.a, pair.b), (pair.a, pair.b)
+            verdict = self._decisions.verdict(key)
             if verdict == "same" or (pair.relation == "duplicate" and verdict != "keep both"):
-                ids = sorted(kept(PostRef(one.ref).id) for one in (pair.a, pair.b))
-                first, later = sorted(ids, key=lambda at: at not in quizzes.of_question)
-                if first != later:
-                    earlier[later] = first
+                ids = {kept(PostRef(one.ref).id): wording_key(one) for one in sides}
+                first, *later = sorted(
+                    ids,
+                    key=lambda at: (
+                        not self._decisions.prefers(key, ids[at]),
+                        at not in quizzes.of_question,
+                        at,
+                    ),
+                )
+                earlier |= dict.fromkeys(later, first)
         for post_id in earlier:
             self._unpublish(self._case(post_id), self._posts[kept(post_id)])
 
@@ -173,6 +188,24 @@ class RepairPlanner:
                 case.post.explanation = records[0].explanation
                 case.done.append(f"fill the explanation from {records[0].ref}")
 
+    def _sort_numbers(self) -> None:
+        from qwsync.screens.flaws.numbers import with_sorted_numbers
+        from qwsync.screens.flaws.screen import find_flags, only
+
+        questions = list(map(self._bench.question, self._bench.scanned))
+        for flag in find_flags(questions, only(UNORDERED_NUMBERS.id)):
+            if flag.is_dismissed(self._decisions):
+                continue
+            case = self._case(int(flag.question.ref))
+            assert case.post is not None
+            in_order = with_sorted_numbers(self._bench.question(case.post))
+            if in_order.choices == flag.question.choices:
+                why = "unordered_numbers: its text names a choice's place, or order gives it away"
+                case.left.append((UNORDERED_NUMBERS, why))
+            else:
+                case.post.choices, case.post.correct_idx = in_order.choices, in_order.correct_idx
+                case.done.append("sort the numbers")
+
     def _list_violations(self) -> None:
         for post in self._bench.scanned:
             for rule_id in violations(self._as_planned(post), self._plugin):
@@ -195,11 +228,14 @@ def can_fill_explanations(bench: Bench, library: Library) -> bool:
 
 def _unexplained(bench: Bench, local: Sequence[Question]) -> list[tuple[Post, list[Question]]]:
     """Each post that has no explanation, with its duplicates in the files that have one."""
+    from qwsync.screens.flaws.explanations import only_names_the_answer
+
     empty = [post for post in bench.scanned if not (post.explanation or "").strip()]
     explained = [question for question in local if question.explanation] if empty else []
     matches: dict[str, list[Question]] = {}
     for group in duplicate_groups([*map(bench.question, empty), *explained]):
-        records = [one for one in group if one.explanation and not one.ref.isdecimal()]
+        theirs = (one for one in group if one.explanation and not one.ref.isdecimal())
+        records = [one for one in theirs if not only_names_the_answer(one)]
         matches |= {question.ref: records for question in group}
     return [(post, matches.get(str(post.id), [])) for post in empty]
 
@@ -207,7 +243,7 @@ def _unexplained(bench: Bench, local: Sequence[Question]) -> list[tuple[Post, li
 def _why_not_filled(records: Iterable[Question], storage: Storage) -> str | None:
     first_with = {record.explanation or "": record.ref for record in records}
     if not first_with:
-        return "no local record has one"
+        return "no local record has one that says more than the answer"
     if len(first_with) > 1:
         return f"{listed(list(first_with.values()), 3)} give different ones"
     ((text, ref),) = first_with.items()

@@ -16,6 +16,7 @@ from qwsync.core.capacity import Request, Shortfall
 from qwsync.core.collector import collector_paused
 from qwsync.core.errors import QwsyncError
 from qwsync.core.fields import FIELDS, Fields, question_of
+from qwsync.core.invocation import INVOCATION
 from qwsync.core.marks import import_mark
 from qwsync.core.report import Finding, NotEvaluated, Report, Results, Value, all_refs
 from qwsync.core.rules import plans as rules
@@ -238,6 +239,7 @@ class PlanMaker:
         return Plan(
             id=short_hash(origin.home_url, age, digest_of_changes(changes)),
             command=command,
+            typed=list(INVOCATION.get().words),
             home_url=origin.home_url,
             request=self.request,
             database=origin.database if origin.kind == "mysql" else None,
@@ -273,7 +275,7 @@ def report_import(maker: PlanMaker, packs: Packs, options: ImportOptions) -> Pla
         " ".join(["plan", files, *(f"--{flag.replace('_', '-')}" for flag in flags)]),
         planner.wanted,
         planner.waiting,
-        contrasts=screen_new_questions(outcomes, maker.config, results),
+        contrasts=screen_new_questions(outcomes, maker),
         gaps=None if planner.lacking is None else _gaps(planner.lacking),
         renamed={t: s for t, s in subjects.outcomes.items() if isinstance(s, str) and s != t},
         guessed=subjects.guesses,
@@ -284,10 +286,12 @@ def report_import(maker: PlanMaker, packs: Packs, options: ImportOptions) -> Pla
     )
 
 
-def report_repairs(maker: PlanMaker, packs: Packs) -> PlanReport:
-    planner = RepairPlanner(maker.bench, packs.questions, maker.config.plugin, maker.decisions)
+def report_repairs(maker: PlanMaker, packs: Packs, sort_numbers: bool = False) -> PlanReport:
+    planner = RepairPlanner(
+        maker.bench, packs.questions, maker.config.plugin, maker.decisions, sort_numbers
+    )
     maker.results.findings += [*packs.findings, *planner.findings()]
-    return maker.report("fix", planner.wanted())
+    return maker.report("fix --sort-numbers" if sort_numbers else "fix", planner.wanted())
 
 
 def _tallies(
@@ -319,16 +323,15 @@ def _gaps(lacking: dict[str, Shortfall]) -> list[Gap]:
     return [Gap(slug=slug, needs_easy=n.easy, needs_harder=n.harder) for slug, n in nearest_first]
 
 
-def screen_new_questions(
-    outcomes: list[Outcome], config: Config, results: Results
-) -> list[Contrast]:
+def screen_new_questions(outcomes: list[Outcome], maker: PlanMaker) -> list[Contrast]:
     """The screens advise, with one warning a rule. An error is for what the plan can't take."""
     new = (one for one in outcomes if isinstance(one, WantedQuestion) and one.post_id is None)
     questions = [question_of(one.ref, one.fields) for one in new]
     if not questions:
         return []
+    results = maker.results
     screened = Results(results.metrics, results.not_evaluated)
-    contrasts = screen_offline(questions, config.flaws, screened)
+    contrasts = screen_offline(questions, maker.config.flaws, maker.decisions, screened)
     by_rule: dict[str, list[Finding]] = defaultdict(list)
     for finding in screened.findings:
         by_rule[finding.rule].append(finding)

@@ -10,6 +10,7 @@ from qwsync.core.bench import Bench
 from qwsync.core.question import Question
 from qwsync.core.report import Finding, Report, Results, Value
 from qwsync.core.rules import all_rules
+from qwsync.decisions import Decisions
 
 _BAR_WIDTH = 24
 
@@ -73,7 +74,7 @@ class FlawsReport(Report):
 
 
 def screen_offline(
-    questions: Sequence[Question], flaws: FlawSettings, results: Results
+    questions: Sequence[Question], flaws: FlawSettings, decisions: Decisions, results: Results
 ) -> list[Contrast]:
     """Add the `leak.*` and `flaw.*` metrics and findings to `results`. Style is only counted."""
     # Every audit imports this module, and only some need numpy and the patterns.
@@ -81,14 +82,16 @@ def screen_offline(
     from qwsync.screens.leaks.screen import screen_leaks
 
     contrasts = screen_leaks(questions, results)
-    screen_flaws(questions, flaws, results, list_style=False)
+    screen_flaws(questions, flaws, decisions, results, list_style=False)
     return contrasts
 
 
-def screen_bench(bench: Bench, flaws: FlawSettings, results: Results) -> list[Contrast]:
+def screen_bench(
+    bench: Bench, flaws: FlawSettings, decisions: Decisions, results: Results
+) -> list[Contrast]:
     """For an audit, in which what is wrong with drafts alone is a warning."""
     screened = Results(results.metrics, results.not_evaluated)
-    contrasts = screen_offline(list(map(bench.question, bench.scanned)), flaws, screened)
+    contrasts = screen_offline(list(map(bench.question, bench.scanned)), flaws, decisions, screened)
     published = {str(post.id) for post in bench.published}
     for finding in screened.findings:
         # A leak's refs are only examples, and it is a fault of the whole set.

@@ -153,7 +153,7 @@ class SyncPlanner:
                 f"The site is ahead on {counted(len(self._ahead), 'question')}. {ahead_advice}"
             )
             results.findings.append(SITE_AHEAD.finding(message, self._ahead))
-        contrasts = screen_new_questions(outcomes, self._maker.config, results)
+        contrasts = screen_new_questions(outcomes, self._maker)
         return self._maker.report(command, Wanted(outcomes, subjects), contrasts=contrasts)
 
     def _keep_needed_subjects(self, written: Iterable[WantedQuestion]) -> None:

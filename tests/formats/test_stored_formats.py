@@ -49,6 +49,16 @@ def test_a_verdict_still_settles_its_pair():
     assert api.plan(PACK, output="new.json").metrics["plan.review"] == 0
 
 
+@pytest.mark.parametrize("name", ["decisions.toml", "review.csv"])
+def test_the_verdicts_of_version_2_still_hold(name):
+    Path("decisions.toml").unlink()
+    shutil.copy(Path(__file__).with_name("v2") / name, name)
+    if name == "review.csv":
+        api.decide(name)
+    assert api.plan(PACK, output="new.json").metrics["plan.update"] == 1
+    assert api.screen_flaws(PADDED).metrics["flaw.dismissed"] == 1
+
+
 def test_snapshot():
     then = stored_json("status/2026-12-25.json")["metrics"]
     assert api.audit().metrics.items() >= then.items()

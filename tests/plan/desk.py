@@ -84,8 +84,8 @@ class Desk:
         options = ImportOptions(request, **switches)
         return report_import(self._maker(request), self._packs(paths), options)
 
-    def fix(self, *paths):
-        return report_repairs(self._maker(Request("en", 10)), self._packs(paths))
+    def fix(self, *paths, **switches):
+        return report_repairs(self._maker(Request("en", 10)), self._packs(paths), **switches)
 
     def bulk_edit(self, query, add_subjects=(), remove_subjects=(), replacement=None, **values):
         change = BulkEdit(values, add_subjects, remove_subjects, replacement)

@@ -5,6 +5,7 @@ import pytest
 from qwsync.core.bench import IndexRow
 from qwsync.decisions import Verdict
 from qwsync.match.pairs import pair_key
+from qwsync.screens.flaws.screen import find_flags, only
 from tests.plan.desk import record
 from tests.support.benches import audit, post
 
@@ -111,3 +112,45 @@ def test_the_verdict_same_is_carried_out_and_clears_the_finding(desk, other):
     (change,) = desk.apply(desk.fix()).plan.changes
     assert (change.post_id, change.after.status, change.needs[0].post_id) == (2, "draft", 1)
     assert errors_and_pairs() == [] and desk.fix().actions == []
+
+
+@pytest.mark.parametrize(
+    ("explanation", "is_filled"),
+    [
+        ("The correct answer is Paris.", False),
+        ("<p>Answer: A) paris</p>", False),
+        ("The answer is (A).", False),
+        ("Paris is the correct answer", False),
+        ("Paris.", False),
+        ("La bonne réponse est : Paris.", False),
+        ("The statement is true.", False),
+        ("The correct answer is Paris, the seat of the Capetians.", True),
+        ("A king chose Paris.", True),
+    ],
+)
+def test_an_explanation_must_say_more_than_the_answer(desk, explanation, is_filled):
+    asked = {"stem": "What is the capital of France?", "choices": ["Paris", "Lyon"]}
+    desk.stock([post(1, explanation="", **asked)])
+    report = desk.fix(desk.pack([record(1, explanation=explanation, **asked)]))
+    assert outcome(report) == {1: "update" if is_filled else "review"}
+
+
+def test_numbers_are_sorted_on_request_and_the_key_follows(desk):
+    mixed = ("12", "3", "40")
+    posts = [
+        post(1, choices=mixed),
+        post(2, choices=("40", "12", "3")),
+        post(3, choices=mixed, explanation="Option A is a dozen."),
+        post(4, choices=mixed, stem="Which of these is the largest?", correct_idx=2),
+        post(5, choices=mixed),
+    ]
+    desk.stock(posts)
+    assert desk.fix().actions == []
+    (flag,) = find_flags([desk.bench.question(posts[4])], only("unordered_numbers"))
+    desk.verdicts[flag.key] = Verdict(verdict="fine")
+    report = desk.fix(sort_numbers=True)
+    assert outcome(report) == {1: "update", 3: "review", 4: "review"}
+    (change,) = report.plan.changes
+    assert change.after == replace(change.before, choices=("3", "12", "40"), correct_idx=1)
+    desk.apply(report)
+    assert desk.fix(sort_numbers=True).plan.changes == []

@@ -17,6 +17,7 @@ from qwsync.bench.load import load_bench
 from qwsync.config import load_config
 from qwsync.core.report import Results
 from qwsync.core.rules import rules_by_area
+from qwsync.decisions import Decisions
 from qwsync.screens.offline import screen_bench
 from tests.support.cli import assert_refused, qwsync
 from tests.support.needs import PROJECT, shared_data
@@ -130,7 +131,7 @@ def test_on_a_bench_only_the_flaws_of_published_questions_are_errors(status, sev
     config, results = load_config(None), Results()
     bench = load_bench(config.bench(api.Target(shared_data("damaged/bench.sql.gz"))), config)
     posts = [replace(post, status=status) for post in bench.scanned]
-    screen_bench(replace(bench, posts=posts), config.flaws, results)
+    screen_bench(replace(bench, posts=posts), config.flaws, Decisions(), results)
     found = [one for one in results.findings if one.rule == "equivalent_choices"]
     assert {one.severity for one in found} == {severity}
 

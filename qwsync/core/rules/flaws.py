@@ -72,7 +72,7 @@ UNORDERED_NUMBERS = Rule(
     "warning",
     what="Numeric choices neither rise nor fall.",
     why="A player who has the answer must still hunt for it.",
-    fix="Sort the choices by value, and move the key with them.",
+    fix="`qwsync fix --sort-numbers` sorts them on a site, and the key follows its choice.",
     is_style=True,
 )
 STEM_WORD_IN_KEY = Rule(

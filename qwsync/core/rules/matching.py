@@ -2,7 +2,7 @@
 
 from qwsync.core.report import Rule
 
-_SETTLE = "record the verdict `keep both` in decisions.toml; `qwsync dupes` shows how."
+_SETTLE = "give the verdict `keep both` in `qwsync decide`."
 
 DUPLICATE = Rule(
     "duplicate",

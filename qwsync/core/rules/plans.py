@@ -18,16 +18,14 @@ RECORD_HELD = Rule(
     "changed too, may not be the question of its post, was deleted on the site, or has markup "
     "that could run.",
     why="Only a person can say whether it belongs on the site, so it is left out until one does.",
-    fix="Run `qwsync export plan.json -o review.xlsx`, fill in the verdicts, run "
-    "`qwsync decide review.xlsx` and plan again.",
+    fix="Run `qwsync decide plan.json`, and plan again.",
 )
 SUGGESTION_HELD = Rule(
     "suggestion_held",
     "warning",
     what="A suggested subject has no verdict yet.",
     why="About one suggestion in ten is wrong, so none is planned until a person accepts it.",
-    fix="Run `qwsync export plan.json -o review.xlsx`, write file or skip, run "
-    "`qwsync decide review.xlsx` and suggest again. Or pass --accept-all.",
+    fix="Run `qwsync decide plan.json`, and suggest again. Or pass --accept-all.",
 )
 TABLE_FROM_ANOTHER_SITE = Rule(
     "table_from_another_site",

@@ -28,5 +28,5 @@ HELD_FOR_QUIZ = Rule(
     "warning",
     what="A step would take away a question or subject that a saved quiz lists.",
     why="The quiz would lose it unnoticed, so the step is left out.",
-    fix="Take it out of the quiz, or give the verdict `import` in the review sheet. Plan again.",
+    fix="Take it out of the quiz, or answer `import` in `qwsync decide PLAN`. Plan again.",
 )

@@ -8,8 +8,8 @@ from qwsync.audit.recommendations import Recommendation
 from qwsync.audit.report import AuditReport
 from qwsync.core.report import Finding, all_refs
 from qwsync.core.rules import all_rules
+from qwsync.pages.differences import MarkedQuestion, side_by_side
 from qwsync.pages.html.charts import change_charts, corpus_charts, screen_charts
-from qwsync.pages.html.differences import MarkedQuestion, side_by_side
 from qwsync.pages.html.findings import finding_rows, message_of, post_states, rules_of
 from qwsync.pages.html.page import is_post, render_page
 from qwsync.pages.html.subjects import SubjectNames, subject_charts

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from qwsync.core.fields import FIELDS, Fields, question_of
 from qwsync.core.report import all_refs
-from qwsync.pages.html.charts import Bar, stacked
-from qwsync.pages.html.differences import (
+from qwsync.pages.differences import (
     MarkedQuestion,
     Piece,
     marked,
@@ -13,6 +12,7 @@ from qwsync.pages.html.differences import (
     side_by_side,
     unmarked,
 )
+from qwsync.pages.html.charts import Bar, stacked
 from qwsync.pages.html.findings import finding_rows, post_states, rules_of
 from qwsync.pages.html.page import render_page
 from qwsync.pages.html.subjects import SubjectNames

@@ -53,6 +53,19 @@ def states_another_answer(question: Question) -> str | None:
     return question.choices[named[0]]
 
 
+def only_names_the_answer(question: Question) -> bool:
+    """As "The correct answer is Paris." does, which tells a player nothing new."""
+    text = _plain(question.explanation or "").rstrip(".!")
+    if _TRUTH_CLAIM.fullmatch(text):
+        return True
+    lead = _ANSWER_IS.match(text)
+    rest = _IS_THE_ANSWER.sub("", text[lead.end() if lead else 0 :])
+    answer = _without_article(_plain(question.answer or "").rstrip(".!"))
+    letter = _LETTER.match(rest)
+    after_letter = rest[letter.end() :].strip(" ()") if letter else rest
+    return not after_letter or answer in map(_without_article, (rest, after_letter))
+
+
 def _plain(text: str) -> str:
     spaced = plain_text(text.replace("<", " <"))  # a tag such as <br> parts two words
     return _SPACE_BEFORE_STOP.sub("", " ".join(spaced.casefold().translate(_QUOTES).split()))

@@ -108,6 +108,17 @@ _ABOUT_FORM = re.compile(
     r"|gekürzt\w*)\b|最简|有效数字",
     re.IGNORECASE,
 )
+_CITES_A_PLACE = re.compile(
+    r"(?i:\b(?:option|choice|answer|antwort|réponse|respuesta)s?(?: is| ist| est| es)? ?:? )[A-J]\b"
+    r"|\b[A-J](?:\)| is (?:the )?(?:correct|right|wrong|incorrect|answer))|^[A-J][.:] "
+    r"|(?i:\b(?:option|choice) \d\b|\b(?:first|second|third|fourth|last) (?:option|choice|answer))",
+    re.MULTILINE,
+)
+_ASKS_FOR_AN_END = re.compile(
+    r"\bwhich (?:of (?:these|the following) |one )?(?:(?:number|fraction|decimal|value)s? )?"
+    r"(?:is|has) (?:the )?(?:largest|biggest|greatest|highest|smallest|least|lowest)\b",
+    re.IGNORECASE,
+)
 
 
 def unordered_numbers(question: Question) -> str | None:
@@ -121,10 +132,11 @@ def unordered_numbers(question: Question) -> str | None:
 def with_sorted_numbers(question: Question) -> Question:
     """The question with its numeric choices rising. The key and explanations follow their choice.
 
-    Other choices, such as "None of these", keep their places. A question in which a choice names
-    others by letter comes back as it is, since moving them would change what it says.
+    Other choices, such as "None of these", keep their places. A question comes back as it is if
+    it names a choice by letter or place, or if the order would give its key away.
     """
-    if names_places(question):
+    is_cited = _CITES_A_PLACE.search(f"{question.stem}\n{question.explanation or ''}")
+    if is_cited or names_places(question) or _ASKS_FOR_AN_END.search(question.stem):
         return question
     order = list(range(len(question.choices)))
     for series in _series(question):

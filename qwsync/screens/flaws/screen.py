@@ -10,6 +10,7 @@ from qwsync.core.question import Question
 from qwsync.core.report import Finding, NotEvaluated, Results, Rule, Severity
 from qwsync.core.rules import flaws as rules
 from qwsync.core.words import excerpt
+from qwsync.decisions import Decisions, verdict_key
 from qwsync.screens.english import ENGLISH, language_of
 from qwsync.screens.flaws import cues, explanations, numbers, references, wording
 from qwsync.screens.material import is_screenable
@@ -84,15 +85,33 @@ class Flag:
     severity: Severity
 
     @property
+    def key(self) -> str:
+        """For the verdict `fine`. It holds for a record and for its post, until a text changes."""
+        one = self.question
+        texts = (one.stem, str(one.correct_idx), one.explanation or "", *one.choices)
+        return verdict_key("flag", self.check.rule.id, *texts)
+
+    def is_dismissed(self, decisions: Decisions) -> bool:
+        return bool(decisions.verdicts) and decisions.verdict(self.key) == "fine"
+
+    @property
+    def in_words(self) -> str:
+        words = excerpt(self.words, 100)
+        quote = "" if words == excerpt(self.question.stem, 100) else f": “{words}”"
+        return f"{self.check.lead}{quote}."
+
+    @property
     def finding(self) -> Finding:
-        stem, words = excerpt(self.question.stem, 160), excerpt(self.words, 100)
-        quote = "" if words == stem else f": “{words}”"
-        message = f"“{stem}” {self.check.lead}{quote}."
+        message = f"“{excerpt(self.question.stem, 160)}” {self.in_words}"
         return self.check.rule.finding(message, [self.question.ref], self.severity)
 
 
+def only(*rule_ids: str) -> FlawSettings:
+    return FlawSettings(off=tuple(one.rule.id for one in CHECKS if one.rule.id not in rule_ids))
+
+
 def find_flags(questions: Sequence[Question], settings: FlawSettings) -> Iterator[Flag]:
-    """Every flag, rule by rule. All flaw findings and counts are made from what this gives."""
+    """Every flag, rule by rule, whatever its verdict."""
     sound = list(filter(is_screenable, questions))
     judged = {needs: list(filter(needs.is_met_by, sound)) for needs in Needs}
     for check in CHECKS:
@@ -104,11 +123,17 @@ def find_flags(questions: Sequence[Question], settings: FlawSettings) -> Iterato
 
 
 def screen_flaws(
-    questions: Sequence[Question], settings: FlawSettings, results: Results, list_style: bool = True
+    questions: Sequence[Question],
+    settings: FlawSettings,
+    decisions: Decisions,
+    results: Results,
+    list_style: bool = True,
 ) -> None:
     """Add the `flaw.*` metrics and a finding for each flag. Style is counted even if not listed."""
     sound = list(filter(is_screenable, questions))
-    flags = list(find_flags(sound, settings))
+    found = list(find_flags(sound, settings))
+    flags = [flag for flag in found if not flag.is_dismissed(decisions)]
+    results.measure("flaw.dismissed", len(found) - len(flags))
     results.findings += [one.finding for one in flags if list_style or not one.check.rule.is_style]
     results.measure("flaw.items", len(sound))
     results.measure("flaw.english", sum(map(Needs.ENGLISH.is_met_by, sound)))

@@ -9,6 +9,7 @@ from qwsync.config import FlawSettings
 from qwsync.core.question import Context, Question
 from qwsync.core.report import Results
 from qwsync.core.rules.flaws import FLAW_RULES
+from qwsync.decisions import Decisions
 from qwsync.screens.flaws.numbers import with_sorted_numbers
 from qwsync.screens.flaws.screen import CHECKS, find_flags, screen_flaws
 
@@ -180,7 +181,7 @@ def question(stem, choices, lang="en", **fields):
 
 def screen(*questions, off=()):
     results = Results()
-    screen_flaws(questions, FlawSettings(off=off), results)
+    screen_flaws(questions, FlawSettings(off=off), Decisions(), results)
     return results
 
 

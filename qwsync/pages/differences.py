@@ -21,6 +21,7 @@ _SPACE_SIGNS = {" ": "·", "\t": "→\t", "\n": "↵\n"}
 class Piece(NamedTuple):
     text: str
     kind: Literal["same", "differs", "cut"]
+    left_out: str = ""  # what a cut stands for
 
 
 @dataclass(frozen=True)
@@ -120,5 +121,5 @@ def _shortened(text: str, kind: Literal["same", "differs"]) -> list[Piece]:
         return [Piece(text, kind)] if text else []
     kept = _LONGEST_RUN[kind] // 3
     noun = "equal character" if kind == "same" else "more character"
-    cut = Piece(f"… {counted(len(text) - 2 * kept, noun)} …", "cut")
+    cut = Piece(f"… {counted(len(text) - 2 * kept, noun)} …", "cut", text[kept:-kept])
     return [Piece(text[:kept], kind), cut, Piece(text[-kept:], kind)]

@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qwsync.pages.html.differences import marked, marked_choices
+from qwsync.pages.differences import marked, marked_choices
 
 TEXTS = st.text("ab ?é\n\t\u00a0\u200b", max_size=30)
 SIGNS = {"↵": "", "→": "", "·": " ", "⟨U+00A0⟩": "\u00a0", "⟨U+200B⟩": "\u200b"}
 
 
 def shown(pieces):
-    return "".join(f"[{text}]" if kind == "differs" else text for text, kind in pieces)
+    return "".join(f"[{text}]" if kind == "differs" else text for text, kind, _ in pieces)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
-"""The sheet in which an editor settles what a plan holds back: written, and read back."""
+"""The sheet in which an editor gives verdicts: written, and read back."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -19,17 +19,17 @@ from qwsync.corpus.formats.sheet import DropDown, Sheet, unguarded, write_csv, w
 from qwsync.corpus.formats.table import Row
 from qwsync.corpus.names import compact
 from qwsync.corpus.records import BadCell, BadFileError, NoCorpusError
+from qwsync.decide.items import Item
 from qwsync.decisions import Verdict, VerdictWord
 from qwsync.files import replacing
-from qwsync.plan.changes import Plan, SetAside
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VERDICT, KEY = "Verdict", "qwsync_key"
 # So named that reading never takes the sheet for a question file.
 STEMS = ("Record's question", "Other's question")
 _COLUMNS = {
     VERDICT: 12,
-    "Possible verdicts": 17,
+    "Possible verdicts": 34,
     "Reason": 40,
     **dict.fromkeys(STEMS, 45),
     **dict.fromkeys(("Record's answer", "Other's answer"), 20),
@@ -37,11 +37,11 @@ _COLUMNS = {
     **dict.fromkeys(("Record's explanation", "Other's explanation"), 35),
     **dict.fromkeys(("Record's details", "Other's details"), 22),
     **dict.fromkeys(("Record", "Other"), 24),
-    "Action": 9,
+    "Action": 14,
     KEY: 38,
 }
 _LONGEST_SHOWN = 16_000  # fits a cell even as emoji; the site takes a quarter of it
-_ROW_KEY = re.compile(r"v([0-9]{1,9}):([a-z /]+):([0-9a-f]{16})")
+_ROW_KEY = re.compile(r"v([0-9]{1,9}):([a-z /]+):([0-9a-f]{16})(?::([0-9a-f]{16}))?")
 _WORDS: dict[str, VerdictWord] = {word: word for word in get_args(VerdictWord)}
 _BETWEEN_WORDS = re.compile(r"[\s_-]+")
 _PROBLEMS_SHOWN = 20
@@ -54,31 +54,34 @@ class RowKey(NamedTuple):
     version: int
     verdicts: tuple[str, ...]
     key: str
+    wording: str | None  # for `replace`
 
     def __str__(self) -> str:
-        return f"v{self.version}:{'/'.join(self.verdicts)}:{self.key}"
+        parts = (f"v{self.version}", "/".join(self.verdicts), self.key, self.wording)
+        return ":".join(filter(None, parts))
 
     @classmethod
     def parse(cls, text: str) -> "RowKey | None":
         found = _ROW_KEY.fullmatch(text.lower())
-        return cls(int(found[1]), tuple(found[2].split("/")), found[3]) if found else None
+        if found is None or ("replace" in found[2] and not found[4]):
+            return None
+        return cls(int(found[1]), tuple(found[2].split("/")), found[3], found[4])
 
 
-def write_review(plan: Plan, form: str, path: Path) -> Results:
-    steps = [step for step in plan.set_aside if step.action in ("review", "reject")]
-    steps.sort(key=lambda step: (not step.verdicts, step.verdicts, step.action == "reject"))
-    sheet = Sheet("Review", _COLUMNS, map(_row, steps), len(steps), _drop_downs(steps))
+def write_review(items: Sequence[Item], form: str, path: Path) -> Results:
+    rows = sorted(items, key=lambda one: (not one.verdicts, [*one.verdicts], one.kind == "reject"))
+    sheet = Sheet("Review", _COLUMNS, map(_row, rows), len(rows), _drop_downs(rows))
     with replacing(path) as partial:
         (write_xlsx if form == "xlsx" else write_csv)(sheet, partial)
     results = Results()
-    results.measure("export.written", len(steps))
-    results.measure("export.to_decide", sum(bool(step.verdict_key) for step in steps))
+    results.measure("export.written", len(rows))
+    results.measure("export.to_decide", sum(bool(item.key) for item in rows))
     return results
 
 
-def _drop_downs(steps: list[SetAside]) -> list[DropDown]:
+def _drop_downs(items: list[Item]) -> list[DropDown]:
     drop_downs, first = [], 2
-    for verdicts, alike in groupby(steps, key=lambda step: step.verdicts):
+    for verdicts, alike in groupby(items, key=lambda item: tuple(item.verdicts)):
         following = first + len(list(alike))
         if verdicts:
             drop_downs.append(DropDown(f"A{first}:A{following - 1}", verdicts))
@@ -86,18 +89,18 @@ def _drop_downs(steps: list[SetAside]) -> list[DropDown]:
     return drop_downs
 
 
-def _row(step: SetAside) -> list[str]:
-    other = step.counterpart
-    sides = zip(_side(step.record), _side(other.fields if other else None), strict=True)
+def _row(item: Item) -> list[str]:
+    other, verdicts = item.other, tuple(item.verdicts)
+    sides = zip(_side(item.fields), _side(other.fields if other else None), strict=True)
     cells = [
         "",
-        " or ".join(step.verdicts),
-        step.reason,
+        "\n".join(f"{word}: {says}" for word, says in item.verdicts.items()),
+        item.reason,
         *(text for pair in sides for text in pair),
-        step.ref,
+        item.ref,
         other.ref if other else "",
-        step.action,
-        str(RowKey(FORMAT_VERSION, step.verdicts, step.verdict_key)) if step.verdict_key else "",
+        item.kind,
+        str(RowKey(FORMAT_VERSION, verdicts, item.key, item.wording)) if item.key else "",
     ]
     return list(map(_showable, cells))
 
@@ -125,6 +128,7 @@ class _SheetRow(NamedTuple):
     place: str  # in words
     verdict: str
     row_key: str
+    action: str
     stems: tuple[str, ...]
     problem: str | None
 
@@ -137,6 +141,7 @@ class _RowError(Exception):
 class SheetVerdicts:
     verdicts: dict[str, Verdict] = field(default_factory=dict)  # by key
     undecided: int = 0
+    is_of_bench: bool = True  # no verdict is on a plan's record, so no plan waits for it
     unused: list[str] = field(default_factory=list)  # refs of rows that no verdict can settle
 
 
@@ -173,10 +178,13 @@ def _take(row: _SheetRow, marked: SheetVerdicts, first_places: dict[str, str], p
         marked.unused.append(row.ref)
         return
     if row_key is None:
-        raise _RowError(f"its {KEY} was changed; copy it from a new export of the plan")
-    earlier = marked.verdicts.setdefault(row_key.key, Verdict(verdict=word, about=row.stems))
+        raise _RowError(f"its {KEY} was changed; copy it from a new sheet")
+    wording = row_key.wording if word == "replace" else None
+    verdict = Verdict(verdict=word, about=row.stems, wording=wording)
+    earlier = marked.verdicts.setdefault(row_key.key, verdict)
+    marked.is_of_bench &= row.action not in ("", "review")
     first_place = first_places.setdefault(row_key.key, row.place)
-    if earlier.verdict != word:
+    if (earlier.verdict, earlier.wording) != (word, wording):
         raise _RowError(f'{first_place} is about the same questions, and says "{earlier.verdict}"')
 
 
@@ -198,7 +206,7 @@ def _sheet_rows(path: Path) -> Iterator[_SheetRow]:
     if not is_review:
         raise QwsyncError(
             f"{path} is no review sheet: it has no {KEY} column. Make one with "
-            "`qwsync export plan.json -o review.xlsx`. An edited bank goes to `qwsync plan`."
+            "`qwsync decide --to-sheet review.xlsx`. An edited bank goes to `qwsync plan`."
         )
 
 
@@ -216,6 +224,7 @@ def _sheet_row(row: Row, headings: list[str], path: Path, title: str) -> _SheetR
         place=f"row {row.number} of {title}" if title else f"row {row.number}",
         verdict=text(VERDICT),
         row_key=text(KEY),
+        action=text("Action"),
         stems=tuple(excerpt(stem, 200) for stem in map(text, STEMS) if stem),
         problem=row.problem or bad_cell,
     )

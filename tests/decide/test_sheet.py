@@ -53,7 +53,7 @@ def test_verdicts_in_the_workbook_change_the_next_plan(desk):
     book = openpyxl.load_workbook("review.xlsx")
     sheet = book.active
     lists = {str(one.sqref): one.formula1 for one in sheet.data_validations.dataValidation}
-    assert lists == {"A2": '"import,skip"', "A3:A4": '"keep both,same"'}
+    assert lists == {"A2": '"import,skip"', "A3:A4": '"keep both,same,replace"'}
     assert [cell.value for cell in sheet[4][5:7]] == record(2)["choices"][1::-1]
     assert {cell.data_type for row in sheet for cell in row if cell.value} == {"s"}
     sheet["A2"], sheet["A3"], sheet["A4"] = "import", "same", "keep both"
@@ -97,7 +97,7 @@ def test_a_bad_verdict_is_refused_by_row_and_nothing_is_stored(desk):
     [
         (lambda rows: [*rows, ["skip", *rows[1][1:]]], 'row 6: row 2 .* says "import"'),
         (lambda rows: [rows[0], [*rows[1][:-1], rows[1][-1][:-1]]], "row 2: its qwsync_key"),
-        (lambda rows: [rows[0], [*rows[1][:-1], "v2" + rows[1][-1][2:]]], "newer qwsync"),
+        (lambda rows: [rows[0], [*rows[1][:-1], "v3" + rows[1][-1][2:]]], "newer qwsync"),
         (lambda rows: [row[1:] for row in rows], '"Verdict"'),
         (lambda rows: [row[:-1] for row in rows], "no review sheet"),
     ],
@@ -129,7 +129,7 @@ def test_the_operators_comments_stay(desk, line_end):
     assert next_actions(desk) == ["reject", "skip", "review", "create"]
 
 
-@pytest.mark.parametrize("old", ["verdicts = {}\n", "format_version = 2\n", "[verdicts\n"])
+@pytest.mark.parametrize("old", ["verdicts = {}\n", "format_version = 3\n", "[verdicts\n"])
 def test_a_decisions_file_that_cannot_be_extended_is_left_alone(desk, old):
     Path("decisions.toml").write_text(old)
     with pytest.raises(api.QwsyncError, match=r"decisions\.toml"):

@@ -1,0 +1,162 @@
+"""The items that wait for a verdict: what a plan holds, a site's pairs, and flags."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from qwsync.audit.duplicates import PairRow, report_pairs
+from qwsync.config import FlawSettings
+from qwsync.core.bench import Bench, Post
+from qwsync.core.fields import Fields, post_fields, question_of
+from qwsync.core.question import PostRef, Ref
+from qwsync.core.report import Results
+from qwsync.core.words import excerpt
+from qwsync.decisions import Decisions, Verdict, VerdictWord
+from qwsync.match.pairs import find_pairs, wording_key
+from qwsync.plan.changes import Counterpart, CreateQuestion, Plan, SetAside
+
+# What each verdict says of a record that a plan holds.
+_OF_A_RECORD: dict[VerdictWord, str] = {
+    "keep both": "they are two questions",
+    "same": "they are one question",
+    "replace": "they are one, and the post gets the record's wording",
+    "import": "go ahead with it",
+    "file": "file it under that subject",
+    "skip": "leave the site as it is",
+}
+_PAIRS = {"conflict": "conflict", "near": "near duplicates", "duplicate": "duplicates"}
+
+
+@dataclass(frozen=True)
+class Item:
+    """The terminal shows it as one page, and a sheet as one row."""
+
+    kind: str  # a plan's action, or a rule
+    reason: str
+    ref: Ref
+    fields: Fields | None  # None where no question could be read, and for a subject
+    other: Counterpart | None
+    key: str | None  # in decisions.toml; None where no verdict can settle it
+    verdicts: dict[VerdictWord, str]  # each with what it says
+    moot_after: tuple[str, ...] = ()  # keys whose verdict `same` drops one of its sides
+
+    @property
+    def wording(self) -> str | None:
+        """What `replace` prefers."""
+        if "replace" not in self.verdicts or self.fields is None:
+            return None
+        return wording_key(question_of("", self.fields))
+
+    def is_moot(self, verdicts: Mapping[str, Verdict]) -> bool:
+        return any(verdicts[key].verdict == "same" for key in self.moot_after if key in verdicts)
+
+    def verdict(self, word: VerdictWord) -> Verdict:
+        sides = (self.fields, self.other and self.other.fields)
+        about = tuple(excerpt(one.stem, 200) for one in sides if one)
+        wording = self.wording if word == "replace" else None
+        return Verdict(verdict=word, about=about or (self.ref,), wording=wording)
+
+
+def still_open(items: Iterable[Item], decisions: Decisions) -> list[Item]:
+    """Copies of a question share a key, so the first stands for them all."""
+    firsts: dict[str, Item] = {}
+    for item in items:
+        if item.key and item.key not in decisions.verdicts and not item.is_moot(decisions.verdicts):
+            firsts.setdefault(item.key, item)
+    return list(firsts.values())
+
+
+def left_out_by(plan: Plan) -> list[Item]:
+    """What it holds or rejects."""
+    return [_of_step(step) for step in plan.set_aside if step.action != "skip"]
+
+
+def held_by(plan: Plan) -> list[Item]:
+    """Each held record, followed by the pairs that would hold it once it is let in."""
+    held = [step for step in plan.set_aside if step.verdict_key]
+    key_of = {step.ref: str(step.verdict_key) for step in held}
+    firsts, items = set(key_of.values()), []
+    for step in held:
+        items.append(_of_step(step))
+        for item in (_of_step(one) for one in step.further if one.verdict_key not in firsts):
+            keys = tuple(key_of[ref] for ref in _refs(item) if ref in key_of)
+            items.append(replace(item, reason=f"also a {item.reason}", moot_after=keys))
+    return items
+
+
+def _of_step(step: SetAside) -> Item:
+    verdicts = {word: says for word, says in _OF_A_RECORD.items() if word in step.verdicts}
+    return Item(
+        step.action,
+        step.reason,
+        step.ref,
+        step.record,
+        step.counterpart,
+        step.verdict_key,
+        verdicts,
+    )
+
+
+def flags_of_plan(plan: Plan, settings: FlawSettings, decisions: Decisions) -> list[Item]:
+    """The faults of the questions that it creates."""
+    new = {one.ref: one.after for one in plan.changes if isinstance(one, CreateQuestion)}
+    return list(_flags(new, settings, decisions, style=()))
+
+
+def _flags(
+    by_ref: dict[Ref, Fields], settings: FlawSettings, decisions: Decisions, style: Collection[str]
+) -> Iterator[Item]:
+    """`style` are the rules of style that count too."""
+    from qwsync.screens.flaws.screen import find_flags
+
+    questions = [question_of(ref, fields) for ref, fields in by_ref.items()]
+    refs: dict[str, Ref] = {ref: ref for ref in by_ref}
+    for flag in find_flags(questions, settings):
+        rule, ref = flag.check.rule, refs[flag.question.ref]
+        if (rule.id in style or not rule.is_style) and not flag.is_dismissed(decisions):
+            verdicts: dict[VerdictWord, str] = {"fine": "no flaw, until the text changes"}
+            reason = f"{flag.in_words} {rule.why}"
+            yield Item(rule.id, reason, ref, by_ref[ref], None, flag.key, verdicts)
+
+
+def of_bench(
+    bench: Bench,
+    posts: Sequence[Post],
+    rules: Collection[str],
+    settings: FlawSettings,
+    decisions: Decisions,
+    *,
+    pairs: bool,
+) -> list[Item]:
+    """The pairs and flags of some posts. A post that one of `rules` names gives no others."""
+    chosen: dict[Ref, Fields] = {PostRef(post.id): post_fields(bench, post) for post in posts}
+    items = [*(_pairs(bench, chosen, decisions) if pairs and chosen else ())]
+    items += _flags(chosen, settings, decisions, style=rules)
+    named = {ref for item in items if item.kind in rules for ref in _refs(item)}
+    return [item for item in items if item.kind in rules or named.isdisjoint(_refs(item))]
+
+
+def _refs(item: Item) -> list[Ref]:
+    return [item.ref, item.other.ref] if item.other else [item.ref]
+
+
+def _pairs(bench: Bench, chosen: Collection[str], decisions: Decisions) -> Iterator[Item]:
+    posts = {str(post.id): post for post in bench.scanned}
+    published = {str(post.id) for post in bench.published}
+    found = find_pairs(list(map(bench.question, posts.values())))
+    rows = report_pairs(found, published, True, decisions, Results())
+    for relation in _PAIRS:
+        for row in rows:
+            if row.relation == relation and (row.a in chosen or row.b in chosen):
+                yield _of_pair(row, *(post_fields(bench, posts[ref]) for ref in (row.a, row.b)))
+
+
+def _of_pair(row: PairRow, earlier: Fields, later: Fields) -> Item:
+    verdicts: dict[VerdictWord, str] = {
+        "keep both": _OF_A_RECORD["keep both"],
+        "same": f"they are one, and post {row.a} is to stay",
+    }
+    if not row.is_exact:
+        verdicts["replace"] = f"they are one, and post {row.b} is to stay"
+    reason = f"{_PAIRS[row.relation]}: {row.reason}"
+    other = Counterpart(PostRef(row.a), earlier)
+    return Item(row.relation, reason, PostRef(row.b), later, other, row.key, verdicts)

@@ -1,0 +1,160 @@
+"""What `replace` and `fine` do to later commands."""
+
+import csv
+from pathlib import Path
+
+import pytest
+
+from qwsync import api
+from qwsync.decide.items import held_by, still_open
+from qwsync.decide.turns import go_through
+from qwsync.decisions import Decisions, load_decisions
+from tests.plan.desk import Desk, actions, changes_of, record, write_pack
+from tests.support.benches import post
+from tests.support.needs import shared_data
+
+CHOICES = ["Copenhagen", "Oslo", "Bern"]
+OLD = record(1, stem="What city is the capital of Denmark?", choices=CHOICES)
+NEW = record(1, stem="What is the capital of Denmark?", choices=["Aarhus", "Copenhagen", "Odense"])
+NEW |= {"correct_idx": 1, "explanation": None, "difficulty": "hard"}
+
+
+@pytest.fixture
+def desk(tmp_path):
+    desk = Desk(tmp_path)
+    desk.stock([post(1, stem=OLD["stem"], choices=tuple(CHOICES)), *map(post, range(2, 30))])
+    return desk
+
+
+def decide(desk, report, *answers):
+    answers = iter(answers)
+    go_through(
+        still_open(held_by(report.plan), Decisions()), lambda turn: next(answers), desk.folder
+    )
+    assert next(answers, None) is None
+    desk.verdicts = load_decisions(desk.folder).verdicts
+
+
+def test_replace_rewords_the_post_once_and_for_all(desk):
+    pack = desk.pack([NEW])
+    decide(desk, desk.plan(pack), "replace")
+    assert changes_of(desk.apply(desk.plan(pack))) == [(1, ["stem", "choices"])]
+    assert actions(desk.plan(pack)) == ["skip"]
+    assert actions(desk.plan(desk.pack([OLD], "old.jsonl"))) == ["skip"]
+    desk.edit(1, stem=OLD["stem"])
+    assert "edited since" in desk.plan(pack).actions[0].reason
+
+
+@pytest.mark.parametrize(("explanation", "left"), [("Oslo is it.", ""), ("By law.", "By law.")])
+def test_a_new_key_does_not_keep_the_old_keys_explanation(desk, explanation, left):
+    desk.edit(1, correct_idx=1, explanation=explanation)
+    pack = desk.pack([OLD | {"explanation": None}])
+    decide(desk, desk.plan(pack), "replace")
+    (change,) = desk.plan(pack).plan.changes
+    assert (change.after.answer, change.after.explanation) == ("Copenhagen", left)
+
+
+def test_replace_lets_no_markup_through(desk):
+    pack = desk.pack([NEW | {"explanation": "<script>x</script>"}])
+    decide(desk, desk.plan(pack), "replace")
+    assert "markup" in desk.plan(pack).steps("review")[0].reason
+
+
+def test_a_draft_is_reworded_and_published_in_one_change(desk):
+    desk.stock(list(map(post, range(2, 30))))
+    desk.apply(desk.plan(desk.pack([OLD], "old.jsonl")))
+    packs = desk.folder / "old.jsonl", desk.pack([NEW])
+    decide(desk, desk.plan(*packs), "replace")
+    ((_, names),) = changes_of(desk.plan(*packs, publish=True))
+    assert names == ["stem", "choices", "status"]
+
+
+def test_a_trashed_post_is_not_offered_for_replacing(desk):
+    desk.edit(1, status="trash")
+    (item,) = held_by(desk.plan(desk.pack([NEW])).plan)
+    assert list(item.verdicts) == ["keep both", "same"]
+
+
+@pytest.mark.parametrize(
+    ("answers", "expected"),
+    [
+        (["keep both"] * 3, ["create", "create"]),
+        (["same", "keep both"], ["skip", "create"]),
+        (["keep both", "same", "keep both"], ["create", "skip"]),
+    ],
+)
+def test_one_sitting_settles_records_that_would_hold_each_other(desk, answers, expected):
+    pack = desk.pack([OLD | {"correct_idx": 1}, OLD | {"correct_idx": 2}])
+    decide(desk, desk.plan(pack), *answers)
+    assert actions(desk.plan(pack)) == expected
+
+
+def test_only_a_new_verdict_raises_the_files_version(desk):
+    Path("decisions.toml").write_text("# Ours\n")
+    decide(desk, desk.plan(desk.pack([OLD | {"correct_idx": 1}])), "same")
+    assert load_decisions(Path()).format_version == 1
+    decide(desk, desk.plan(desk.pack([NEW])), "replace")
+    assert Path("decisions.toml").read_text().startswith("format_version = 2\n# Ours\n")
+
+
+def marked_sheet(verdict, **what):
+    api.decide(to_sheet="review.csv", **what)
+    with Path("review.csv").open(encoding="utf-8-sig", newline="") as file:
+        header, *rows = csv.reader(file)
+    with Path("review.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *([verdict, *row[1:]] for row in rows)])
+    return "review.csv"
+
+
+def test_on_a_site_fine_holds_everywhere_and_replace_is_undone_by_rollback(site):
+    rule, bench = "all_of_the_above", api.Target(wp=site.wp_command)
+    flawed = record(2, choices=["Ann", "Bo", "All of the above"])
+    pack = write_pack(Path("pack.jsonl"), [OLD, flawed, *map(record, range(3, 9))])
+
+    def plan(path=pack):
+        return api.plan(path, bench=bench, output="plan.json", publish=True)
+
+    def flagged():
+        reports = (
+            api.screen_flaws(pack),
+            api.screen_flaws(bench=bench),
+            api.audit(bench=bench, screens=True),
+            api.status(bench=bench, dir="status", screens=True),
+        )
+        found = api.find(f"finding:{rule}", bench=bench).questions
+        return [report.metrics[f"flaw.{rule}"] for report in reports] + [len(found)]
+
+    assert plan().metrics["flaw.faulty"] == 1
+    assert api.decide(marked_sheet("fine", plan="plan.json", flags=True)).metrics["decide.added"]
+    assert (plan().metrics["flaw.faulty"], plan().metrics["flaw.dismissed"]) == (0, 2)
+    api.apply("plan.json", bench=bench, confirm=True)
+    assert flagged() == [0] * 5
+    api.edit("Ann all above", bench=bench, replace=("Who founded", "Who began"), output="e.json")
+    api.apply("e.json", bench=bench, confirm=True)
+    assert flagged() == [0, 1, 1, 1, 1]
+    assert api.decide(marked_sheet("fine", bench=bench)).metrics["decide.added"] == 2
+    assert api.screen_flaws(bench=bench).metrics["flaw.faulty"] == 0
+
+    better = write_pack(Path("better.jsonl"), [NEW])
+    plan(better)
+    api.decide(marked_sheet("replace", plan="plan.json"))
+    assert actions(plan(better)) == ["update"]
+    for write, expected in ((api.apply, NEW), (api.rollback, OLD)):
+        assert not write("plan.json", bench=bench, confirm=True).fails()
+        (found,) = api.find("Denmark", bench=bench).questions
+        assert (found.stem, list(found.choices)) == (expected["stem"], expected["choices"])
+
+
+def test_style_comes_up_only_when_it_is_named():
+    bench = shared_data("reference/bench.sql.gz")
+
+    def kinds(**what):
+        seen = set()
+        api.decide(ask=lambda turn: seen.add(turn.item.kind) or "next", bench=bench, **what)
+        return seen
+
+    assert {"near", "duplicate"} <= kinds() and "unordered_numbers" not in kinds()
+    assert kinds(where="finding:unordered_numbers") == {"unordered_numbers"}
+    assert "near" not in kinds(flags=True)
+    with pytest.raises(api.QwsyncError, match="'yes' is none of"):
+        api.decide(ask=lambda turn: "yes", bench=bench)

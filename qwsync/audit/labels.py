@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench
+from qwsync.core.progress import working
 from qwsync.core.question import Question
 from qwsync.core.report import Finding, NotEvaluated, Results, Severity
 from qwsync.core.rules.languages import LANGUAGE_SPELLING, WRONG_LANGUAGE
@@ -51,6 +52,7 @@ def misspelt_labels(questions: Sequence[Question], usual: Mapping[str, str]) -> 
     ]
 
 
+@working("Checking language labels")
 def _measure_wrong_labels(
     questions: Sequence[Question],
     bench: Bench | None,

@@ -19,6 +19,7 @@ from qwsync.core.marks import HISTORY_OPTIONS, UNDO_META
 from qwsync.core.rules.live import NO_SNAPSHOT
 from qwsync.core.words import listed
 
+READING = "Reading the site's rows"
 END_OF_VALUE = b"\xff"
 TABLES = (*stored.CORE_TABLES, stored.INDEX_TABLE, stored.SUBJECTS_TABLE)
 
@@ -153,6 +154,7 @@ class Collector:
         details = self._details if _DETAILS.keys() <= selections.keys() else None
         self.rows = SiteRows(origin, quiz_meta=self._quiz_meta, details=details)
         self.selections = selections
+        self.rows_read = 0
         self._taxonomies: dict[str, list[tuple[int, str, int]]] = {}
 
     def describe(
@@ -175,6 +177,7 @@ class Collector:
     def add(self, selection: str, block: Block) -> None:
         rows = self.rows
         columns = list(block.values())
+        self.rows_read += len(columns[0])
         match selection:
             case "home":
                 rows.origin.home_url = next(iter(columns[0]), rows.origin.home_url)

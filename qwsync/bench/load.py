@@ -13,6 +13,7 @@ from qwsync.config import BenchSettings, Config
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
+from qwsync.core.progress import working
 from qwsync.files import CHUNK_BYTES, read_chunks
 
 _SQLITE = b"SQLite format 3\0"
@@ -33,6 +34,7 @@ _WPRESS_HEADER_BYTES = 4377
 _KINDS = "a SQL dump (.sql, .sql.gz, .wpress), a WXR export (.xml) or a qwsync snapshot"
 
 
+@working("Reading the bench")
 def read_file(path: Path, prefix: str | None, details: bool = False) -> SiteRows:
     """`prefix` chooses among a dump's sites; the other kinds hold one site."""
     from qwsync.bench.dump.reader import read_dump

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict
 from itertools import takewhile
@@ -15,6 +15,7 @@ from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Capacities, Origin, PluginAnswers, Recount
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
+from qwsync.core.progress import working
 from qwsync.core.report import NotEvaluated
 from qwsync.core.words import excerpt, listed
 from qwsync.wordpress.process import redact
@@ -49,7 +50,6 @@ def reading_wpcli(
     wp = WpCli(bench.wp, bench.ssh, config.timeout)
     collector = live.Collector(Origin("wp-cli", wp.label), selections)
     answers: list[PhpRecord] = []
-    quiz_sites: list[str] = []
     payload = {
         "prefix": bench.prefix,
         "begin_snapshot": live.BEGIN_SNAPSHOT,
@@ -59,11 +59,30 @@ def reading_wpcli(
         "ask_plugin": ask_plugin and _questions_for(config.plugin, ask_plugin),
     }
     with closing(wp.run_php([extra_php, *map(php_source, _PHP_FILES)], payload)) as records:
-        for record in takewhile(lambda one: one.kind != "asking", records):
+        quiz_sites = _collect(
+            takewhile(lambda one: one.kind != "asking", records), collector, answers
+        )
+        rows = collector.rows
+        if quiz_sites and bench.prefix is None:
+            _require_plugin(rows, quiz_sites)
+        yield rows
+        with working("Waiting for the plugin's checks"):
+            answers += records
+    rows.plugin = _answers(answers) if ask_plugin else PluginAnswers(_NOT_ASKED, _NOT_ASKED)
+
+
+def _collect(
+    records: Iterable[PhpRecord], collector: live.Collector, answers: list[PhpRecord]
+) -> list[str]:
+    """Returns what `_take_catalog` does."""
+    quiz_sites = []
+    with working(live.READING) as step:
+        for record in records:
             if record.kind == "catalog":
                 quiz_sites = _take_catalog(collector, **record.data)
             elif record.kind == "rows":
                 _take_rows(collector, **record.data)
+                step.done = collector.rows_read
             elif record.kind == "address":
                 _take_address(collector.rows.origin, record.data)
             elif record.kind == "extra":
@@ -72,12 +91,7 @@ def reading_wpcli(
                 collector.rows.origin.recount = Recount("WordPress's own WP_Query", record.data)
             else:
                 answers.append(record)
-        rows = collector.rows
-        if quiz_sites and bench.prefix is None:
-            _require_plugin(rows, quiz_sites)
-        yield rows
-        answers += records
-    rows.plugin = _answers(answers) if ask_plugin else PluginAnswers(_NOT_ASKED, _NOT_ASKED)
+    return quiz_sites
 
 
 def _require_plugin(rows: SiteRows, quiz_sites: list[str]) -> None:

@@ -2,18 +2,17 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from qwsync import api
 from qwsync.cli.flags import BenchFlags, FormatFlags, argument, switch
-from qwsync.cli.output import say, working
+from qwsync.cli.output import say
 from qwsync.cli.section import Section
+from qwsync.core.progress import Step, paused, working
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
-
     from qwsync.apply.report import Preview
     from qwsync.core.report import Report
 
@@ -48,37 +47,27 @@ def log(**shared: Any) -> "Report":
 
 
 class _Dialogue:
-    def __init__(self, yes: bool, until_done: ExitStack) -> None:
+    def __init__(self, yes: bool, step: Step) -> None:
         self.has_confirmed = False
         self._yes = yes
-        self._until_done = until_done
-        self._bar: Progress | None = None
+        self._step = step
 
     def confirm(self, preview: "Preview") -> bool:
-        say(str(preview))
-        self.has_confirmed = self._yes or _ask()
-        if self.has_confirmed and sys.stderr.isatty():
-            self._start_bar()
+        with paused():
+            say(str(preview))
+            self.has_confirmed = self._yes or _ask()
+        self._step.doing = "Taking the site's lock"
         return self.has_confirmed
 
     def show_progress(self, done: int, total: int) -> None:
-        if self._bar:
-            doing = "Writing" if done < total else "Reading back"
-            self._bar.update(self._bar.task_ids[0], description=doing, completed=done, total=total)
-
-    def _start_bar(self) -> None:
-        from rich.console import Console
-        from rich.progress import Progress
-
-        bar = Progress(console=Console(stderr=True), transient=True)
-        bar.add_task("Taking the site's lock", total=None)
-        self._bar = self._until_done.enter_context(bar)
+        self._step.doing = "Writing" if done < total else "Reading back"
+        self._step.reach(done, total)
 
 
 @contextmanager
 def _dialogue(yes: bool) -> Iterator[_Dialogue]:
-    with ExitStack() as until_done:
-        dialogue = _Dialogue(yes, until_done)
+    with working("Checking the plan") as step:
+        dialogue = _Dialogue(yes, step)
         try:
             yield dialogue
         except KeyboardInterrupt:

@@ -22,8 +22,8 @@ from qwsync.cli.flags import (
     option,
     switch,
 )
-from qwsync.cli.output import working
 from qwsync.cli.section import Section
+from qwsync.core.progress import working
 from qwsync.corpus.formats import WRITERS
 
 if TYPE_CHECKING:

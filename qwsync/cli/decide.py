@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from qwsync import api
 from qwsync.cli.flags import BenchFlags, WhereFlags, argument, option, switch
-from qwsync.cli.output import say, working
+from qwsync.cli.output import say
 from qwsync.cli.section import Section
 from qwsync.core.invocation import INVOCATION, command_line
+from qwsync.core.progress import paused, working
 
 if TYPE_CHECKING:
     from qwsync.core.report import Report
@@ -80,15 +81,14 @@ class _Keyboard:
         self._console = Console(stderr=True, highlight=False, emoji=False, markup=False)
         self.is_interrupted = False
         self._until_done = until_done
-        self._until_asked = until_done.enter_context(ExitStack())
-        self._until_asked.enter_context(working("Looking for what to decide"))
+        until_done.enter_context(working("Looking for what to decide"))
         self._keys: deque[str] | None = None
 
     def ask(self, turn: "Turn") -> str:
         from qwsync.pages.item import item_page
 
         if self._keys is None:
-            self._until_asked.close()
+            self._until_done.enter_context(paused())
             self._until_done.enter_context(_single_keys())
             self._keys = deque()
         console = self._console

@@ -17,8 +17,8 @@ from qwsync.cli.flags import (
     argument,
     option,
 )
-from qwsync.cli.output import working
 from qwsync.cli.section import Section
+from qwsync.core.progress import working
 
 if TYPE_CHECKING:
     from qwsync.core.report import Report

@@ -18,8 +18,9 @@ from qwsync.cli.flags import (
     argument,
     option,
 )
-from qwsync.cli.output import say, working
+from qwsync.cli.output import say
 from qwsync.cli.section import Section
+from qwsync.core.progress import working
 
 if TYPE_CHECKING:
     from qwsync.core.report import Report

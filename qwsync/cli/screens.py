@@ -15,8 +15,8 @@ from qwsync.cli.flags import (
     option,
     switch,
 )
-from qwsync.cli.output import progress_bar, working
 from qwsync.cli.section import Section
+from qwsync.core.progress import working
 
 if TYPE_CHECKING:
     from qwsync.core.report import Report
@@ -121,8 +121,8 @@ class ReviewFlags(Flags):
 def review(paths: OptionalPaths = None, **shared: Any) -> "Report":
     """Have a language model check each question, and answer it blind to find wrong keys."""
     try:
-        with progress_bar("Reviewing") as progress:
-            return api.screen_review(paths or (), progress=progress, **shared)
+        with working("Reviewing") as step:
+            return api.screen_review(paths or (), progress=step.reach, **shared)
     except KeyboardInterrupt:
         os._exit(130)  # a second Ctrl-C: an ordinary exit would wait for the calls under way
 
@@ -161,5 +161,5 @@ class ContaminationFlags(Flags):
 @section.command(BenchFlags, WhereFlags, ContaminationFlags, AssumeFlags)
 def contamination(paths: OptionalPaths = None, **shared: Any) -> "Report":
     """Test whether a file was in a language model's training data."""
-    with progress_bar("Scoring") as progress:
-        return api.screen_contamination(paths or (), progress=progress, **shared)
+    with working("Scoring") as step:
+        return api.screen_contamination(paths or (), progress=step.reach, **shared)

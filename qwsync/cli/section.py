@@ -9,7 +9,9 @@ from typer import Context
 
 from qwsync.cli.flags import PLAN_FLAGS, REPORT_FLAGS, Flags, ReportFileFlags
 from qwsync.cli.output import check_report_file, finish
+from qwsync.cli.progress import progress_shown
 from qwsync.core.invocation import INVOCATION
+from qwsync.core.progress import working
 
 if TYPE_CHECKING:
     from qwsync.core.report import Report
@@ -56,9 +58,11 @@ def _with_groups(
         shared, output = _take(groups, values), _take(report_groups, values)
         if report_file := output.get("report_file"):
             check_report_file(report_file, function.__name__, output["form"])
-        report = function(**values, **shared)
-        if report is not None:
-            finish(report, **output)
+        with progress_shown():
+            report = function(**values, **shared)
+            if report is not None:
+                with working("Writing the report"):
+                    finish(report, **output)
 
     # Typer reads a command's flags from its signature and annotations.
     sources: list[Callable[..., object]] = [function, *groups, *report_groups]

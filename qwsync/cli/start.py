@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 from qwsync import api
 from qwsync.cli.flags import BenchFlags
-from qwsync.cli.output import say, show, working
+from qwsync.cli.output import say, show
 from qwsync.cli.section import Section
+from qwsync.core.progress import working
 
 if TYPE_CHECKING:
     from qwsync.core.report import Report

@@ -16,8 +16,8 @@ from qwsync.cli.flags import (
     option,
     switch,
 )
-from qwsync.cli.output import working
 from qwsync.cli.section import Section
+from qwsync.core.progress import working
 
 if TYPE_CHECKING:
     from qwsync.core.report import Report

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from qwsync import api
 from qwsync.cli.flags import BenchFlags, RequestFlags, WhereFlags, argument, option
-from qwsync.cli.output import working
 from qwsync.cli.section import Section
+from qwsync.core.progress import working
 
 if TYPE_CHECKING:
     from qwsync.core.report import Report

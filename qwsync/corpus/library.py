@@ -13,6 +13,7 @@ from qwsync.core.assumptions import Plugin
 from qwsync.core.collector import collector_paused
 from qwsync.core.errors import QwsyncError
 from qwsync.core.fields import question_of
+from qwsync.core.progress import one_by_one
 from qwsync.core.question import DIFFICULTIES, Question
 from qwsync.core.report import Finding
 from qwsync.core.rules import reading
@@ -160,7 +161,7 @@ def read_paths(paths: Sequence[Path], settings: CorporaSettings, assume: Assume)
     originals: _Originals = {}
     outcomes: dict[str, Corpus | BadFileError | NoCorpusError] = {}
     # In this order the original of identical files is met first.
-    for file in sorted(files, key=lambda file: file.path):
+    for file in one_by_one("Reading question files", sorted(files, key=lambda file: file.path)):
         pinned = settings.pinned(file.location.absolute().as_posix())
         try:
             with collector_paused():

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from qwsync.core.collector import collector_paused
+from qwsync.core.progress import working
 from qwsync.core.question import Question
 from qwsync.decisions import verdict_key
 from qwsync.match.duplicates import Match, conflicts, duplicates, groups_by_stem, shared_stems
@@ -27,6 +28,7 @@ class Pair:
     reason: str
 
 
+@working("Comparing questions")
 @collector_paused()
 def find_pairs(
     questions: Sequence[Question], *, near: bool = True, embed: "Embed | None" = None

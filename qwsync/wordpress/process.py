@@ -7,10 +7,11 @@ import signal
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Self
 
 from qwsync.core.errors import QwsyncError
+from qwsync.core.progress import paused
 
 HIDDEN = "***"
 KEPT_BYTES = 16_384  # of the end of a stream, for messages
@@ -51,6 +52,7 @@ class Process:
         self._finished = False
         # ssh can ask for a passphrase only from the terminal's own process group.
         self._has_own_group = ssh is None or not _has_terminal()
+        self._until_logged_in = ExitStack()
         arguments = ["/bin/sh", "-c", command] if ssh is None else _ssh_arguments(ssh, command)
         try:
             self._child = subprocess.Popen(
@@ -65,9 +67,12 @@ class Process:
             raise QwsyncError(f"Could not start {arguments[0]}: {error}.") from None
 
     def __enter__(self) -> Self:
+        if not self._has_own_group:
+            self._until_logged_in.enter_context(paused("Connecting"))
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._until_logged_in.close()
         if not self._finished:
             self._signal(signal.SIGTERM)  # which sudo and docker pass on
             with suppress(subprocess.TimeoutExpired):
@@ -101,6 +106,7 @@ class Process:
                     elif not (data := os.read(pipe.fd, _PIPE_BYTES)):
                         pipes.unregister(pipe.fileobj)
                     elif pipe.fileobj is child.stdout:
+                        self._until_logged_in.close()
                         yield data
                     else:
                         self.stderr = (self.stderr + data)[-KEPT_BYTES:]

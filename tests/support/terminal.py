@@ -60,6 +60,15 @@ class Terminal:
         assert_no_crash(text)
         return text
 
+    def wait_for(self, text):
+        """Read until `text` has been printed."""
+        while text.encode() not in self.raw:
+            assert not self.is_silent_for(300), self.raw
+            self.raw += os.read(self._master, 65536)
+
+    def is_silent_for(self, seconds):
+        return not select.select([self._master], [], [], seconds)[0]
+
     def type(self, keys):
         os.write(self._master, keys.encode())
 

@@ -22,6 +22,7 @@ from qwsync.bench.live import (
     CATALOG_QUERY,
     DATABASE_QUERY,
     END_OF_VALUE,
+    READING,
     Block,
     CatalogRow,
     Collector,
@@ -35,6 +36,7 @@ from qwsync.bench.rows import QUESTION_TYPE, SiteRows
 from qwsync.config import BenchSettings, Config
 from qwsync.core.bench import Origin, Recount
 from qwsync.core.errors import QwsyncError
+from qwsync.core.progress import working
 
 BLOCK_ROWS = 20_000
 _FEWEST_BLOCK_ROWS = 200
@@ -105,10 +107,11 @@ def read_mysql(bench: BenchSettings, config: Config, selections: dict[str, Selec
 
 def _collect(blocks: Iterable[tuple[str, _Fetched]], collector: Collector) -> None:
     """A second thread unpacks each block while the server packs the next."""
-    with ThreadPoolExecutor(1) as thread:
+    with working(READING) as step, ThreadPoolExecutor(1) as thread:
         last = thread.submit(lambda: None)
         for name, block in blocks:
             last.result()
+            step.done = collector.rows_read
             last = thread.submit(_add, collector, name, block)
         last.result()
 

@@ -1,5 +1,6 @@
-"""What version 2 keeps on a site, and its snapshot of that site. Never edit the samples."""
+"""Version 2 of a site's record, and of its snapshot, table and plan. Never edit the samples."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,8 @@ from qwsync import api
 from qwsync.bench.load import load_bench
 from qwsync.config import BenchSettings, Config
 from qwsync.plan.history import SiteHistory
+from tests.plan.desk import changes_of
+from tests.plan.tables import read_table, save_table
 from tests.support.site.plans import read_site, run
 
 SAMPLES = Path(__file__).with_name("v2")
@@ -36,6 +39,28 @@ def test_an_event_from_a_later_release_is_refused(word):
     bench.details.history.append((10**6, f"qwsync_log_{EDIT}_later", f"1\n{word}"))
     with pytest.raises(api.QwsyncError, match="newer qwsync"):
         SiteHistory(bench)
+
+
+def test_the_plan_still_applies_and_the_table_still_merges(site):
+    site.load_dump(SAMPLES / "site-record.sql")
+    site.sql(
+        "UPDATE wp_options SET option_value = 'https://quiz.example' WHERE option_name = 'home'"
+    )
+    assert run(
+        "apply", shutil.copy(SAMPLES / "plan.json", "."), site, force=True
+    ).metrics.items() >= {
+        ("apply.created", 1),
+        ("apply.updated", 1),
+        ("apply.published", 1),
+        ("apply.subjects_created", 1),
+        ("apply.verified", 3),
+    }
+    first, *rest = read_table(SAMPLES / "bank.csv")
+    table = save_table([first | {"Difficulty": "hard"}, *rest])
+    report = api.plan(table, output="next.json", bench=api.Target(wp=site.wp_command))
+    assert changes_of(report) == [(1, ["difficulty"])] and report.metrics["plan.skip"] == 4
+    assert run("rollback", "plan.json", site).findings == []
+    assert read_site(site).published == snapshot().published
 
 
 def test_the_sites_record_still_undoes_its_plans(site):

@@ -58,7 +58,7 @@ def _is_same_number(old: str, new: str) -> bool:
         return False
     units = typed[1] + typed[3], saved[1] + saved[3]
     scale = 100 if units == ("%", "") else 1
-    if units[0] != units[1] and scale == 1:
+    if units[1] not in (units[0], ""):  # A cell that is saved without its format loses its unit.
         return False
     # Scientific notation keeps a few digits, and any other number fifteen.
     return any(

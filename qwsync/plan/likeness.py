@@ -5,6 +5,7 @@ Sites and decisions files keep the keys, so the way that they are made must neve
 
 import hashlib
 import json
+import re
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from qwsync.match.keys import answer_key, text_key
 _HALF = 16
 NO_ID = "0" * _HALF
 _SIMILAR_STEMS = 60  # of 100
+_RESPELLED = 75
 
 
 def short_hash(*values: object) -> str:
@@ -86,3 +88,27 @@ def kinship(one: Fields, other: Fields) -> Kinship:
 
 def stem_similarity(one: Fields, other: Fields) -> float:
     return fuzz.ratio(one.stem.casefold(), other.stem.casefold())
+
+
+def has_new_answer(version: Fields, stored: Fields) -> bool:
+    """Whether its right choice is none of the stored ones, nor a new spelling of the stored key."""
+    is_known = text_key(version.answer) in map(text_key, stored.choices)
+    return not (is_known or _is_respelled(version.answer, stored.answer))
+
+
+def swaps_a_fact(version: Fields, stored: Fields) -> bool:
+    """Whether a name or a number in the stem has given way to another: 2018 for 1998."""
+    new, old = _facts(version.stem), _facts(stored.stem)
+    come, gone = " ".join(sorted(new - old)), " ".join(sorted(old - new))
+    return bool(come and gone) and not _is_respelled(come, gone)
+
+
+def _facts(stem: str) -> set[str]:
+    words = re.findall(r"\w+", stem)
+    names = (word for word in words[1:] if word[0].isupper())
+    return {word.casefold() for word in (*names, *re.findall(r"\d+", stem))}
+
+
+def _is_respelled(one: str, other: str) -> bool:
+    has_same_numbers = re.findall(r"\d+", one) == re.findall(r"\d+", other)
+    return has_same_numbers and fuzz.ratio(one.casefold(), other.casefold()) >= _RESPELLED

@@ -14,7 +14,15 @@ from qwsync.corpus.model import TableRow
 from qwsync.decisions import Decisions
 from qwsync.plan.changes import Counterpart, CreateQuestion, EditQuestion, SetAside
 from qwsync.plan.history import SiteHistory, is_present
-from qwsync.plan.likeness import NO_ID, ImportKey, Kinship, kinship, short_hash, stem_similarity
+from qwsync.plan.likeness import (
+    NO_ID,
+    ImportKey,
+    Kinship,
+    has_new_answer,
+    kinship,
+    short_hash,
+    stem_similarity,
+)
 from qwsync.plan.packs import Pack
 
 VIA_PACK = "pack"
@@ -119,6 +127,8 @@ class KnownPosts:
     def described(self, post: Post) -> str:
         if post.status == "draft" and self.history.was_published(post):
             return f"post {post.id} (moved back to draft on the site)"
+        if post.status == "draft" and post.title is not None and post.id in self.key_of:
+            return f"post {post.id} (a draft that was retitled on the site)"
         states = {"publish": "", "trash": " (in the trash)"}
         return f"post {post.id}{states.get(post.status, f' ({post.status})')}"
 
@@ -237,9 +247,17 @@ class PackLinker:
 
     def _judged(self, offer: _Offer, counts: dict[Kinship, int]) -> PostLink | SetAside | None:
         record, link = offer.record, offer.link
-        if offer.kinship in (Kinship.SAME, Kinship.UNRELATED):
-            return link if offer.kinship == Kinship.SAME else None
+        if offer.kinship == Kinship.UNRELATED:
+            return None
         others = sum(counts.values()) - 1
+        if offer.kinship == Kinship.SAME:
+            # Many packs ask "Which of these is a mammal?", so the rest must bear out a new answer.
+            is_borne_out = 2 * (counts[Kinship.SAME] - 1) >= others
+            is_as_imported = self._known.key_of[link.post.id] == record.key
+            stored = self._known.fields(link.post)
+            if is_borne_out or is_as_imported or not has_new_answer(link.fields, stored):
+                return link
+            return ask_which(record, link, self._known, self._decisions)
         is_same_pack = 2 * counts[Kinship.SAME] >= max(others, 1)
         is_other_pack = 2 * counts[Kinship.UNRELATED] > others or link.post.source != record.source
         is_light = stem_similarity(link.fields, self._known.fields(link.post)) >= LIGHTLY_REWORDED

@@ -15,7 +15,14 @@ from qwsync.core.merge import Base, advanced, base_of, merge
 from qwsync.match.keys import text_key
 from qwsync.plan.changes import Counterpart, SetAside
 from qwsync.plan.checks import Checks
-from qwsync.plan.likeness import Kinship, kinship, short_hash, stem_similarity
+from qwsync.plan.likeness import (
+    Kinship,
+    has_new_answer,
+    kinship,
+    short_hash,
+    stem_similarity,
+    swaps_a_fact,
+)
 from qwsync.plan.links import (
     LIGHTLY_REWORDED,
     MOST_CANDIDATES,
@@ -53,6 +60,14 @@ class _Claim:
             return Kinship.SAME
         return kinship(self.link.fields, self.stored)
 
+    @property
+    def may_be_variant(self) -> bool:
+        """Writers make a new question from an old one by changing a name, a year or the answer."""
+        fields, edits = self.link.fields, self.edits
+        return ("stem" in edits and swaps_a_fact(fields, self.stored)) or (
+            "choices" in edits and has_new_answer(fields, self.stored)
+        )
+
 
 @dataclass
 class _SheetRows:
@@ -61,6 +76,11 @@ class _SheetRows:
     claims: dict[int, list[_Claim]] = field(default_factory=dict)  # by post ID
     others: list[PackRecord] = field(default_factory=list)  # added rows, and copies made new
     ancestors: set[str] = field(default_factory=set)  # the applied plans whose edits it carries
+    likely_ancestors: set[str] = field(default_factory=set)  # it carries most of their edits
+
+    @cached_property
+    def has_unedited_rows(self) -> bool:
+        return any(claim.is_as_exported for claims in self.claims.values() for claim in claims)
 
 
 class SheetLinker:
@@ -102,7 +122,7 @@ class SheetLinker:
                 sheet.claims.setdefault(post.id, []).append(self._claim(record, post, stamp))
             else:
                 sheet.others.append(record)
-        sheet.ancestors = self._ancestors(sheet, records)
+        self._find_ancestors(sheet, records)
         for claim in (claim for claims in sheet.claims.values() for claim in claims):
             if claim.export == export:
                 claim.link.base = self._advanced(claim.link.base, claim.link.post, sheet)
@@ -137,7 +157,7 @@ class SheetLinker:
             return typed if self._known.history.was_published(post) else post.status
         return None if typed == "draft" and post.status != "draft" else post.status
 
-    def _ancestors(self, sheet: _SheetRows, records: list[PackRecord]) -> set[str]:
+    def _find_ancestors(self, sheet: _SheetRows, records: list[PackRecord]) -> None:
         """The plans that came from this sheet, or from the one that it was saved from.
 
         Another copy of the same export lacks their edits, and must not be taken to undo them.
@@ -165,12 +185,12 @@ class SheetLinker:
                 lacking[plan_id, creation.via] += 0
         # A later plan's edits may have replaced all of an earlier one's.
         carried = {via for (_, via), count in kept.items() if count}
-        return {
-            plan_id
-            for (plan_id, via), lacks in lacking.items()
-            if (via in carried and not lacks)
-            or (via == sheet.via and (via in carried or not lacks or not has_new_edits))
-        }
+        for (plan_id, via), lacks in lacking.items():
+            is_same_file = via == sheet.via and (via in carried or not lacks or not has_new_edits)
+            if is_same_file or (via in carried and not lacks):
+                sheet.ancestors.add(plan_id)
+            elif 0 < lacks <= kept[plan_id, via]:
+                sheet.likely_ancestors.add(plan_id)
 
     def _versions(self, sheet: _SheetRows, records: list[PackRecord]) -> dict[int, list[Fields]]:
         """By post ID, what the sheet's rows say of it. That includes the posts that rows became."""
@@ -190,6 +210,9 @@ class SheetLinker:
         for plan_id, edit in self._known.edits(post):
             if plan_id in sheet.ancestors and self._is_of_export(edit.via, sheet):
                 base = advanced(base, edit.before, edit.after)
+            elif plan_id in sheet.likely_ancestors:
+                # An old value may have been typed back, or saved before the edit was made.
+                base = {name: value for name, value in base.items() if name not in edit.names}
         return base
 
     def _keepers(self, claims: list[_Claim], sheet: _SheetRows) -> list[_Claim]:
@@ -204,7 +227,7 @@ class SheetLinker:
         edited.sort(key=lambda one: (one.kinship, stem_similarity(one.link.fields, one.stored)))
         keepers: list[_Claim] = []
         for claim in reversed(edited):
-            is_version = self._is_version(claim, is_alone=not has_original and not keepers)
+            is_version = self._is_version(claim, sheet, is_alone=not has_original and not keepers)
             outcome: PostLink | SetAside | None = claim.link if is_version else None
             if is_version is None and not self._added_as(claim.record, sheet):
                 outcome = ask_which(claim.record, claim.link, self._known, self._checks.decisions)
@@ -216,17 +239,21 @@ class SheetLinker:
                 self._links[claim.record] = outcome
         return keepers
 
-    def _is_version(self, claim: _Claim, is_alone: bool) -> bool | None:
+    def _is_version(self, claim: _Claim, sheet: _SheetRows, is_alone: bool) -> bool | None:
         """Whether an edited row is still its post's question. None where there is real doubt.
 
         `is_alone` says that no other row of its sheet stands for the post.
         """
-        kin = claim.kinship
+        kin, has_original = claim.kinship, claim.link.post.id in self._with_original
+        # A working sheet beside its backup has unedited rows. A sheet of new questions has none.
+        is_copy = not is_alone or (has_original and not sheet.has_unedited_rows)
+        if is_copy and kin >= Kinship.REWORDED and claim.may_be_variant:
+            return None
         if kin == Kinship.SAME:
             return True
         similarity = stem_similarity(claim.link.fields, claim.stored)
         has_own_choices = len(claim.stored.choices) > 2
-        if is_alone and claim.link.post.id not in self._with_original:
+        if is_alone and not has_original:
             is_replaced = kin == Kinship.UNRELATED and {"stem", "choices"} <= set(claim.edits)
             return None if is_replaced else True
         if kin == Kinship.REWORDED:

@@ -45,6 +45,16 @@ def test_a_lookalike_from_another_pack_replaces_nothing(desk, pair, others):
     assert actions(report)[0] in ("create", "review") and actions(report)[1:] == ["create"] * others
 
 
+@pytest.mark.parametrize(("others", "action"), [((10, 11), "update"), ((20, 21), "review")])
+def test_a_new_answer_under_a_common_stem_needs_the_rest_of_its_pack(desk, others, action):
+    def pack(mammal, others):
+        first = record(0, stem="Which of these is a mammal?", choices=[mammal, "Shark", "Cod"])
+        return desk.pack(numbered([first, *map(record, others)]))
+
+    desk.apply(desk.plan(pack("Whale", (10, 11))))
+    assert actions(desk.plan(pack("Bat", others)))[0] == action
+
+
 def test_no_pack_of_real_questions_replaces_another(tmp_path):
     rng, questions = random.Random(1), exam_questions()
     for _ in range(20):

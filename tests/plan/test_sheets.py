@@ -56,6 +56,27 @@ def test_a_copy_made_into_another_question_leaves_its_post_alone(desk, rows, pla
     assert actions(desk.plan(book)) == ["skip"] * 4
 
 
+@pytest.mark.parametrize("place", ["above", "another sheet"])
+@pytest.mark.parametrize(
+    "variant",
+    [
+        {"Question": "Where was the 2024 World Cup final played?"},
+        {"Question": "Where was the 1998 Davis Cup final played?"},
+        {"Option A": "Saint-Denis"},
+    ],
+)
+def test_a_copy_with_another_year_name_or_answer_is_held(desk, variant, place):
+    desk.stock(
+        [post(1, stem="Where was the 1998 World Cup final played?", choices=CITIES), post(2)]
+    )
+    rows = desk.table()
+    copy = rows[0] | variant
+    sheets = {"Bank": [copy, *rows]} if place == "above" else {"New": [copy], "Bank": rows}
+    assert actions(desk.plan(save_workbook(**sheets))) == ["review", "skip", "skip"]
+    beside_a_backup = save_workbook(Bank=[copy, rows[1]], Backup=rows)
+    assert actions(desk.plan(beside_a_backup)) == ["update", "skip", "skip", "skip"]
+
+
 def test_of_two_edited_rows_the_most_alike_keeps_the_post(desk, rows):
     sheet = [rewritten(rows[0], *METAL), rows[0] | {"Question": "What's the capital of France?"}]
     report = desk.plan(save_table(sheet))
@@ -234,6 +255,16 @@ def test_a_sheet_can_be_edited_again_after_its_own_apply(desk, rows, name):
     report = desk.apply(desk.plan(save_table(rows, name)))
     assert changes_of(report) == [(1, ["explanation"]), (4, ["choices", "status"])]
     assert actions(desk.plan(Path(name))) == ["skip"] * 4
+
+
+def test_an_old_value_in_a_sheet_saved_under_a_new_name_is_held_and_not_dropped(desk, rows):
+    edited = [row | {"Explanation": "Better."} for row in rows]
+    desk.apply(desk.plan(save_table(edited)))
+    assert actions(desk.plan(save_table([rows[0], *edited[1:]], "new.csv"))) == [
+        "review",
+        "skip",
+        "skip",
+    ]
 
 
 def test_a_sheet_does_not_redo_what_an_editor_reverted(desk, rows):

@@ -17,9 +17,7 @@ from qwsync.core.question import PostRef
 from qwsync.core.report import NotEvaluated, Report, Results
 from qwsync.core.rules.live import NO_SNAPSHOT
 from qwsync.plan.changes import Change, CreateQuestion, CreateSubject, Plan, SubjectFields
-from qwsync.plan.history import FIRST_REAL_DATE, FROM_MARKS, SiteHistory, is_rolled_back
-
-_UNDOING = {"undoing", "partly", "undone"}
+from qwsync.plan.history import FIRST_REAL_DATE, FROM_MARKS, UNDOING, SiteHistory, is_rolled_back
 
 
 @dataclass(frozen=True)
@@ -55,10 +53,14 @@ def log_of(bench: Bench) -> LogReport:
 
 
 def entries(bench: Bench, history: SiteHistory) -> list[LogEntry]:
-    """Newest first. Plans that only their marks tell of count as the oldest."""
-    recorded = {entry.id: entry for entry in _from_history(bench, history)}
-    marked = [entry for entry in _from_marks(bench) if entry.id not in recorded]
-    return [*marked, *recorded.values()][::-1]
+    """Newest first. Plans that version 1 applied count as the oldest."""
+    recorded = list(_from_history(bench, history))
+    dated = {entry.id: entry for entry in recorded if entry.applied_at}
+    old = {entry.id: entry for entry in _from_marks(bench) if entry.id not in dated}
+    for entry in (one for one in recorded if one.id not in dated):  # first logged by a rollback
+        marked_at = old[entry.id].applied_at if entry.id in old else None
+        old[entry.id] = replace(entry, applied_at=marked_at)
+    return [*old.values(), *dated.values()][::-1]
 
 
 def _from_history(bench: Bench, history: SiteHistory) -> Iterator[LogEntry]:
@@ -66,12 +68,18 @@ def _from_history(bench: Bench, history: SiteHistory) -> Iterator[LogEntry]:
     for plan, applied_at in history.applied():
         events = history.events(plan.id).values()
         made = [(plan.changes[one.position], one) for one in events if one.state != "agreed"]
-        # A rollback has nothing to do for a new question that an editor has thrown away.
+        has_questions = bool(plan.question_changes)
+        # A rollback is whole although it leaves a new question that an editor has thrown away,
+        # or an import's new subject that has come into use.
         states = {
             event.state
             for change, event in made
-            if change.inverse()
-            and (event.state in _UNDOING or not event.key or event.target in untrashed)
+            if event.state in UNDOING
+            or (
+                change.inverse()
+                and not (event.key and event.target not in untrashed)
+                and not (isinstance(change, CreateSubject) and has_questions)
+            )
         }
         yield LogEntry(
             id=plan.id,
@@ -80,7 +88,7 @@ def _from_history(bench: Bench, history: SiteHistory) -> Iterator[LogEntry]:
             counts=dict(Counter(change.kind for change, _ in made)),
             planned=len(plan.changes) - (len(events) - len(made)),
             rolled_back=states == {"undone"},
-            partly_rolled_back=states != {"undone"} and bool(states & _UNDOING),
+            partly_rolled_back=states != {"undone"} and bool(states & UNDOING),
         )
 
 
@@ -91,9 +99,12 @@ def _from_marks(bench: Bench) -> Iterator[LogEntry]:
         if mark := import_mark(post.guid):
             created[mark.plan_id].append(post)
     edited = Counter(plan_id for _, plan_id in details.undo_marks)
+    edited_posts = {post_id for post_id, _ in details.undo_marks}
     for plan_id in dict.fromkeys([*created, *edited]):
         posts = created[plan_id]
-        dates = [details.dates.get(post.id) for post in posts]
+        # A draft is dated only when a later plan or an editor publishes it.
+        born_live = (p for p in posts if p.written and p.written.was_published)
+        dates = [details.dates.get(post.id) for post in born_live if post.id not in edited_posts]
         times = [one.created_gmt for one in dates if one and one.created_gmt > FIRST_REAL_DATE]
         counts = {"create question": len(posts), "edit question": edited[plan_id]}
         is_gone = not edited[plan_id] and all(post.status == "trash" for post in posts)

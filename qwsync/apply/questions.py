@@ -15,6 +15,7 @@ from qwsync.plan.changes import (
     QuestionChange,
     StaysPublished,
 )
+from qwsync.plan.likeness import identity_of
 
 
 def as_stored(fields: Fields, names: Collection[str], view: PlanOnSite) -> dict[str, Any]:
@@ -79,11 +80,11 @@ def lapsed_reason(change: QuestionChange, post: Post | None, view: PlanOnSite, t
     """Why one of a change's conditions no longer holds. Those that do are added to the task."""
     for need in change.needs:
         match need:
-            case StaysPublished(kept_id, stem):
+            case StaysPublished(kept_id):
                 kept = view.site.posts.get(kept_id)
                 if kept is None or kept.status != "publish":
                     return f"post {kept_id}, the copy to keep, is no longer published"
-                if text_key(kept.stem) != text_key(stem or change.after.stem):
+                if not _still_asks(view.fields(kept), need, change.after):
                     return f"post {kept_id}, the copy to keep, now asks another question"
                 task.is_published[kept_id] = task.rests_on_others = True
             case NeverPublished() if post and post.title is not None:
@@ -94,6 +95,17 @@ def lapsed_reason(change: QuestionChange, post: Post | None, view: PlanOnSite, t
                 if copy := new_live_copy(change.after, known, view, task):
                     return f"the same question has been published as post {copy.id}"
     return ""
+
+
+def _still_asks(kept: Fields, need: StaysPublished, withdrawn: Fields) -> bool:
+    """A plan of version 1 withdrew only exact duplicates, and noted nothing of the kept copy."""
+    if need.stem is None:
+        return identity_of(kept).matches(identity_of(withdrawn))
+    planned = (need.stem, need.answer, need.lang)
+    return all(
+        then is None or text_key(then) == text_key(now or "")
+        for then, now in zip(planned, (kept.stem, kept.answer, kept.lang), strict=True)
+    )
 
 
 def new_live_copy(

@@ -63,10 +63,11 @@ def preview_of(view: PlanOnSite, steps: list[PlacedStep], route: str) -> Preview
     moves = [
         (one.before.status, one.after.status) for one in updated if isinstance(one, EditQuestion)
     ]
+    staying = _subjects_in_use(view, steps)
     subjects = {
         one.change.slug: str(one.change if view.command == "apply" else one.change.inverse())
         for one, _ in work
-        if not isinstance(one.change, QuestionChange)
+        if not isinstance(one.change, QuestionChange) and one.change.slug not in staying
     }
     states = Counter(one.step.state for one in steps if one.is_question)
     return Preview(
@@ -89,6 +90,21 @@ def preview_of(view: PlanOnSite, steps: list[PlacedStep], route: str) -> Preview
     )
 
 
+def _subjects_in_use(view: PlanOnSite, steps: list[PlacedStep]) -> set[str]:
+    """Of the subjects that a rollback would delete, those that PHP will find still in use."""
+    tasks = [(one, one.step.task) for one in steps if one.step.task and one.step.task.tally]
+    written = {task.target for one, task in tasks if one.is_question}
+    leaving = {task.target for one, task in tasks if not one.is_question}
+    staying = set()
+    for term_id in (task.target for _, task in tasks if task.operation == "remove_subject"):
+        posts = (post for post in view.site.filed_under[term_id] if post.status != "trash")
+        children = (one.id for one in view.site.bench.subjects if one.parent == term_id)
+        if any(post.id not in written for post in posts) or not leaving.issuperset(children):
+            leaving.discard(term_id)  # Children come first, so its parent stays too.
+            staying.add(view.slug_of[term_id])
+    return staying
+
+
 def _counts(usual: tuple[str, ...], tallies: Iterable[str | None]) -> dict[str, int]:
     return dict.fromkeys(usual, 0) | Counter(filter(None, tallies))
 
@@ -108,14 +124,11 @@ def tally(
     results = Results()
     missed: Counter[Rule] = Counter()
     for (rule, why, is_question), group in misses.items():
-        names = listed([one.name for one in group])
-        if is_question:
-            missed[rule] += len(group)
-            opening = f"{counted(len(group), 'question')} ({names})"
-        else:
-            opening = (
-                names[0].upper() + names[1:] + (" stays" if rule == rules.SUBJECT_KEPT else "")
-            )
+        missed[rule] += len(group) if is_question else 0
+        names = listed([one.name.removeprefix("the subject ") for one in group])
+        opening = f"{counted(len(group), 'question' if is_question else 'subject')} ({names})"
+        if rule == rules.SUBJECT_KEPT:
+            opening += " stays" if len(group) == 1 else " stay"
         refs = [ref for one in group for ref in one.refs]
         results.findings.append(rule.finding(f"{opening}: {why.rstrip('.')}.", refs))
 

@@ -28,6 +28,8 @@ class StaysPublished:
 
     post_id: int
     stem: str | None  # None: not known, in a plan of version 1
+    answer: str | None = None
+    lang: str | None = None
     kind: Literal["stays published"] = "stays published"
 
 

@@ -59,6 +59,7 @@ EventState = Literal[
     "undone",
 ]
 _STATES = frozenset(get_args(EventState))
+UNDOING = frozenset({"undoing", "partly", "undone"})
 
 
 class PlanEvent(NamedTuple):
@@ -168,7 +169,8 @@ class SiteHistory:
                     if event.position != NO_POSITION:
                         stored = self._plans[plan_id]
                         stored.events[event.position] = event
-                        stored.applied_at = stored.applied_at or _utc(int(time))
+                        if not stored.applied_at and event.state not in UNDOING:
+                            stored.applied_at = _utc(int(time))
             case ["plan" | "changes" | "log", *_]:
                 raise ValueError(name)
 

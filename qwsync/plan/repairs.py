@@ -171,7 +171,8 @@ class RepairPlanner:
             case.left.append((DUPLICATE, why))
             return
         case.post.status = "draft"
-        case.needs = (StaysPublished(first.id, first.stem),)
+        kept = post_fields(self._bench, first)
+        case.needs = (StaysPublished(first.id, kept.stem, kept.answer, kept.lang),)
         lost = [
             self._bench.slug_by_id[i] for i in case.post.subject_ids if i not in first.subject_ids
         ]

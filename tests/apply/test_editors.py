@@ -57,9 +57,9 @@ def test_rollback_leaves_what_was_edited_and_the_subject_that_it_uses(site):
     site.php("wp_update_post(['ID' => 5, 'post_status' => 'draft']); wp_trash_post(6);")
     edited = read_site(site).posts
 
-    report = run("rollback", PLAN, site)
+    report = run("rollback", PLAN, site, confirm=lambda preview: preview.subjects == ["unused"])
     assert left_alone(report) == [1, 3, 5] and report.metrics["rollback.verified"] == 3
-    assert "used stays" in report.findings[-1].message
+    assert "1 subject (used) stays" in report.findings[-1].message
     after = read_site(site)
     assert [after.posts[at] for at in (0, 2, 4, 5)] == [edited[at] for at in (0, 2, 4, 5)]
     assert (after.posts[1], after.posts[3].status) == (bench.posts[1], "trash")

@@ -150,8 +150,10 @@ def plan_id(name):
 
 
 def test_plans_of_version_1_are_listed_applied_and_rolled_back(old_site):
-    log = {one.id: one.counts for one in api.log(api.Target(wp=old_site.wp_command)).plans}
-    assert log == {
+    log = {one.id: one for one in api.log(api.Target(wp=old_site.wp_command)).plans}
+    imported_at = log[plan_id("import")].applied_at
+    assert imported_at and log[plan_id("drafts")].applied_at is None
+    assert {name: one.counts for name, one in log.items()} == {
         plan_id("import"): {"create question": 3},
         plan_id("drafts"): {"create question": 2},
         plan_id("publish"): {"edit question": 2},
@@ -180,7 +182,10 @@ def test_plans_of_version_1_are_listed_applied_and_rolled_back(old_site):
         ("In 1499.", None),
     ]
     assert sorted(bench.slug_by_id.values()) == ["art", "sky"]
-    assert all(one.rolled_back for one in api.log(api.Target(wp=old_site.wp_command)).plans)
+    log = {one.id: one for one in api.log(api.Target(wp=old_site.wp_command)).plans}
+    assert all(one.rolled_back for one in log.values())
+    assert log[plan_id("import")].applied_at == imported_at
+    assert list(log)[:2] == [plan_id("publish"), plan_id("waiting")]
 
 
 def test_what_editors_did_after_version_1_stays(old_site):

@@ -150,6 +150,11 @@ def test_a_duplicate_is_drafted_only_while_the_other_copy_is_live(site):
     with pytest.raises(api.QwsyncError, match="post 1, the copy to keep, now asks another"):
         run("apply", PLAN, site, force=True)
     site.sql(reworded, ["Which is a prime?"])
+    for key, other, usual in (("qw_correct_idx", "1", "0"), ("qw_lang", "de", "en")):
+        set_meta(site, 1, key, other)
+        with pytest.raises(api.QwsyncError, match="post 1, the copy to keep, now asks another"):
+            run("apply", PLAN, site, force=True)
+        set_meta(site, 1, key, usual)
 
     def trash(_preview):
         return site.php("wp_trash_post(1);") == ""

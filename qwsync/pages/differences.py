@@ -8,12 +8,14 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Levenshtein
+from rapidfuzz.fuzz import ratio
 
 from qwsync.core.question import Question
 from qwsync.core.words import counted
 
 _TOKENS = re.compile(r"\w+|\s+|\W")
 _MOST_TOKENS_ALIGNED = 20_000  # aligning is quadratic
+_MOST_CHOICES_COMPARED = 10
 _LONGEST_RUN = {"same": 400, "differs": 4_000}  # characters; a longer run loses its middle
 _SPACE_SIGNS = {" ": "·", "\t": "→\t", "\n": "↵\n"}
 
@@ -53,15 +55,16 @@ def unmarked(question: Question) -> MarkedQuestion:
 def marked_choices(
     left: tuple[str, ...], right: tuple[str, ...]
 ) -> tuple[list[list[Piece]], list[list[Piece]]]:
-    """A choice that only moved is not marked. The others are compared in their order."""
+    """A choice that only moved is not marked. Any other is compared with the one most like it."""
 
     def side(ours: tuple[str, ...], theirs: tuple[str, ...]) -> list[list[Piece]]:
         shared = set(ours) & set(theirs)
-        unmatched = (choice for choice in theirs if choice not in shared)
-        return [
-            marked(choice, choice if choice in shared else next(unmatched, ""))[0]
-            for choice in ours
-        ]
+        others = [choice for choice in theirs if choice not in shared][:_MOST_CHOICES_COMPARED]
+
+        def counterpart(choice: str) -> str:
+            return max(others, key=lambda other: ratio(choice[:200], other[:200]), default="")
+
+        return [marked(one, one if one in shared else counterpart(one))[0] for one in ours]
 
     return side(left, right), side(right, left)
 

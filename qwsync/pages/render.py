@@ -6,7 +6,6 @@ Where the two forms are different pages, there are <command>.txt.j2 and <command
 import json
 import re
 from functools import cache
-from typing import TYPE_CHECKING, cast
 
 from jinja2 import Environment
 
@@ -16,9 +15,6 @@ from qwsync.core.report import Metric, Report
 from qwsync.pages import escape
 from qwsync.pages.environment import new_environment
 from qwsync.pages.layout import MarkdownLayout, PageLayout, TextLayout
-
-if TYPE_CHECKING:
-    from qwsync.plan.report import PlanReport
 
 _SUFFIXES = {"text": "txt", "md": "md"}
 
@@ -35,13 +31,15 @@ def render(report: Report, form: str) -> str:
         from qwsync.pages.html.audit import render_audit
 
         return render_audit(report)
-    if form == "html" and report.template == "plan":
+    if form == "html":
         from qwsync.pages.html.plan import render_plan
+        from qwsync.plan.report import PlanReport
 
-        return render_plan(cast("PlanReport", report))
+        if isinstance(report, PlanReport):
+            return render_plan(report)
     if form not in _SUFFIXES:
         raise QwsyncError(
-            f"A report of {report.command} has no form {form!r}. "
+            f"A report of {report.command} has no form {str(form)!r}. "
             "Use text, md, json or keys; an audit and a plan also have html."
         )
     return render_template(f"{report.template}.{_SUFFIXES[form]}.j2", report=report)

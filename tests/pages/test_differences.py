@@ -48,6 +48,12 @@ def test_a_difference_at_the_end_of_a_long_text_is_shown(words):
     assert len(left) < 4_000
 
 
+def test_a_choice_is_compared_with_the_one_most_like_it():
+    left, right = marked_choices(("Richter", "Mohs"), ("Mohs scale", "Richter scale"))
+    assert list(map(shown, left)) == ["Richter", "Mohs"]
+    assert list(map(shown, right)) == ["Mohs [scale]", "Richter [scale]"]
+
+
 def test_choices_that_only_moved_are_not_marked():
     left, right = marked_choices(("Rome", "New York", "Oslo"), ("Oslo", "Rome", "New Delhi"))
     assert list(map(shown, left)) == ["Rome", "New [York]", "Oslo"]

@@ -9,6 +9,7 @@ from tests.support.site.downloads import CACHE
 
 DESKTOP = {"width": 1280, "height": 900}
 PHONE = {"width": 375, "height": 740}
+OPEN_FOLDS = "folds => folds.forEach(fold => { fold.open = true })"
 _GECKODRIVER = CACHE / "geckodriver" / "bin" / "geckodriver"
 _QUIET = [
     "--disable-background-networking",

@@ -25,7 +25,7 @@ MARKUP = (
 
 def saved_page(report, folder, name="report.html"):
     path = folder / name
-    path.write_text(render(report, "html"), encoding="utf-8")
+    path.write_text(report if isinstance(report, str) else render(report, "html"), encoding="utf-8")
     return path
 
 

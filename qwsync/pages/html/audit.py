@@ -61,8 +61,9 @@ def render_audit(report: AuditReport) -> str:
         names=names,
         message_of=message_of,
         errors=len(errors),
+        errors_in_files=sum(bool(one.refs) and not any(map(is_post, one.refs)) for one in errors),
         posts_with_errors=sum(map(is_post, all_refs(errors))),
-        to_do=_ToDoList(report, names, new, anchors).items(),
+        to_do=_by_command(_ToDoList(report, names, new, anchors).items()),
         rows=finding_rows(report.findings, names, new, anchors),
         used_rules=rules_of(report.findings),
         states=post_states(sorted(refs), report.post_statuses),
@@ -98,6 +99,14 @@ def _new_findings(report: AuditReport) -> set[Finding]:
     }
 
 
+def _by_command(items: list[ToDo]) -> list[list[ToDo]]:
+    """Steps of one severity that one command serves stand together, where the first of them was."""
+    groups: dict[tuple[str, str], list[ToDo]] = defaultdict(list)
+    for item in items:
+        groups[item.severity, item.advice.command or item.advice.key].append(item)
+    return list(groups.values())
+
+
 @dataclass
 class _ToDoList:
     report: AuditReport
@@ -122,7 +131,10 @@ class _ToDoList:
             for rule in in_error
             if rule not in advised
         ]
-        items = [self._item(one, by_key[one.key]) for one in (*unadvised, *self.report.to_do)]
+        items = [
+            self._item(one, by_key["thin_pool" if one.kind == "thin_pool" else one.key])
+            for one in (*unadvised, *self.report.to_do)
+        ]
         return sorted(items, key=lambda item: item.severity != "error")
 
     def _item(self, advice: Recommendation, findings: list[Finding]) -> ToDo:
@@ -138,16 +150,18 @@ class _ToDoList:
         if not findings or advice.kind == "thin_pool":
             return item
         # The advice's own text lists a few of the posts, and the page lists them all.
-        rule, message = all_rules()[advice.kind], message_of(findings[0], self.names)
+        rule, message = all_rules()[advice.kind], findings[0].message
         if advice.key != rule.id:  # about one pair
-            return replace(item, title=advice.text, detail=message)
+            title = advice.text.replace("; qwsync dupes shows them side by side", "")
+            return replace(item, title=title, detail=message)
         says_more = len(findings) == 1 and not message.startswith(rule.what)
-        return replace(item, title=message if says_more else rule.what, detail=rule.fix)
+        title = message_of(findings[0], self.names) if says_more else rule.what
+        return replace(item, title=title, detail=rule.fix)
 
     def _evidence(self, advice: Recommendation, findings: list[Finding]) -> Evidence | None:
         kind, _, about = advice.key.partition(":")
         if kind == "thin_pool" and self.report.subjects:
-            return Evidence("See the subjects", "subjects", {"show": "short"})
+            return Evidence("See the subjects", "subjects", {"show": about or "short"})
         if kind == "probe_subject":
             return Evidence("See the subject", "subjects", {"subject": about})
         if kind in _ABOUT_FILES and "local.on_bench" in self.report.metrics:

@@ -1,5 +1,6 @@
 """The table of findings that an audit and a plan both have, and the state of their posts."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple
@@ -45,15 +46,20 @@ def finding_rows(
 
 
 def message_of(finding: Finding, names: SubjectNames) -> str:
-    """Without the cut list of posts at its end, since the page has the whole list beside it."""
+    """Without the place at its start or the cut list at its end: the page has them beside it."""
     message, posts = finding.message, f": {listed(finding.refs)}."
     if finding.refs and message.endswith(posts):
         message = message.removesuffix(posts) + "."
+    if len(finding.refs) == 1 and message.startswith(place := f"{finding.refs[0]}: "):
+        message = message.removeprefix(place)
+        message = message[:1].upper() + message[1:]
     return names.in_message(finding.rule, message)
 
 
-def rules_of(findings: list[Finding]) -> list[Rule]:
-    return [all_rules()[rule_id] for rule_id in sorted({finding.rule for finding in findings})]
+def rules_of(findings: list[Finding]) -> list[tuple[Rule, int]]:
+    """Each rule, with the number of its findings."""
+    uses = Counter(finding.rule for finding in findings)
+    return [(all_rules()[rule_id], number) for rule_id, number in sorted(uses.items())]
 
 
 def post_states(refs: Iterable[str], statuses: Mapping[int, str]) -> dict[str, str]:

@@ -14,7 +14,7 @@ def browser():
 
 @pytest.fixture
 def show(browser, tmp_path):
-    """Open a report. The test fails if the page logs, asks or fetches anything."""
+    """Open a report, or its HTML. The test fails if the page logs, asks or fetches anything."""
     visits = []
     with ExitStack() as stack:
 

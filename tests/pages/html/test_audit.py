@@ -7,7 +7,7 @@ import pytest
 from qwsync import api
 from qwsync.core.report import Finding
 from tests.support.bench_files import DUMP, saved
-from tests.support.browser import DESKTOP, PHONE, copied_by, texts, visit
+from tests.support.browser import DESKTOP, OPEN_FOLDS, PHONE, copied_by, texts, visit
 from tests.support.html_reports import pair, saved_page, small_report
 from tests.support.site.web import WebServer
 
@@ -49,15 +49,29 @@ def test_the_headline_its_card_and_the_table_count_the_same_errors(show, damaged
     posts = {ref for finding in errors for ref in finding.refs}
     page = show(damaged)
     assert page.inner_text("h1").startswith(f"{len(errors)} errors to fix.")
-    assert texts(page, ".card")[0] == (
-        f"Errors {len(errors)} of {len(damaged.findings)} findings, naming {len(posts)} posts"
-    )
+    warnings = len(damaged.findings) - len(errors)
+    card = f"Errors {len(errors)} in {len(posts)} posts; {warnings} warnings"
+    assert texts(page, ".card")[0] == card
     assert "invalid published questions" not in page.inner_text("main")
     page.fill("[name=q]", "no such words")
     page.select_option("[name=rule]", "empty_explanation")
     page.click(".card >> text=Errors")
     assert page.inner_text("#findings [role=status]").startswith(f"{len(errors)} of ")
     assert set(texts(page, "#findings .rows .badge")) == {"Error"}
+
+
+def test_errors_in_files_are_counted_apart_and_name_their_file_once(show):
+    refs = ("packs/a.csv:2", "packs/a.csv:9", "b.csv:9")
+    held = [
+        Finding(rule="record_held", severity="error", message=f"{ref}: is near.", refs=(ref,))
+        for ref in refs
+    ]
+    broken = Finding(rule="lang_invalid", severity="error", message="Broken", refs=("1",))
+    page = show(small_report(findings=[*held, broken]))
+    assert texts(page, ".card")[0] == "Errors 4 1 on the site, 3 in your files"
+    assert texts(page, "#next .ref")[:3] == ["packs/a.csv:2", ":9", "b.csv:9"]
+    assert texts(page, "#findings .rows tr")[0] == "Error record_held Is near. packs/a.csv:2"
+    assert "`" not in page.inner_text("#next")
 
 
 def test_a_card_opens_what_it_counts_or_nothing(show, damaged):
@@ -73,7 +87,7 @@ def test_a_card_opens_what_it_counts_or_nothing(show, damaged):
 def test_only_a_question_that_can_be_edited_is_linked(show, damaged):
     page = show(damaged)
     page.select_option("[name=rule]", "indexed_not_published")
-    for posts in ("#next > ol > li:nth-child(2)", "#findings .rows"):
+    for posts in ("#next .step:has([data-filters$=indexed_not_published])", "#findings .rows"):
         assert texts(page, f"{posts} span.ref") == [
             "260 no such question",
             "400 trash",
@@ -115,6 +129,7 @@ def test_nothing_is_green_above_a_guesser_who_beats_chance(show, damaged, verdic
     page = show(damaged.model_copy(update={"metrics": metrics}))
     assert texts(page, "#screens h3 .badge") == [badge]
     assert page.locator("#screens .badge.good").count() == (badge == "Ok")
+    assert page.get_by_text("See what fails").count() == (badge == "Leak")
 
 
 @pytest.mark.parametrize("viewport", [DESKTOP, PHONE])
@@ -127,19 +142,49 @@ def test_the_first_step_and_its_command_are_on_the_first_screen(show, damaged, v
 
 def test_each_step_has_its_command_and_leads_to_its_evidence(show, damaged):
     page = show(damaged)
-    page.click("#next summary")
-    steps = page.locator("#next li").all()
-    assert [one.split()[0] for one in texts(page, "#next .id")] == [one.id for one in damaged.to_do]
-    assert texts(page, "#next code") == [one.command for one in damaged.to_do]
-    assert copied_by(page, steps[0].get_by_label("Copy the command")) == damaged.to_do[0].command
-    for step, advice in zip(steps, damaged.to_do, strict=True):
-        step.locator(".evidence").dispatch_event("click")
+    page.eval_on_selector_all("details", OPEN_FOLDS)
+    by_id = {one.id: one for one in damaged.to_do}
+    ids = [one.split()[0] for one in texts(page, "#next .id")]
+    assert sorted(ids) == sorted(by_id)
+    commands = page.eval_on_selector_all(
+        "#next .step",
+        "all => all.map(one => one.closest('ol > li').querySelector('.command code').textContent)",
+    )
+    assert commands == [by_id[one].command for one in ids]
+    assert copied_by(page, page.get_by_label("Copy the command").first) == commands[0]
+    for link, advice in zip(page.locator(".evidence").all(), map(by_id.get, ids), strict=True):
+        link.dispatch_event("click")
         if advice.kind == "thin_pool":
-            assert page.input_value("[name=show]") == "short"
+            assert page.input_value("[name=show]") == "roll-up"
         elif advice.kind != advice.key:
             assert texts(page, ".pair.targeted .ref") == list(advice.refs)
         else:
             assert set(texts(page, "#findings .rows td:nth-child(2)")) == {advice.kind}
+
+
+def test_steps_that_one_command_serves_stand_together_and_errors_come_first(show, damaged):
+    page = show(damaged)
+    page.eval_on_selector_all("details", OPEN_FOLDS)
+    together = page.locator("#next .group").first.locator(".step").count()
+    assert texts(page, "#next h3")[0] == f"Error One command for {together} steps"
+    assert together >= 5, "the five kinds of drift"
+    order = ["Error", "Warning", "Advice"]
+    severities = texts(page, "#next .badge")
+    assert severities == sorted(severities, key=order.index)
+    steps = list(zip(severities, texts(page, "#next .command code"), strict=True))
+    assert len(steps) == len(set(steps))
+
+
+def test_the_steps_about_subjects_have_their_commands(show, reference):
+    page = show(reference)
+    page.eval_on_selector_all("details", OPEN_FOLDS)
+    (probe,) = texts(page, "#next .step:has-text('leftover probe') code")
+    assert probe.startswith("qwsync subjects delete qw-svg-probe-4lhqftjo ")
+    step = page.locator("#next .step", has_text="A roll-up makes 20 playable")
+    assert texts(step, ".badge") == ["Warning"]
+    assert step.locator("code").inner_text().startswith("qwsync subjects roll-up ")
+    step.locator(".evidence").click()
+    assert page.inner_text("#subjects [role=status]").startswith("18 of 456 subjects")
 
 
 def test_an_error_without_a_recommendation_is_a_step_too(show):
@@ -148,7 +193,7 @@ def test_an_error_without_a_recommendation_is_a_step_too(show):
     lost = Finding(rule="playable_lost", severity="error", message=message)
     page = show(report.model_copy(update={"findings": [lost, *report.findings]}))
     assert texts(page, "#next h3")[0] == message.replace("maths", "Maths")
-    assert texts(page, "#next code")[0] == "qwsync explain playable_lost"
+    assert texts(page, "#next .command code")[0] == "qwsync explain playable_lost"
 
 
 def test_an_edit_link_opens_the_question_on_the_real_site(browser, site, tmp_path):

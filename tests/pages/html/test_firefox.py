@@ -4,6 +4,8 @@ import base64
 
 import pytest
 
+from tests.plan.desk import Desk
+from tests.support.benches import post
 from tests.support.browser import firefox, pdf_text
 from tests.support.html_reports import pair, saved_page, small_report
 
@@ -43,7 +45,7 @@ def test_the_first_step_is_in_view_and_leads_to_its_pair(driver):
 
 
 def test_a_list_of_posts_opens_and_is_copied(driver, reference):
-    step = "#next li:has([data-filters='rule=empty_explanation'])"
+    step = "#next .step:has([data-filters='rule=empty_explanation'])"
     find(driver, f"{step} .more-refs").click()
     assert texts(driver, f"{step} a.ref") == list(unexplained(reference))
     find(driver, f"{step} [title='Copy as a query']").click()
@@ -68,7 +70,7 @@ def test_filters_outlast_reload_and_back(driver):
     driver.refresh()
     assert texts(driver, "#findings .rows td:nth-child(2)") == ["empty_explanation"]
     find(driver, ".card").click()
-    assert texts(driver, "#findings .rows td:nth-child(2)") == ["duplicate"]
+    assert texts(driver, "#findings .rows td:nth-child(2)")[0] == "duplicate"
     driver.back()
     assert texts(driver, "#findings .rows td:nth-child(2)") == ["empty_explanation"]
     assert find(driver, "[name=q]").get_property("value") == "#262"
@@ -83,7 +85,20 @@ def test_paper_has_every_id_and_subject_and_names_the_filter(driver, reference, 
     assert "Volcanoes" in paper
 
 
-def test_indentation_is_shown(running, tmp_path):
-    report = small_report(pairs=[pair("1", "2", "if a:\n  b", "if a:\nb")])
+def test_a_pair_says_which_post_is_a_draft_and_indentation_is_shown(running, tmp_path):
+    report = small_report(
+        pairs=[pair("1", "2", "if a:\n  b", "if a:\nb")], post_statuses={1: "draft", 2: "publish"}
+    )
     running.get(saved_page(report, tmp_path).as_uri())
     assert texts(running, ".stem") == ["if a:↵ ··b", "if a:↵ b"]
+    assert texts(running, ".side .about") == ["Post 1 draft", "Post 2 published"]
+
+
+def test_a_plan_has_its_forecast_and_its_differences(running, tmp_path):
+    desk = Desk(tmp_path)
+    desk.stock([post(1), post(2)])
+    report = desk.bulk_edit("status:publish", difficulty="hard")
+    running.get(saved_page(report, tmp_path).as_uri())
+    assert texts(running, ".forecast tbody tr")[0] == "Published 2 2"
+    find(running, "[name=change]").send_keys("#2")
+    assert texts(running, "#changes .stem, #changes mark") == ["What is 2 + 1?", "easy", "hard"]

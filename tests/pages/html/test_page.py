@@ -4,7 +4,7 @@ from qwsync import api
 from qwsync.core.report import Finding
 from tests.support.bench_files import WXR, saved
 from tests.support.benches import audit, bench
-from tests.support.browser import PHONE, texts, visit
+from tests.support.browser import OPEN_FOLDS, PHONE, texts, visit
 from tests.support.html_reports import (
     MARKUP,
     crowded_report,
@@ -12,8 +12,6 @@ from tests.support.html_reports import (
     saved_page,
     small_report,
 )
-
-OPEN_FOLDS = "folds => folds.forEach(fold => { fold.open = true })"
 
 
 def messages(page):

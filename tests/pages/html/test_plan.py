@@ -1,11 +1,9 @@
 """A plan's page, in Chromium."""
 
-import inspect
 from dataclasses import replace
 
 import pytest
 
-from qwsync import api
 from qwsync.core.bench import Subject
 from qwsync.core.fields import post_fields
 from qwsync.core.question import FileRef, PostRef
@@ -13,18 +11,12 @@ from qwsync.pages.html import plan as plan_page
 from qwsync.plan.changes import Counterpart, SetAside, SubjectFields
 from qwsync.plan.wanted import Wanted, WantedQuestion, WantedSubject
 from tests.plan.desk import Desk, record
-from tests.support.bench_files import DUMP, saved
+from tests.plan.tables import save_table
+from tests.plan.test_translations import filled, to_translate
 from tests.support.benches import post
 from tests.support.browser import PHONE, copied_by, texts
-from tests.support.cli import qwsync
 from tests.support.html_reports import MARKUP
-
-PLANNERS = [
-    name
-    for name in api.__all__
-    if inspect.isfunction(function := getattr(api, name))
-    and "PlanReport" in str(inspect.signature(function).return_annotation)
-]
+from tests.support.translations import RIVER, saying
 
 
 @pytest.fixture
@@ -47,7 +39,7 @@ def test_the_forecast_shows_now_after_and_once_published(show, desk):
     page = show(report)
     assert texts(page, "h1") == ["10 changes to review. 1 subject becomes playable once published."]
     assert texts(page, ".forecast tbody tr")[:2] == ["Published 10 10 +10 20", "Drafts 0 +10 10 0"]
-    assert texts(page, ".outlooks tr") == ["History 0 0 10 Playable if published"]
+    assert texts(page, ".outlooks tr") == ["History 0 10 Playable if published"]
     assert texts(page, "#changes .stem") == [one["stem"] for one in records]
     apply = page.get_by_label("Copy the command").first
     assert copied_by(page, apply) == f"qwsync apply {report.output} --wp COMMAND"
@@ -57,6 +49,29 @@ def test_a_lost_subject_is_the_headline(show, desk):
     page = show(desk.bulk_edit("id:1", status="draft"))
     assert texts(page, "h1 .error") == ["1 subject stops being playable."]
     assert texts(page, ".outlooks tr") == ["Maths 10 8 No longer playable"]
+    assert texts(page, ".card")[:2] == [
+        "Withdrawn 1 unpublished or trashed",
+        "Playable subjects 0 after the plan; 1 now",
+    ]
+
+
+def test_a_repair_names_the_errors_that_it_clears_and_explains_what_it_holds(show, desk):
+    twins = [post(number, stem="Who?", choices=("a", "b")) for number in (1, 2)]
+    desk.stock([*twins, post(3, correct_idx=9), post(4, correct_idx=9)])
+    index = desk.bench.tables.index
+    index[2:] = [row._replace(valid=False) for row in index[2:]]
+    page = show(desk.fix())
+    assert texts(page, ".cleared .ref") == ["1", "2"]
+    assert texts(page, "#held .note")[0].startswith("The key is missing")
+    assert texts(page, "#next h3")[0] == "Mend by hand what has no safe answer"
+    assert copied_by(page, page.locator("#held").get_by_label("as a query")) == "id:3,4"
+
+
+def test_two_records_of_one_subject_do_not_differ_in_it(show, desk):
+    first = record(0, subjects=["Chess"])
+    page = show(desk.plan(desk.pack([first, first | {"correct_idx": 1}])))
+    assert set(texts(page, "#held .tags")) == {"en easy Chess"}
+    assert not page.locator("#held .differs").count()
 
 
 def test_each_change_has_its_differences_marked(show, desk):
@@ -85,7 +100,7 @@ def test_each_change_has_its_differences_marked(show, desk):
 def test_what_is_held_stands_beside_its_counterpart(show, desk):
     conflict = record(0, stem="What is 1 + 1?", choices=["2", "none", "many"], correct_idx=2)
     page = show(desk.plan(desk.pack([conflict, record(1, choices=["only"])])))
-    assert texts(page, "h1") == ["Nothing to apply."]
+    assert texts(page, "h1") == ["Nothing to apply. 1 record is held."]
     assert texts(page, "#held .side .about")[1] == "Post 1 Published"
     assert texts(page, "#held .key") == ["many ✓ key", "2 ✓ key"]
     assert texts(page, "#next code")[-1] == "qwsync decide review.xlsx"
@@ -95,7 +110,10 @@ def test_what_is_held_stands_beside_its_counterpart(show, desk):
 def test_a_plan_too_large_for_the_page_says_so(show, desk, monkeypatch):
     monkeypatch.setattr(plan_page, "MOST_OF_A_KIND", 3)
     page = show(desk.bulk_edit("status:publish", explanation="New."))
-    assert page.inner_text(".caution").startswith("Updates: this page has the first 3 of 10.")
+    assert page.inner_text(".caution").startswith(
+        "Updates: this page shows and searches the first 3 of 10."
+    )
+    assert page.inner_text("#changes [role=status]") == "3 of 10 changes."
 
 
 def test_a_plan_is_text_fits_a_phone_and_needs_no_script(show, desk):
@@ -117,16 +135,17 @@ def test_a_plan_is_text_fits_a_phone_and_needs_no_script(show, desk):
     assert plain.locator("article:visible").count() == 4
 
 
-@pytest.mark.parametrize("name", PLANNERS)
-def test_every_planning_command_offers_html(name):
-    assert "json|html" in qwsync(*name.split("_"), "--help").out
+def test_a_translation_stands_beside_its_original(show, desk):
+    desk.stock([saying(2, RIVER["en"])])
+    (row,), _ = to_translate(desk)
+    page = show(desk.plan(save_table([filled(row)])))
+    assert texts(page, "#changes .stem") == [RIVER["de"][0], RIVER["en"][0]]
+    assert texts(page, "#changes .key") == ["Donau ✓ key", "Danube ✓ key"]
+    assert texts(page, "#changes .side .about")[1] == "Post 2 Published"
 
 
-def test_an_export_is_not_offered_it():
-    assert "html" not in qwsync("export", "--help").out.partition("--format")[2]
-
-
-def test_the_command_prints_the_page_and_writes_the_plan(tmp_path):
-    done = qwsync("fix", "--bench", saved(tmp_path, DUMP), "-o", "fix.json", "--format", "html")
-    assert "<title>Plan for " in done.out
-    assert (tmp_path / "fix.json").exists()
+def test_a_language_that_was_guessed_is_named(show, desk):
+    stem, choices = RIVER["de"]
+    unlabelled = record(0, stem=stem, choices=choices.split("|"), explanation="", lang=None)
+    page = show(desk.plan(desk.pack([unlabelled])))
+    assert texts(page, "#files li")[0].endswith("that their text shows: de (1).")

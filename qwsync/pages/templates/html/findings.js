@@ -9,9 +9,7 @@ if (data.findings.length) {
   const sorted = new Map([["1severity", findings]]); // a report has its errors first
   let [matching, search] = [findings, null];
 
-  const copyAll = copyButtons(
-    () => [...new Set(matching.flatMap((finding) => finding.refs))].filter(isPost).sort((a, b) => a - b),
-    "Copy their posts");
+  const copyAll = copyButtons(() => postsAmong(matching.flatMap((finding) => finding.refs)), "Copy their posts");
   document.querySelector("#findings .tally").append(copyAll);
 
   listing("findings", {

@@ -67,6 +67,8 @@ function copy(text, pressed) {
   setTimeout(() => { pressed.textContent = pressed.dataset.label; }, 1500);
 }
 
+const postsAmong = (refs) => [...new Set(refs)].filter(isPost).sort((a, b) => a - b);
+
 function copyButtons(getPosts, label = "Copy") {
   const copies = (text, prefix, title) => Object.assign(
     button("link", text, (event) => copy(prefix + getPosts().join(","), event.currentTarget)),
@@ -77,7 +79,13 @@ function copyButtons(getPosts, label = "Copy") {
 
 // Lists of posts
 
-function place(ref) {
+const fileOf = (ref) => ref.replace(/:[0-9]+$/, "");
+
+// After a place in the same file, only the row is given.
+function place(ref, previous) {
+  if (previous && fileOf(ref) !== ref && fileOf(ref) === fileOf(previous)) {
+    return element("span", { className: "ref", title: ref }, ref.slice(fileOf(ref).length));
+  }
   const state = isPost(ref) && data.states[ref];
   const text = state ? [ref, " ", element("small", {}, state === "absent" ? "no such question" : state)] : [ref];
   if (!data.editPrefix || !isPost(ref) || state === "absent" || state === "trash") {
@@ -90,8 +98,8 @@ function place(ref) {
 function places(allRefs, sought = new Set()) {
   const refs = [...allRefs.filter((ref) => sought.has(ref)), ...allRefs.filter((ref) => !sought.has(ref))];
   const list = element("div", { className: "refs" });
-  const tools = refs.some(isPost) ? [copyButtons(() => allRefs.filter(isPost))] : [];
-  let wanted = REFS.atFirst;
+  const tools = refs.length > 1 && refs.some(isPost) ? [copyButtons(() => allRefs.filter(isPost))] : [];
+  let wanted = refs.length > REFS.atFirst + 2 ? REFS.atFirst : refs.length; // two take no more room than the button
   list.draw = () => {
     const shown = refs.slice(0, isPrinting ? Math.max(wanted, REFS.inPrint) : wanted);
     const left = refs.length - shown.length;
@@ -100,7 +108,7 @@ function places(allRefs, sought = new Set()) {
       list.draw();
       list.children[shown.length].focus();
     })] : [];
-    list.replaceChildren(...shown.flatMap((ref) => [place(ref), " "]), ...more, ...tools);
+    list.replaceChildren(...shown.flatMap((ref, at) => [place(ref, shown[at - 1]), " "]), ...more, ...tools);
   };
   list.draw();
   return list;

@@ -6,19 +6,20 @@ for (const section of document.querySelectorAll("[data-noun]")) {
   rows.replaceChildren();
   rows.classList.add("ready");
 
-  function isFound(entry, search) {
-    entry.searched ??= plain(entry.textContent);
-    entry.refs ??= [...entry.querySelectorAll(".ref")].map((one) => one.firstChild.textContent);
-    return search.matches(entry.searched, entry.refs);
-  }
+  const refsOf = (entry) => (entry.refs ??= [...entry.querySelectorAll(".ref")].map((one) => one.firstChild.textContent));
+  const isFound = (entry, search) => search.matches(entry.searched ??= plain(entry.textContent), refsOf(entry));
+  let items = entries;
+  const copyAll = copyButtons(() => postsAmong(items.flatMap(refsOf)), "Copy their posts");
+  section.querySelector(".tally").append(copyAll);
 
   listing(section.id, {
     select(filters) {
       const [typed, kind] = Object.values(filters);
       const search = parseSearch(typed);
-      const items = entries.filter((entry) => (
+      items = entries.filter((entry) => (
         (!kind || entry.dataset.kind === kind) && (!typed || isFound(entry, search))));
-      return { items, found: partOf(items.length, entries.length, section.dataset.noun) };
+      copyAll.hidden = !items.some((entry) => refsOf(entry).some(isPost));
+      return { items, found: partOf(items.length, Number(section.dataset.total), section.dataset.noun) };
     },
     draw: (entry) => entry,
   });

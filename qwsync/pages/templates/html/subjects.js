@@ -8,7 +8,7 @@ if (data.subjects.length) {
   for (const subject of subjects) {
     subject.parent = byId.get(subject.parentId);
     (subject.parent?.children ?? tops).push(subject);
-    subject.isOpen = subjects.length <= ROWS.atFirst;
+    subject.isOpen = subjects.length <= 100;
   }
 
   const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);

@@ -71,7 +71,7 @@ def plan(
     request = settings.request(lang, count, difficulty, type)
     assume = checked_assume(Assume(assume_lang, assume_difficulty))
     winner = winner_of(prefer, "files" if from_ is None else "source")
-    options = ImportOptions(request, publish, fill_gaps, create_subjects)
+    options = ImportOptions(request, publish, fill_gaps, create_subjects, prefer=winner)
     if from_ is not None:
         if files or publish or fill_gaps or assume != Assume():
             raise QwsyncError(
@@ -87,9 +87,7 @@ def plan(
         raise QwsyncError("Give question files, or --from BENCH. --base and --where need --from.")
     if folder := pulled_folder(files, fill_gaps):
         maker = plan_maker(output, bench, settings, request)
-        return saved(maker, plan_folder(maker, folder, winner, options, assume))
-    if prefer:
-        raise QwsyncError("--prefer needs a pulled folder or --from.")
+        return saved(maker, plan_folder(maker, folder, options, assume))
     packs = packs_of(read_library(files, settings, assume))
     maker = plan_maker(output, bench, settings, request)
     return saved(maker, report_import(maker, packs, options))

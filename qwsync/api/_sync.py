@@ -16,13 +16,14 @@ from qwsync.corpus.model import Assume
 from qwsync.corpus.pulled import QUESTIONS, SUBJECTS, is_pulled
 from qwsync.decisions import load_decisions
 from qwsync.plan.changes import SetAside
+from qwsync.plan.conflicts import Referee, Winner
 from qwsync.plan.imports import ImportOptions
 from qwsync.plan.links import KnownPosts
 from qwsync.plan.report import PlanMaker, PlanReport
 from qwsync.sync.folder import PulledFolder
 from qwsync.sync.planner import SyncPlanner
 from qwsync.sync.pull import Pull, PullReport
-from qwsync.sync.sides import Referee, Winner, is_live
+from qwsync.sync.sides import is_live
 from qwsync.sync.sites import DiffReport, Selection, compare
 from qwsync.sync.source import SourceSite
 from qwsync.sync.store import require_pullable
@@ -95,10 +96,8 @@ def pulled_folder(paths: list[Path], fill_gaps: bool) -> Path | None:
 
 
 @collector_paused()
-def plan_folder(
-    maker: PlanMaker, path: Path, prefer: Winner | None, options: ImportOptions, assume: Assume
-) -> PlanReport:
-    planner = _take_folder(maker, path, Referee(prefer, maker.decisions), options, assume)
+def plan_folder(maker: PlanMaker, path: Path, options: ImportOptions, assume: Assume) -> PlanReport:
+    planner = _take_folder(maker, path, Referee(options.prefer, maker.decisions), options, assume)
     advice = f"`qwsync pull {path}` brings them to the folder."
     return planner.report(f"plan {path.resolve().name}", advice)
 

@@ -28,7 +28,12 @@ from qwsync.corpus.keys import DESCRIPTIONS, AmbiguousKeysError
 from qwsync.corpus.layout import pinned_names, same_name
 from qwsync.corpus.mapper import UNCLEAR, Mapped, held_back, map_part
 from qwsync.corpus.model import Assume, Corpus, LeftOut, Library, Skipped, Unusable
-from qwsync.corpus.pulled import QUESTIONS, holds_pulled_questions, read_question_files
+from qwsync.corpus.pulled import (
+    QUESTIONS,
+    holds_pulled_questions,
+    in_usual_words,
+    read_question_files,
+)
 from qwsync.corpus.records import BadFileError, NoCorpusError, Note, Part, Source
 from qwsync.corpus.translated import with_translations
 
@@ -206,7 +211,7 @@ def _read_pulled(folder: Found, settings: CorporaSettings, assume: Assume) -> Co
     """All the questions of a pulled folder are one corpus."""
     corpus = Corpus(folder.path, folder.location, node="yaml", stem_field="stem", named=True)
     corpus.mapping = {"stem": "stem", "choices": "choices", "key": "answer"}
-    for file in read_question_files(folder.location.parent):
+    for file in read_question_files(folder.location.parent, {})[0]:
         ref, fields = folder.path + file.ref.removeprefix(QUESTIONS), file.fields
         if settings.excludes(file.path):
             continue
@@ -216,7 +221,7 @@ def _read_pulled(folder: Found, settings: CorporaSettings, assume: Assume) -> Co
                 LeftOut(ref, "unreadable", reason, fields.stem if fields else None)
             )
         else:
-            question = question_of(ref, fields)
+            question = question_of(ref, in_usual_words(fields))
             question.source_id = file.id or None
             question.lang = question.lang or assume.lang
             question.difficulty = question.difficulty or assume.difficulty

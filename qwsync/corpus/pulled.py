@@ -5,13 +5,15 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from qwsync.core.fields import Fields
 from qwsync.core.question import FileRef
 from qwsync.core.words import excerpt, listed
+from qwsync.corpus import vocabulary
 from qwsync.corpus.formats.yaml_records import yaml_documents
 from qwsync.corpus.formats.yaml_text import YamlLine, entry, item, short_list
 from qwsync.corpus.records import MEGABYTE, BadFileError
@@ -24,7 +26,18 @@ MAX_BYTES = 16 * MEGABYTE
 _TEXTS = ("id", "status", "lang", "difficulty", "source", "title", "stem", "explanation")
 _KEYS = (*_TEXTS, "type", "subjects", "choices", "answer", "answer_number")
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
+# Such as "Who sang the #1 hit?", of which YAML keeps three words.
+_CUT_BY_COMMENT = re.compile(r"""^(?:\w+:| *-) +[^\s"'|>][^#\n]*(?<! ) #[0-9]""", re.MULTILINE)
 _ID_LINE = re.compile(rb"""^id: *["']?([^\s"']+)""", re.MULTILINE)
+_USUAL_WORDS: dict[str, Callable[[str], Any]] = {
+    "status": vocabulary.status,
+    "lang": vocabulary.language,
+    "difficulty": vocabulary.difficulty,
+    "type": lambda text: vocabulary.question_type(text) or text,
+}
+_NO_QUESTIONS = ("readme", "thumbs.db", "desktop.ini")
+
+KnownFiles = Mapping[str, tuple[str, Fields]]  # the id and the fields, by `blob_id`
 
 
 @dataclass(slots=True, eq=False)
@@ -59,15 +72,19 @@ def blob_id(data: bytes) -> str:
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()[:16]
 
 
-def read_question_files(folder: Path) -> list[QuestionFile]:
-    """In the order of their paths. What can't be listed or opened is a file with a problem."""
-    if not os.path.lexists(folder / QUESTIONS):
-        return []
-    return sorted(_files_under(str(folder), QUESTIONS), key=lambda file: file.path)
+def read_question_files(folder: Path, known: KnownFiles) -> tuple[list[QuestionFile], list[str]]:
+    """In the order of their paths, and the names of the other files among them.
+
+    What can't be listed or opened is a file with a problem. What is `known` is not parsed again.
+    """
+    exists = os.path.lexists(folder / QUESTIONS)
+    found = sorted(_files_under(str(folder), known) if exists else (), key=lambda file: file.path)
+    others = [file.name for file in found if not (file.fields or file.problem)]
+    return [file for file in found if file.fields or file.problem], others
 
 
-def _files_under(root: str, start: str) -> Iterator[QuestionFile]:
-    folders = [start]
+def _files_under(root: str, known: KnownFiles) -> Iterator[QuestionFile]:
+    folders = [QUESTIONS]
     while folders:
         path = folders.pop()
         try:
@@ -81,22 +98,25 @@ def _files_under(root: str, start: str) -> Iterator[QuestionFile]:
             if one.is_dir(follow_symlinks=False):
                 folders.append(inner)
             elif is_yaml and one.is_file(follow_symlinks=False):
-                yield _read(one.path, inner)
+                yield _read(one.path, inner, known)
             elif is_yaml or one.is_dir():
                 yield QuestionFile(
                     inner, problem="it is a link or a device; put the file itself here"
                 )
+            elif not one.name.lower().startswith(_NO_QUESTIONS):
+                yield QuestionFile(inner)
 
 
-def _read(location: str, path: str) -> QuestionFile:
+def _read(location: str, path: str, known: KnownFiles) -> QuestionFile:
     data = b""
     try:
         data = load_bytes(location)
-        return QuestionFile(path, blob_id(data), *parse_question(decoded(data)))
+        blob = blob_id(data)
+        return QuestionFile(path, blob, *(known.get(blob) or parse_question(decoded(data))))
     except BadFileError as error:
         ids = set(_ID_LINE.findall(data))
-        known = ids.pop().decode(errors="replace") if len(ids) == 1 else ""
-        return QuestionFile(path, id=known, problem=str(error))
+        only = ids.pop().decode(errors="replace") if len(ids) == 1 else ""
+        return QuestionFile(path, id=only, problem=str(error))
 
 
 def load_bytes(location: str | Path) -> bytes:
@@ -130,8 +150,11 @@ def one_document(text: str) -> object:
 
 def parse_question(text: str) -> tuple[str, Fields]:
     """The id, or "", and the fields."""
-    values = one_document(text)
-    if not isinstance(values, dict) or "stem" not in values:
+    typed = one_document(text)
+    values = {key.lower(): one for key, one in typed.items()} if isinstance(typed, dict) else {}
+    if isinstance(typed, dict) and len(values) < len(typed):
+        raise BadFileError("it has a key twice, in different case; remove one")
+    if "stem" not in values:
         raise BadFileError("it is not one question: it needs the keys stem, choices and answer")
     if unknown := [f"“{excerpt(key, 30)}”" for key in values if key not in _KEYS]:
         raise BadFileError(
@@ -142,6 +165,10 @@ def parse_question(text: str) -> tuple[str, Fields]:
         if not is_text and key not in ("subjects", "choices"):
             raise BadFileError(f"its {key} is not text; put it in quotes")
     choices = _texts(values, "choices")
+    for cut in _CUT_BY_COMMENT.finditer(text):
+        if cut[0].split(maxsplit=1)[1][:-3] in (*values.values(), *choices):
+            line = text.count("\n", 0, cut.start()) + 1
+            raise BadFileError(f"the # in line {line} starts a comment; put the text in quotes")
     type_ = values.get("type", _usual_type(choices))
     fields = Fields(
         stem=values["stem"],
@@ -162,7 +189,7 @@ def parse_question(text: str) -> tuple[str, Fields]:
 def _texts(values: dict[str, object], key: str) -> tuple[str, ...]:
     value = values.get(key) or []
     if key == "subjects" and isinstance(value, str):
-        return (value,)
+        return tuple(filter(None, map(str.strip, value.split(","))))
     if not isinstance(value, list) or not all(isinstance(one, str) for one in value):
         raise BadFileError(f"its {key} are not a list of texts; put text with a colon in quotes")
     return tuple(value)
@@ -174,9 +201,21 @@ def _key(values: dict[str, str], choices: tuple[str, ...]) -> int | None:
         return None
     places = [at for at, choice in enumerate(choices) if choice == values["answer"]]
     if not places:
+        alike = [at for at, one in enumerate(choices) if one.lower() == values["answer"].lower()]
+        if len(alike) == 1:  # such as true for True
+            return alike[0]
         answer = excerpt(values["answer"], 40)
         raise BadFileError(f"its answer “{answer}” is none of its choices; copy one exactly")
     return next((at for at in places if str(at + 1) == values.get("answer_number")), places[0])
+
+
+def in_usual_words(typed: Fields, *versions: Mapping[str, object]) -> Fields:
+    """`Easy` as easy, and `English` as en. A value that one of `versions` has stays as it is."""
+    for name, usual in _USUAL_WORDS.items():
+        text = getattr(typed, name)
+        if text and usual(text) != text and all(one.get(name) != text for one in versions):
+            typed = replace(typed, **{name: usual(text)})
+    return typed
 
 
 def _usual_type(choices: tuple[str, ...]) -> str:
@@ -196,7 +235,8 @@ def question_lines(question_id: str, fields: Fields) -> list[YamlLine]:
         lines.append(entry("", "source", fields.source))
     if fields.title is not None:
         lines.append(entry("", "title", fields.title))
-    lines += [entry("", "stem", fields.stem), entry("", "choices")]
+    lines.append(entry("", "stem", fields.stem))
+    lines.append(entry("", "choices") if fields.choices else short_list("choices", ()))
     lines += [item("  ", choice) for choice in fields.choices]
     if fields.correct_idx is not None:
         lines.append(entry("", "answer", fields.answer))

@@ -86,6 +86,11 @@ def difficulty(text: str) -> str:
     return _DIFFICULTIES.get(compact(text), text.lower())
 
 
+def status(text: str) -> str:
+    """WordPress's name for a status, which people type as its screens show it."""
+    return {"published": "publish", "trashed": "trash"}.get(text.lower(), text.lower())
+
+
 @lru_cache(maxsize=256)
 def language(text: str) -> str:
     primary, dash, rest = text.replace("_", "-").partition("-")

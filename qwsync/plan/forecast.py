@@ -16,6 +16,7 @@ from qwsync.core.bench import Bench, IndexRow, PluginAnswers, PluginTables, in_n
 from qwsync.core.capacity import Request
 from qwsync.core.marks import import_mark
 from qwsync.core.report import Finding, Metric, Results, Value
+from qwsync.core.rules.matching import NEAR
 from qwsync.core.rules.plans import FINDING_GROWS
 from qwsync.core.validator import violations
 from qwsync.core.words import counted
@@ -120,12 +121,22 @@ def make_forecast(
             near = False
             after.not_evaluated["match.near"] = "near pairs are not forecast on so large a bench"
         touched, compared = _affected(*benches[:2])
-        for stock, one in zip((before, after), benches, strict=False):
-            results = Results(findings=stock.findings)
-            measure_conformance(one.narrowed_to(touched), plugin, results)
-            alike = one if near else one.narrowed_to(compared)
+
+        def pairs_in(one: Bench, near: bool) -> list[Finding]:
+            alike, results = one if near else one.narrowed_to(compared), Results()
             groups = group_by_fingerprint(alike, config.fingerprint)
             measure_duplicates(alike, groups, near, decisions, results)
+            return results.findings
+
+        # The search for near pairs is slow, so it is repeated only if an edit is in one.
+        later = pairs_in(benches[1], near)
+        paired = {ref for finding in later if finding.rule == NEAR.id for ref in finding.refs}
+        if near and paired.isdisjoint(map(str, touched)):
+            near, later = False, pairs_in(benches[1], False)
+        found = pairs_in(benches[0], near), later
+        for stock, one, pairs in zip((before, after), benches, found, strict=False):
+            measure_conformance(one.narrowed_to(touched), plugin, Results(findings=stock.findings))
+            stock.findings.extend(pairs)
     return Forecast(before, after, published[0] if published else None)
 
 

@@ -21,6 +21,7 @@ from qwsync.decisions import Decisions
 from qwsync.plan.additions import Additions, NewRecord
 from qwsync.plan.changes import NeverPublished, SetAside
 from qwsync.plan.checks import Checks, Storage, rejected
+from qwsync.plan.conflicts import Winner
 from qwsync.plan.damage import without_mojibake
 from qwsync.plan.forecast import simulate
 from qwsync.plan.labels import RecordLabels
@@ -42,6 +43,7 @@ class ImportOptions:
     fill_gaps: bool = False
     create_subjects: bool = False
     near: bool = True
+    prefer: Winner | None = None
 
 
 class ImportPlanner:
@@ -115,7 +117,7 @@ class ImportPlanner:
         PackLinker(known, self._checks.decisions, links).link(unlinked)
         if self._options.near:
             self.labels.check(record for record in records if record not in links)
-        updates, new_records = Updates(known, self._checks, self.subjects), []
+        updates, new_records = Updates(known, self._checks, self.subjects, self._options.prefer), []
         for record in records:
             link = links.get(record)
             if isinstance(link, PostLink):

@@ -27,7 +27,6 @@ FORMAT_VERSION = 2
 _HASHED = ("stem", "type", "choices", "explanation", "lang", "difficulty", "source", "status")
 _STAMP = re.compile(r"v2-([0-9]{1,9})-([0-9a-f]{64})((?:-[0-9]{1,19}\.[0-9a-f]{8})*)")
 _STAMP_OF_VERSION_1 = re.compile("[0-9a-f]{32}")
-_STATUS_WORDS = {"published": "publish", "trashed": "trash"}
 
 
 class Stamp(NamedTuple):
@@ -55,8 +54,7 @@ def stamp_in(row: TableRow, path: str) -> Stamp | None:
 
 
 def status_in(row: TableRow) -> str:
-    typed = row.cells.get("status", "").lower()
-    return _STATUS_WORDS.get(typed, typed)
+    return vocabulary.status(row.cells.get("status", ""))
 
 
 @dataclass(slots=True)

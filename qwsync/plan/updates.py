@@ -11,6 +11,7 @@ from qwsync.core.words import listed
 from qwsync.match.keys import text_key
 from qwsync.plan.changes import SetAside
 from qwsync.plan.checks import Checks, rejected
+from qwsync.plan.conflicts import Referee, Winner, conflict_key, conflicts_in_words, field_conflicts
 from qwsync.plan.likeness import Kinship, identity_of, kinship, short_hash
 from qwsync.plan.links import VIA_PACK, KnownPosts, PackRecord, PostLink
 from qwsync.plan.subjects import SubjectResolver
@@ -18,9 +19,16 @@ from qwsync.plan.wanted import Outcome, WantedQuestion
 
 
 class Updates:
-    def __init__(self, known: KnownPosts, checks: Checks, subjects: SubjectResolver | None) -> None:
+    def __init__(
+        self,
+        known: KnownPosts,
+        checks: Checks,
+        subjects: SubjectResolver | None,
+        prefer: Winner | None = None,
+    ) -> None:
         """Without `subjects`, the records have the site's slugs already."""
         self._known, self._checks, self._subjects = known, checks, subjects
+        self._referee = Referee(prefer, checks.decisions)
         self._slugs = set(known.bench.slug_by_id.values())
         self.wanted: dict[int, Fields] = {}  # by post ID: the updates so far
 
@@ -35,12 +43,10 @@ class Updates:
         ours, problems = self._resolved(record, link, stored)
         if problems := [*link.problems, *problems]:
             return rejected(record.ref, ours, problems)
-        merged = merge(link.base, ours, stored, link.names, prefer_ours=True)
+        merged = self._merged(link, ours, stored)
         wanted = merged.fields
         if wanted == stored or (post.status == "trash" and not link.base):
-            why = (
-                "unchanged here, and edited on the site" if merged.ahead else "already on the bench"
-            )
+            why = "edited on the site" if merged.ahead else "already on the bench"
             return SetAside(record.ref, "skip", f"{why} as {self._known.described(post)}")
         if post.status == wanted.status == "trash":
             wanted = replace(wanted, status="draft")
@@ -63,6 +69,18 @@ class Updates:
             reason += f", and keeps the site's {listed(merged.ahead)}"
         return WantedQuestion(record.ref, reason, wanted, post.id, via=record.via)
 
+    def _merged(self, link: PostLink, ours: Fields, stored: Fields) -> Merged:
+        """With the conflicts that are still open, and in those our values."""
+        merged = merge(link.base, ours, stored, link.names, prefer_ours=True)
+        if not merged.conflicts:
+            return merged
+        conflicts = field_conflicts(merged.conflicts, link.base, ours, stored)
+        winner = self._referee.winner(conflict_key([link.post.id], conflicts))
+        if winner == "theirs":
+            kept = merge(link.base, ours, stored, link.names)
+            return Merged(kept.fields, (), kept.ahead + kept.conflicts)
+        return replace(merged, conflicts=()) if winner else merged
+
     def _resolved(
         self, record: PackRecord, link: PostLink, stored: Fields
     ) -> tuple[Fields, list[str]]:
@@ -81,14 +99,19 @@ class Updates:
         name, was_rewritten = self._known.described(post), {"stem", "choices"} <= set(merged.ahead)
         key = ["edited", post_digest(self._known.bench, post), ours.digest]
         if post.status == merged.fields.status == "trash":
+            if self._referee.prefer:
+                stays = SetAside(record.ref, "skip", f"edited here, but {name} stays there")
+                return stays if self._referee.prefer == "theirs" else None
             reason = f"edited here, but {name} was trashed; `import` restores it as a draft"
             key.append("trash")
-        elif merged.conflicts == ("status",):
-            reason = f"sets the status {ours.status}, but the site may have changed that of {name}"
-            key.append(ours.status)
         elif merged.conflicts:
-            reason = f"edited on both sides: {name} has another {listed(merged.conflicts)}"
+            conflicts = field_conflicts(merged.conflicts, link.base, ours, other.fields)
+            reason = f"edited on both sides, in {name}: {conflicts_in_words(conflicts)}"
             key += [ours.status] if "status" in merged.conflicts else []
+            # Version 1 kept a verdict on the whole record, under this key.
+            if not self._checks.decisions.verdict(short_hash(*key)):
+                by_field = conflict_key([post.id], conflicts)
+                return self._checks.hold(record.ref, merged.fields, reason, by_field, other)
         elif was_rewritten and kinship(ours, other.fields) == Kinship.UNRELATED:
             reason = f"edited here, but {name} has become another question"
         else:

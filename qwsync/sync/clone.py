@@ -1,7 +1,7 @@
 """Which applied changes this copy of a folder descends from.
 
 A file that differs from what the site was last given is a second edit only if this copy once held
-what was given. In a clone that has not merged it yet, the file is merely behind.
+what was given. In a clone or on a branch that has not merged it yet, the file is merely behind.
 """
 
 import shutil
@@ -13,15 +13,8 @@ from qwsync.corpus.pulled import MARKER, is_pulled
 from qwsync.plan.likeness import short_hash
 
 _VIA = "folder"
-_GIT_LOG = (
-    "log",
-    "--format=%x00",
-    "--raw",
-    "--no-abbrev",
-    "--no-renames",
-    "--relative",
-    "--topo-order",
-)
+_GIT_LOG = "log --format=%x00 --raw -c --no-abbrev --no-renames --relative --topo-order"
+_DELETED = "deleted "
 
 
 def is_from_folder(via: str) -> bool:
@@ -43,24 +36,42 @@ class Clone:
         """For a change that is planned from a file with this `blob_id`, or "" for a deleted one."""
         return f"{_VIA} {self._name} {blob}"
 
-    def has_held(self, via: str, base_path: str = "") -> bool:
-        """Whether the change was planned here, or git has its file since the base last moved."""
-        if via.startswith(self.via("")):
+    def has_held(self, via: str, base_path: str = "", present: str = "") -> bool:
+        """Whether git has the change's file since the base last moved, or else it was planned
+        here and is on no other branch. `present` is the `blob_id` of the file as it is now."""
+        version = blob_in(via) or _DELETED + present
+        age = self._on_this_branch.get(version)
+        if age is not None and age <= self._on_this_branch.get(base_path, age):
             return True
-        age = self._ages.get(blob_in(via))
-        return age is not None and age <= self._ages.get(base_path, age)
+        return via.startswith(self.via("")) and version not in self._on_other_branches
 
     @cached_property
-    def _ages(self) -> dict[str, int]:
-        """For each blob and each path, how many commits ago it was last written."""
+    def _on_this_branch(self) -> dict[str, int]:
+        return self._ages("HEAD")
+
+    @cached_property
+    def _on_other_branches(self) -> dict[str, int]:
+        return self._ages("--all", "^HEAD")
+
+    def _ages(self, *commits: str) -> dict[str, int]:
+        """How many commits ago each blob was last written or deleted, and each base written."""
         ages: dict[str, int] = {}
         if not shutil.which("git"):
             return ages
-        command = ["git", "-C", str(self._folder), *_GIT_LOG, "--", "."]
+        command = ["git", "-C", str(self._folder), *_GIT_LOG.split(), *commits, "--", "."]
         log = subprocess.run(command, capture_output=True, check=False).stdout
         for age, commit in enumerate(log.decode(errors="replace").split("\0")):
+            written, deleted = set(), set()
             for line in commit.split("\n:")[1:]:
                 about, _, path = line.rstrip("\n").partition("\t")
-                name = path if path.startswith(".qwsync/") else about.split()[3][:16]
-                ages.setdefault(name, age)
+                *_, old, new, status = about.split()
+                if path.startswith(".qwsync/"):
+                    written.add(path)
+                elif status == "D":
+                    deleted.add(old[:16])
+                else:
+                    written.add(new[:16])
+            # A file that is deleted and written in one commit has only moved.
+            for version in (*written, *(_DELETED + blob for blob in deleted - written)):
+                ages.setdefault(version, age)
         return ages

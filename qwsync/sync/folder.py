@@ -11,8 +11,9 @@ from qwsync.core.merge import Base, base_of
 from qwsync.core.question import PostRef
 from qwsync.core.report import Finding
 from qwsync.core.rules import sync as rules
+from qwsync.core.words import listed
 from qwsync.corpus.model import Assume
-from qwsync.corpus.pulled import QuestionFile, read_question_files
+from qwsync.corpus.pulled import QuestionFile, in_usual_words, read_question_files
 from qwsync.plan.changes import QuestionChange
 from qwsync.plan.checks import Storage
 from qwsync.plan.links import KnownPosts
@@ -21,7 +22,7 @@ from qwsync.sync.clone import Clone, blob_in
 from qwsync.sync.folder_tree import FolderTree
 from qwsync.sync.identity import key_of_token
 from qwsync.sync.sides import Sides, base_after, is_live, with_slugs
-from qwsync.sync.slots import Slot, Slots
+from qwsync.sync.slots import Slot, Slots, as_typed
 from qwsync.sync.store import FolderStore, QuestionBase
 from qwsync.sync.subjects_file import readable_slug
 
@@ -40,8 +41,12 @@ class PulledFolder:
             )
         self.known, self._clone = known, Clone(folder)
         self.store = FolderStore(folder, origin.home_url, config.moved)
-        self.files = read_question_files(folder)
-        self.slots = Slots(self.files, known, self.store, self._clone)
+        bases = self.store.question_bases()
+        as_pulled = {
+            one.blob: (token, as_typed(one.fields)) for token in bases for one in bases[token]
+        }
+        self.files, self._unread = read_question_files(folder, as_pulled)
+        self.slots = Slots(self.files, bases, known, self.store, self._clone)
         self.tree = FolderTree(self.store, known, self._clone)
         storage = Storage(bench) if create_subjects else None
         self.resolver = SubjectResolver(
@@ -65,6 +70,10 @@ class PulledFolder:
             rules.SYNC_FILE_UNREADABLE.finding(f"{file.name}: {file.problem}.", [file.ref])
             for file in slots.unreadable
         ]
+        if self._unread:
+            names = listed(self._unread, 3)
+            message = f"Only files that end in .yaml are read, so these are left out: {names}."
+            found.append(rules.SYNC_FILE_UNREADABLE.finding(message, self._unread, "warning"))
         for file in slots.in_doubt:
             message = f"{file.name} shares its id with another file, and either may be the copy."
             found.append(rules.ID_REPEATED.finding(message, [file.ref], "error"))
@@ -81,7 +90,10 @@ class PulledFolder:
             if (file and not file.fields) or (not file and may_have_file):
                 continue
             typed, problems = self._typed(file, slot.bases) if file else (None, [])
-            base, theirs = self._base(slot, typed), site.fields if site else None
+            theirs = site.fields if site else None
+            is_untouched = not slot.changes and [one.fields for one in slot.bases] == [typed]
+            # The base of most questions is never looked at, and takes long to make.
+            base = {} if is_untouched and typed == theirs else self._base(slot, typed)
             ours = typed and _completed(typed, base or {}, theirs, publish, assume)
             post_id = site.post_id if site else None
             yield (
@@ -148,7 +160,8 @@ class PulledFolder:
         shared = {name: v for name, v in moved.items() if ours and FIELDS[name].value(ours) == v}
         if len(shared) == len(FIELDS) or (slot.file and slot.file.blob == blob_in(change.via)):
             return moved
-        if self._clone.has_held(change.via, self.store.base_path(slot.token)):
+        present = slot.file.blob if slot.file else ""
+        if self._clone.has_held(change.via, self.store.base_path(slot.token), present):
             return moved
         return {**(base or {}), **shared} if shared else base
 
@@ -157,9 +170,10 @@ def _completed(
     typed: Fields, base: Base, theirs: Fields | None, publish: bool, assume: Assume
 ) -> Fields:
     """A question can't do without these three, so a file that lacks one leaves it as it is."""
-    if typed.status and typed.lang and typed.difficulty:
+    if typed == theirs:
         return typed
-    known = {**(base_of(theirs) if theirs else vars(assume)), **base}
+    on_site = base_of(theirs) if theirs else vars(assume)
+    typed, known = in_usual_words(typed, base, on_site), {**on_site, **base}
     status = "publish" if publish else known.get("status", "draft")
     return replace(
         typed,

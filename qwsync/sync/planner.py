@@ -12,6 +12,7 @@ from qwsync.core.words import counted, excerpt, listed
 from qwsync.plan.additions import Additions, NewRecord
 from qwsync.plan.changes import SetAside
 from qwsync.plan.checks import Checks, Storage, rejected
+from qwsync.plan.conflicts import Referee, conflict_key, conflicts_in_words
 from qwsync.plan.imports import rejections, set_aside
 from qwsync.plan.likeness import ImportKey
 from qwsync.plan.links import KnownPosts, PackRecord, PostLink
@@ -20,8 +21,9 @@ from qwsync.plan.report import PlanMaker, PlanReport, screen_new_questions
 from qwsync.plan.subjects import name_problem
 from qwsync.plan.updates import Updates
 from qwsync.plan.wanted import Outcome, Wanted, WantedQuestion, WantedSubject
-from qwsync.sync.sides import Referee, Settled, Sides, is_live
-from qwsync.sync.trees import MergedTree, ancestors, refuse_impossible, verdict_key
+from qwsync.sync.clone import is_from_folder
+from qwsync.sync.sides import Settled, Sides, is_live, settle
+from qwsync.sync.trees import MergedTree, ancestors, refuse_impossible
 
 _VERDICTS = ("import", "skip")
 
@@ -35,6 +37,7 @@ class SyncPlanner:
         """`via` is that of the changes to subjects."""
         self._maker, self._known, self._referee = maker, known, referee
         self._subjects, self._via = subjects, via
+        self._our_name = "file" if is_from_folder(via) else "source"
         self._checks = Checks(maker.config.plugin, Storage(maker.bench), maker.decisions)
         self._updates = Updates(known, self._checks, None)
         self._pack = Pack("", maker.output, [])
@@ -42,6 +45,7 @@ class SyncPlanner:
         self._outcomes: dict[str, Outcome] = {}  # by ref
         self._new: list[NewRecord] = []
         self._ahead: list[str] = []
+        self._has_conflicts = False
 
     def _unstorable_subjects(self) -> dict[str, str]:
         subjects, refused = self._subjects, {}
@@ -61,8 +65,9 @@ class SyncPlanner:
         self._outcomes[entry.ref] = entry
 
     def take(self, sides: Sides) -> None:
-        settled = self._referee.settle(sides)
+        settled = settle(sides, self._referee)
         if settled.conflicts:
+            self._has_conflicts = True
             return self.set_aside(self._conflict(sides, settled))
         theirs = sides.theirs if is_live(sides.theirs) else None
         if settled.fields == theirs:
@@ -79,7 +84,8 @@ class SyncPlanner:
         )
         outcome = replace(self._updates.outcome(record, link), ref=sides.ref)
         if isinstance(outcome, WantedQuestion) and sides.ours is None:
-            outcome.reason = f"deleted here, so “{excerpt(wanted.stem, 60)}” goes to the trash"
+            stem = excerpt(wanted.stem, 60)
+            outcome.reason = f"its {self._our_name} is deleted, so “{stem}” goes to the trash"
         elif isinstance(outcome, WantedQuestion) and sides.ours and sides.ours != wanted:
             outcome.reason += f", and keeps the site's {listed(changed_fields(sides.ours, wanted))}"
         self._outcomes[sides.ref] = outcome
@@ -103,7 +109,8 @@ class SyncPlanner:
     def _conflict(self, sides: Sides, settled: Settled) -> SetAside:
         post = self._known.posts.get(sides.post_id or 0)
         name = self._known.described(post) if post else "a deleted post"
-        reason = f"conflict with {name}: {'; '.join(map(str, settled.conflicts))}"
+        name += sides.doubt and f", {sides.doubt}"
+        reason = f"conflict with {name}: {conflicts_in_words(settled.conflicts, self._our_name)}"
         other = self._known.counterpart(post) if post else None
         return SetAside(
             sides.ref, "review", reason, settled.fields, other, settled.verdict_key, _VERDICTS
@@ -146,6 +153,9 @@ class SyncPlanner:
         results.findings += rejections(outcomes, results.findings)
         if held := [one.ref for one in set_aside(outcomes, "review")]:
             message = f"{counted(len(held), 'record waits', 'records wait')} for a verdict."
+            if self._has_conflicts or self._subjects.conflicts:
+                ours = "files" if is_from_folder(self._via) else "source"
+                message += f" `--prefer {ours}` or `--prefer site` settles every conflict."
             results.findings.append(RECORD_HELD.finding(message, held))
         results.measure("plan.site_ahead", len(self._ahead))
         if self._ahead:
@@ -192,6 +202,8 @@ class SyncPlanner:
         for key, why in self._refused.items():
             yield SetAside(FileRef(f"subject:{key}"), "reject", why)
         for key, conflicts in self._subjects.conflicts.items():
-            reason = f"conflict with the site's subject: {'; '.join(map(str, conflicts))}"
-            ref, verdict = FileRef(f"subject:{key}"), verdict_key(key, conflicts)
+            reason = (
+                f"conflict with the site's subject: {conflicts_in_words(conflicts, self._our_name)}"
+            )
+            ref, verdict = FileRef(f"subject:{key}"), conflict_key(key, conflicts)
             yield SetAside(ref, "review", reason, verdict_key=verdict, verdicts=_VERDICTS)

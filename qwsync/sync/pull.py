@@ -11,17 +11,29 @@ from dataclasses import replace
 from pydantic import Field
 
 from qwsync.core.fields import Fields
-from qwsync.core.report import Report, Results
+from qwsync.core.report import Report, Results, Value
 from qwsync.core.rules.sync import SYNC_CONFLICT
+from qwsync.core.words import ref_in_words
 from qwsync.corpus.formats.yaml_text import yaml_text
 from qwsync.corpus.model import Assume
-from qwsync.corpus.pulled import QuestionFile, decoded, question_lines
+from qwsync.corpus.pulled import QuestionFile, blob_id, decoded, question_lines
+from qwsync.plan.conflicts import FieldConflict, Referee, conflicts_in_words
 from qwsync.sync.folder import PulledFolder
 from qwsync.sync.identity import token_of_id
-from qwsync.sync.sides import Conflict, Referee, Sides, is_live
+from qwsync.sync.sides import Sides, is_live, settle
 from qwsync.sync.slots import Slot, as_typed, path_for
 from qwsync.sync.store import QuestionBase
 from qwsync.sync.trees import merge_trees
+
+
+class Conflict(Value):
+    ref: str
+    post: int | None
+    fields: list[FieldConflict]
+
+    def __str__(self) -> str:
+        post = f" (post {self.post})" if self.post and str(self.post) != self.ref else ""
+        return f"{ref_in_words(self.ref)}{post}: {conflicts_in_words(self.fields)}"
 
 
 class PullReport(Report):
@@ -72,7 +84,7 @@ class Pull:
         )
 
     def _question(self, slot: Slot, sides: Sides) -> None:
-        settled, file = self._referee.settle(sides), slot.file
+        settled, file = settle(sides, self._referee), slot.file
         if settled.conflicts:
             self._conflicts.append(
                 Conflict(ref=sides.ref, post=sides.post_id, fields=[*settled.conflicts])
@@ -103,19 +115,24 @@ class Pull:
         else:
             assert file.fields
             assert sides.ours
-            if fields.subjects == sides.ours.subjects and self._names_subjects_well(file):
-                typed = replace(typed, subjects=file.fields.subjects)
+            is_ahead = fields == sides.ours != sides.theirs
+            if fields.subjects == sides.ours.subjects and self._names_subjects_well(file, is_ahead):
+                keeps_all = fields == sides.ours and file.id  # then it stays in its writer's words
+                typed = file.fields if keeps_all else replace(typed, subjects=file.fields.subjects)
             question_id = file.id if file.id and token_of_id(file.id) == slot.token else slot.token
             if (question_id, typed) == (file.id, file.fields):
                 return
             path, earlier = file.path, decoded(self._store.require_unchanged(file.path, file.blob))
-        self._store.write(path, yaml_text(question_lines(question_id, typed), earlier).encode())
+        self._store.write(path, _file_data(question_id, typed, earlier))
         self._written.append(path if file is None else file.name)
 
-    def _names_subjects_well(self, file: QuestionFile) -> bool:
-        """By slugs that the site has, or that subjects.yaml is to give it."""
+    def _names_subjects_well(self, file: QuestionFile, is_ahead: bool) -> bool:
+        """By slugs that the site has, or that subjects.yaml is to give it. A subject's name would
+        not survive a renaming, so it stays only until the file's edit is applied."""
         assert file.fields
-        return self._folder.tree.current_slugs.issuperset(file.fields.subjects)
+        tree = self._folder.tree
+        others = set(file.fields.subjects) - tree.current_slugs
+        return not others or (is_ahead and others.isdisjoint(tree.keys))
 
     def _new_path(self, token: str, fields: Fields) -> str:
         folder, _, name = path_for(token, fields).rpartition("/")
@@ -141,4 +158,12 @@ class Pull:
                 return
         if slot.former_token:
             self._store.delete(self._store.base_path(slot.former_token))
+        lines = [
+            replace(one, blob=blob_id(_file_data(slot.token, as_typed(one.fields))))
+            for one in lines
+        ]
         self._store.write_base(self._store.base_path(slot.token), lines)
+
+
+def _file_data(question_id: str, typed: Fields, earlier: str = "") -> bytes:
+    return yaml_text(question_lines(question_id, typed), earlier).encode()

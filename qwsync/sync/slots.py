@@ -3,13 +3,12 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from qwsync.core.fields import Fields, changed_fields
 from qwsync.core.marks import import_mark
-from qwsync.corpus.formats.yaml_text import yaml_text
-from qwsync.corpus.pulled import QUESTIONS, QuestionFile, blob_id, question_lines
+from qwsync.corpus.pulled import QUESTIONS, QuestionFile
 from qwsync.plan.changes import CreateQuestion, QuestionChange
 from qwsync.plan.likeness import Kinship, kinship
 from qwsync.plan.links import KnownPosts
@@ -65,7 +64,12 @@ def as_typed(fields: Fields) -> Fields:
 
 class Slots:
     def __init__(
-        self, files: Iterable[QuestionFile], known: KnownPosts, store: FolderStore, clone: Clone
+        self,
+        files: Iterable[QuestionFile],
+        bases: dict[str, list[QuestionBase]],
+        known: KnownPosts,
+        store: FolderStore,
+        clone: Clone,
     ) -> None:
         self._known, self._store, self._clone = known, store, clone
         self.by_token: dict[str, Slot] = {}
@@ -80,7 +84,7 @@ class Slots:
                 with_id[token_of_id(file.id)].append(file)
             elif file.fields:
                 loose.append(file)
-        self._take_site(with_id)
+        self._take_site(bases, with_id)
         # Whether a question's file may be among those that can't be read.
         self.may_lack_files = any(
             not file.id or token_of_id(file.id) not in self.by_token for file in self.unreadable
@@ -91,8 +95,8 @@ class Slots:
             self._take_by_content(file)
         self._pair_the_rest()
 
-    def _take_site(self, with_id: dict[str, list[QuestionFile]]) -> None:
-        bases, history = self._store.question_bases(), self._known.history
+    def _take_site(self, bases: dict[str, list[QuestionBase]], with_id: Container[str]) -> None:
+        history = self._known.history
         # Should two bases name one post, that with a file keeps it.
         tokens = sorted(bases, key=lambda token: token not in with_id)
         recorded = [_recorded(token, bases[token][-1]) for token in tokens]
@@ -230,9 +234,7 @@ def _applied_paths(slot: Slot) -> set[str]:
 def _is_spare(file: QuestionFile, slot: Slot) -> bool:
     """Whether it is just as a pull wrote it, so that deleting it loses nothing."""
     return any(
-        file.path == path_for(slot.token, base.fields)
-        and file.blob
-        == blob_id(yaml_text(question_lines(slot.token, as_typed(base.fields))).encode())
+        (file.path, file.blob) == (path_for(slot.token, base.fields), base.blob)
         for base in slot.bases
     )
 

@@ -92,6 +92,7 @@ class SourceSite:
             post_id=other.post_id if other else None,
             key=one.key if one and not other else "",
             via=self.via,
+            doubt="which may be newer" if not self._base and is_live(theirs) else "",
         )
 
     def _advanced_base(self, one: Version | None, other: Version | None) -> Base | None:

@@ -14,7 +14,7 @@ import json
 import os
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -49,6 +49,8 @@ class QuestionBase:
     fields: Fields  # with the status `trash` once the question is gone
     terms: tuple[int, ...]  # of the subjects, in their order; 0 for one that the site lacks
     plans: tuple[str, ...]  # the folder's applied plans that it takes in
+    # The `blob_id` of the file that a pull writes for these fields, which then needs no parsing.
+    blob: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from qwsync.plan.changes import DeleteSubject, EditSubject, SubjectChange, SubjectFields
-from qwsync.plan.likeness import short_hash
-from qwsync.sync.sides import FieldConflict, Referee
+from qwsync.plan.conflicts import FieldConflict, Referee, conflict_key
 
 Tree = dict[str, SubjectFields]
 _PARTS = ("slug", "name", "parent")
@@ -33,16 +32,12 @@ class MergedTree:
         ]
 
 
-def verdict_key(key: str, conflicts: list[FieldConflict]) -> str:
-    return short_hash("subject", key, [one.model_dump() for one in conflicts])
-
-
 def merge_trees(base: Tree, ours: Tree, theirs: Tree, referee: Referee) -> MergedTree:
     merged = MergedTree(theirs)
     for key in ours | theirs:
         versions = base.get(key), ours.get(key), theirs.get(key)
         if_ours, if_theirs, conflicts = _outcomes(*versions)
-        winner = referee.winner(verdict_key(key, conflicts)) if conflicts else "ours"
+        winner = referee.winner(conflict_key(key, conflicts)) if conflicts else "ours"
         if winner is None:
             merged.conflicts[key] = conflicts
         if result := {"ours": if_ours, "theirs": if_theirs, None: versions[2]}[winner]:
@@ -53,7 +48,7 @@ def merge_trees(base: Tree, ours: Tree, theirs: Tree, referee: Referee) -> Merge
             merged.keep_theirs(key)
             parents = (_part(tree.get(key), "parent") for tree in (base, ours, theirs))
             conflicts = [_conflict("parent", *parents)]
-            if referee.winner(verdict_key(key, conflicts)) is None:
+            if referee.winner(conflict_key(key, conflicts)) is None:
                 merged.conflicts.setdefault(key, conflicts)
     return merged
 

@@ -1,5 +1,6 @@
 """Any question survives its file exactly, and so does any comment."""
 
+import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from qwsync.core.fields import Fields
 from qwsync.corpus.formats.yaml_text import yaml_text
 from qwsync.corpus.pulled import decoded, parse_question, question_lines
+from qwsync.corpus.records import BadFileError
 
 AWKWARD = [
     *("No", "007", "1:30", "~", "null", "True", "false", "2020-01-01", "0x1f", "1e3", ".5", "<<"),
@@ -43,13 +45,7 @@ def test_any_question_survives_its_file(question_id, fields):
     windows = text.replace("\n", "\r\n")
     for data in (text.encode(), text[:-1].encode(), *map(windows.encode, ("utf-8-sig", "utf-16"))):
         assert parse_question(decoded(data)) == (question_id, fields)
-    assert yaml.load(text, yaml.CSafeLoader) == yaml.load(text, yaml.CBaseLoader) | _no_choices(
-        fields
-    )
-
-
-def _no_choices(fields):
-    return {} if fields.choices else {"choices": None}
+    assert yaml.load(text, yaml.CSafeLoader) == yaml.load(text, yaml.CBaseLoader)
 
 
 @seeded
@@ -71,3 +67,37 @@ def test_scalars_stay_as_typed():
     _, fields = parse_question("stem: 007\nchoices: [No, 1:30, ~]\nanswer: No\nlang: no\n")
     assert (fields.stem, fields.choices, fields.lang) == ("007", ("No", "1:30", "~"), "no")
     assert fields.correct_idx == 0
+
+
+def test_a_question_as_people_type_it():
+    text = """---
+Stem: >
+  Is the sun
+  a star?
+Choices:
+- True
+- False
+answer: true  # checked
+subjects: space, physics
+explanation: |
+  It is.
+  Rank: it is #1 for us.
+"""
+    _, fields = parse_question(text)
+    assert (fields.stem, fields.type, fields.answer) == ("Is the sun a star?", "boolean", "True")
+    assert fields.subjects == ("physics", "space")
+    assert fields.explanation == "It is.\nRank: it is #1 for us."
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("stem: Who sang the #1 hit?", "the # in line 1 starts a comment"),
+        ("stem: Which?\nchoices:\n  - Symphony #5", "the # in line 3 starts a comment"),
+        ("stem: One?\nStem: Two?", "a key twice"),
+        ("stem: Which?\nchoices: [Polish, polish]\nanswer: POLISH", "none of its choices"),
+    ],
+)
+def test_what_is_ambiguous_is_refused(text, cause):
+    with pytest.raises(BadFileError, match=cause):
+        parse_question(text)

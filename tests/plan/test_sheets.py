@@ -228,7 +228,7 @@ def test_a_verdict_settles_only_the_field_in_conflict(desk, rows):
     table = save_table([rows[0] | {"Explanation": "Ours.", "Difficulty": "hard"}])
     desk.edit(1, explanation="Theirs.", correct_idx=1)
     (held,) = desk.plan(table).steps("review")
-    assert held.reason.endswith("another explanation")
+    assert held.reason.endswith("post 1: explanation: base unknown, file “Ours.”, site “Theirs.”")
     desk.decide(held, "import")
     assert changes_of(desk.plan(table)) == [(1, ["explanation", "difficulty"])]
 

@@ -63,6 +63,28 @@ def test_clones_merge_in_git_and_one_that_is_behind_reverts_nothing(site, tmp_pa
     }
 
 
+def test_a_branch_that_is_behind_reverts_nothing(site, tmp_path):
+    seed(site, "edited", "dropped", "quiet")
+    folder = Checkout(tmp_path / "bank", site)
+    folder.pull()
+    folder.commit()
+    folder.git("checkout", "-qb", "work")
+    folder.edit("edited", explanation="on the branch")
+    folder.file("dropped").unlink()
+    folder.add("added")
+    apply(folder.plan(), site)
+    folder.commit()
+    folder.git("checkout", "-q", "main")
+    report = folder.plan()
+    assert (work_in(report), report.metrics["plan.site_ahead"]) == ({}, 3)
+
+    # Once it is merged, reverting it is a change like any other, in any clone.
+    folder.git("merge", "-q", "work")
+    other = folder.clone(tmp_path / "other")
+    other.git("revert", "--no-edit", "origin/work")
+    assert work_in(other.plan()) == {"update": 2, "publish": 1}
+
+
 def test_a_new_file_stays_its_question_without_a_pull(site, tmp_path):
     seed(site, "old")
     folder = Checkout(tmp_path / "bank", site)

@@ -275,8 +275,34 @@ def test_a_new_file_needs_no_id_status_or_slug(folder):
     assert "unknown subject “Llamas”" in folder.plan().findings[0].message
     subject, change = folder.plan(publish=True, create_subjects=True).plan.changes
     assert (subject.after.name, change.after.status) == ("Llamas", "publish")
-    folder.add("new", status="published", subjects=[])
-    assert "the status “published”" in folder.plan().findings[0].message
+    folder.add("new", status="live", subjects=[])
+    assert "the status “live”" in folder.plan().findings[0].message
+
+
+def test_an_edit_in_the_writers_own_words_is_planned_and_left_alone(folder):
+    path = paths(folder)[0]
+    text = path.read_text()
+    typed = {"status": "Pending", "lang": "German", "difficulty": "Medium", "subjects": "History"}
+    for key, value in typed.items():
+        text = re.sub(f"{key}:.*", f"{key}: {value}", text)
+    path.write_text(text)
+    (change,) = folder.plan().plan.changes
+    assert [getattr(change.after, key) for key in typed] == [
+        "pending",
+        "de",
+        "normal",
+        ("history",),
+    ]
+    assert (folder.pull().written, path.read_text()) == ([], text)
+
+
+def test_a_file_with_another_ending_is_named(folder):
+    for name in ("new.yaml.txt", "README.md"):
+        (folder.path / "questions" / name).write_text("stem: Is this read?")
+    for report in (folder.plan(), folder.pull()):
+        assert [(one.severity, one.refs) for one in report.findings] == [
+            ("warning", ("questions/new.yaml.txt",))
+        ]
 
 
 def test_the_folder_is_a_corpus(folder):

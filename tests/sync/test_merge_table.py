@@ -40,7 +40,7 @@ CONFLICTS = {name for name, row in ROWS.items() if row[2] == "review"}
 
 
 class FolderSide:
-    prefer = "files"
+    prefer, name = "files", "file"
 
     def __init__(self, site, make_site, tmp_path):
         self.folder = Checkout(tmp_path / "bank", site)
@@ -61,7 +61,7 @@ class FolderSide:
 
 
 class SiteSide:
-    prefer = "source"
+    prefer = name = "source"
 
     def __init__(self, site, make_site, tmp_path):
         self.site, self.output = site, tmp_path / "plan.json"
@@ -104,7 +104,7 @@ def test_plan(kind, site, make_site, tmp_path):
     done = {name: rows.get(ref) or rows[str(ids[name])] for name, ref in side.refs.items()}
     expected = {name: row[2] for name, row in ROWS.items()} | {"new": "create"}
     assert {name: row.action for name, row in done.items()} == expected
-    assert "explanation: base “base”, here “mine”, site “theirs”" in done["conflict"].reason
+    assert f"explanation: base “base”, {side.name} “mine”, site “theirs”" in done["conflict"].reason
     assert report.metrics["plan.site_ahead"] == 3
     assert "The site is ahead on 3 questions" in api.render(report, "text")
     with pytest.raises(QwsyncError, match="30%"):
@@ -172,20 +172,36 @@ def test_pull(prefer, site, make_site, tmp_path):
     assert not work_in(folder.plan())
 
 
-def test_a_verdict_settles_only_the_fields_in_conflict(site, tmp_path):
+@pytest.mark.parametrize("is_table", [False, True])
+def test_a_verdict_settles_only_the_fields_in_conflict(is_table, site, tmp_path):
     ids = seed(site, "take", "leave")
     folder = Checkout(tmp_path / "bank", site)
     folder.pull()
+    table = tmp_path / "bank.csv"
+    api.export(output=table, bench=folder.bench)
     edit_site(site, *({"id": one, "difficulty": "hard", **THEIRS} for one in ids.values()))
     for name in ids:
         folder.edit(name, lang="de", **MINE)
-    api.export(folder.plan().output, output="review.csv")
+    table.write_text(table.read_text().replace(",base,multiple,en,", ",mine,multiple,de,"))
+
+    def plan(**options):
+        (tmp_path / "plan.json").unlink(missing_ok=True)
+        path = table if is_table else folder.path
+        return api.plan(path, output="plan.json", bench=folder.bench, **options)
+
+    for prefer, text in (("files", "mine"), ("site", "theirs")):
+        afters = [change.after for change in plan(prefer=prefer).plan.changes]
+        assert [(one.explanation, one.lang) for one in afters] == [(text, "de")] * 2
+    report = plan()
+    assert "file “mine”, site “theirs”" in report.actions[0].reason
+    api.export(report.output, output="review.csv")
     sheet = tmp_path / "review.csv"
     text = sheet.read_text().replace("\n,", "\nskip,", 1).replace("\n,", "\nimport,", 1)
     sheet.write_text(text if text.index("take ") > text.index("leave ") else _swapped(text))
     api.decide(sheet)
-    assert not folder.pull().fails()
-    apply(folder.plan(), site)
+    apply(plan(), site)
+    assert not work_in(plan())  # the verdicts still hold
+    assert is_table or not folder.pull().fails()
     now = {name: (f.explanation, f.lang, f.difficulty) for name, f in on_site(site).items()}
     assert now == {"take": ("mine", "de", "hard"), "leave": ("theirs", "de", "hard")}
 

@@ -24,6 +24,7 @@ from qwsync.corpus.records import (
 
 _SIGN = re.compile(r"^[ -]*+(?:options|choices|answers|questions):(?: *+\r?$| \[)|^- \w+: ", re.M)
 _NAMES_A_STEM = re.compile(r"^[ -]*+(?:question|stem|q|prompt|frage|pregunta)s?:", re.M | re.I)
+_BLOCKS = ("|", ">")
 _TAGGED = BadCell("a value starts with !, which is a tag in YAML; put it in quotes")
 
 
@@ -83,7 +84,9 @@ def yaml_documents(text: str) -> list[object]:
                 value = done.items if is_list else _mapping(done.items)
                 event, before = done.event, done.size_before
             elif isinstance(event, yaml.ScalarEvent):
-                value, size = event.value, size + 1 + len(event.value)
+                # The line break that ends a block of text is no part of what people mean by it.
+                value = event.value.removesuffix("\n") if event.style in _BLOCKS else event.value
+                size += 1 + len(event.value)
             elif isinstance(event, yaml.AliasEvent):
                 _require(event.anchor in anchors, f"*{event.anchor} is no anchor; put it in quotes")
                 value, grown, depth = anchors[event.anchor or ""]

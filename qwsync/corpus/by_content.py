@@ -19,14 +19,14 @@ from qwsync.corpus.layout import Layout, layout_of
 from qwsync.corpus.names import hints_at_key, hints_at_stem, is_right_answer, names_a_measure
 from qwsync.corpus.packing import Reshape, flags_beside, holds_only_wrong_answers, packing_of
 from qwsync.corpus.records import RecordError
-from qwsync.corpus.vocabulary import asks
+from qwsync.corpus.vocabulary import asks, is_flag
 
 _MOST_COLUMNS, _LONGEST_RUN = 40, 16
 _NEARLY_ALL = 0.8
 _OFTEN = 0.3  # of the stems of a table, so many ask
 # Points and levels are small numbers too, so it takes this many rows to show that one is a key.
 _ROWS_FOR_NUMBERS, _ROWS_FOR_NUMBERS_BESIDE_KNOWN_NAMES = 3, 8
-_LABEL = re.compile(r"\W?(?:\w+[ :_]*)?\b\w{1,2}(?:\W{0,2}$|[.):]\s)|\w+[0-9A-E]$")
+_LABEL = re.compile(r"\W?(?:\w+[ :_]*)?\b\w{1,2}(?:\W{0,2}$|[.):]\s)|\w+[0-9A-E]$|[0-9]\.0$")
 _SEPARATOR = re.compile(r"[,;|/#\n]|:::|\s\(?[Bb][.)]\s")
 
 
@@ -226,10 +226,14 @@ class _Table:
         if not reading:
             return None
         inner = [column for column in kept if column in odd]
-        short = [one for one in odd if not one.is_all_numbers and 0 < one.length <= 20]
+        short = [
+            one for one in odd if not one.is_all_numbers and (one.length <= 20 or "" in one.texts)
+        ]
         misses = odd and reading.kind != "text" and not all(reading.answers)
         longer = filter(None, (self._reading(stem, one, key) for one in (run[alike[0] :], run)))
-        if inner:
+        if reading.kind == "text" and len(kept) > 2 and key and all(map(is_flag, key.filled)):
+            reading.doubt = f'"{reading.key_name}" may only flag the choice beside it'
+        elif inner:
             reading.doubt = f'"{inner[0].name}" may be no choice'
         elif kept[0].at < stem.at:
             reading.doubt = f'"{kept[0].name}" comes before the stem, so it may be no choice'
@@ -325,7 +329,10 @@ def _end_doubt(reading: _Reading) -> str | None:
     for end in (run[0], run[-1]):
         if end.repeats(run) > 2 * max(one.repeats(run) for one in run if one is not end) + 0.1:
             return f'"{end.name}" may be no choice'
-    if len(places) == len(run) - 1 and min(places.values()) >= (1 if len(run) > 4 else 5):
+    # A fifth choice is rare, and only a key right after it shows that the choices end there.
+    is_open = len(run) > 4 and not (reading.key and reading.key.at == run[-1].at + 1)
+    is_one_left = len(places) == len(run) - 1 and (len(run) > 4 or min(places.values()) >= 5)
+    if is_one_left or (is_open and len(run) - 1 not in places):
         unused = run[0] if len(run) - 1 in places else run[-1]
         return f'no key names "{unused.name}", so one of the columns may be no choice'
     return None

@@ -10,6 +10,7 @@ from string import ascii_lowercase
 from typing import Any
 
 from qwsync.corpus import vocabulary
+from qwsync.corpus.formats.backslashes import Backslashes
 from qwsync.corpus.layout import Layout
 from qwsync.corpus.names import compact, hints_at_key, meaning_of
 from qwsync.corpus.records import IMAGE, RecordError, text_of, texts_of, unique_names
@@ -35,7 +36,8 @@ def literal_in(text: str) -> object:
     if text[:1] + text[-1:] not in ("[]", "{}"):
         return None
     try:
-        return json.loads(text, parse_int=str, parse_float=str, object_pairs_hook=unique_names)
+        mended = Backslashes().in_text(text)
+        return json.loads(mended, parse_int=str, parse_float=str, object_pairs_hook=unique_names)
     except (ValueError, RecursionError):
         python = _NUMPY.sub(lambda found: (found[1] or "") + ("," if found[2] else ""), text)
     try:

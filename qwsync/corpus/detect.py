@@ -25,7 +25,7 @@ def read_parts(source: Source) -> list[Part]:
             continue
         parts: list[Part] | None = imported(form.reader)(source)
         if parts is not None:
-            if not (encoding := source.decoded[1]).startswith(("utf", "ascii")):
+            if not ((encoding := source.decoded[1]).startswith("utf") or source.data.isascii()):
                 note = f"it is not Unicode and was read as {encoding}; save it as UTF-8"
                 source.notes.append(Note(NOT_UNICODE, note))
             return parts
@@ -37,7 +37,7 @@ def _read_archive(source: Source) -> list[Part]:
         parts: list[Part] | None = imported(reader)(source)
         if parts is not None:
             return parts
-    lacking = "it is no xlsx workbook, H5P file or QTI 1.2 package; unpack it or save it as xlsx"
+    lacking = "it is no xlsx workbook, H5P file or QTI 1.2 package; save it as xlsx or plain text"
     raise NoCorpusError(refusal("an archive or document", lacking))
 
 

@@ -26,9 +26,13 @@ from qwsync.corpus.records import (
 
 _SUBJECT_SEPARATORS = re.compile(r"[|;\n]")
 _NESTED = (list, dict)
-_IDENTIFIER = re.compile(
-    r"[\w./#:-]+(?: [0-9][\w.-]*)?"
-)  # a column Code may hold these, not programs
+# A column Code may hold these, not programs.
+_IDENTIFIER = re.compile(r"[\w./#:-]+(?: [0-9][\w.-]*)?")
+# Beside a snippet, `language` is that of the code.
+_PROGRAMMING_LANGUAGES = (
+    *("python", "py", "javascript", "js", "typescript", "java", "c", "c++", "cpp", "c#", "csharp"),
+    *("go", "rust", "ruby", "php", "sql", "bash", "html", "css", "kotlin", "swift"),
+)
 _NO_IMAGE = ("false", "no", "none", "n/a", "-", "0")
 
 
@@ -63,7 +67,7 @@ def _set(question: Question, role: str, text: str) -> None:
             question.explanation = text
         case "source":
             question.source = text
-        case "lang":
+        case "lang" if text.lower() not in _PROGRAMMING_LANGUAGES:
             question.lang = vocabulary.language(text)
         case "difficulty":
             question.difficulty = vocabulary.difficulty(text)

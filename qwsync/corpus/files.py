@@ -161,6 +161,5 @@ def _require_known_kind(head: bytes, name: str) -> None:
     if head.startswith(_OLD_OFFICE) and name.lower().endswith((".xls", ".xlsx")):
         raise BadFileError("it is an old or password-protected workbook; save it as plain xlsx")
     if head.count(0) > _STRAY_NULS and not head.startswith((_GZIP, ZIP)) and not encoding_of(head):
-        if name.lower().endswith(_CORPUS_ENDINGS):
-            raise BadFileError("it is neither text nor a workbook; save it again as UTF-8 or xlsx")
-        raise NoCorpusError("it is neither text nor a workbook")
+        error = BadFileError if name.lower().endswith(_CORPUS_ENDINGS) else NoCorpusError
+        raise error("it is neither text nor a workbook; save its questions as UTF-8 text or xlsx")

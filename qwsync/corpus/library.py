@@ -284,8 +284,9 @@ def _why_no_questions(corpus: Corpus) -> str:
     if any(finding.rule == KEY_AMBIGUOUS.id for finding in corpus.findings):
         return "its keys are ambiguous"
     if reasons := Counter(e.reason for e in corpus.entries if isinstance(e, LeftOut)):
+        cause, _, fix = reasons.most_common(1)[0][0].partition("; ")
         return (
             f"it was read as {corpus.read_as}, but no record is a question with choices and one "
-            f"key (most often: {reasons.most_common(1)[0][0]}); give each its choices and key"
+            f"key (most often: {cause}); {fix or 'give each its choices and key'}"
         )
     return f"it was read as {corpus.read_as}, but no question is filled in"

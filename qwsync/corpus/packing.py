@@ -72,7 +72,7 @@ def packing_of(rows: Sequence[Values], name: str, key: str) -> Reshape | None:
 
 def flags_beside(columns: Sequence[Column]) -> Reshape | None:
     """For a column of flags after each choice, or as many flags as choices after the last."""
-    flags = [one for one in columns if share(map(is_flag, one.filled)) > 0.9]
+    flags = [one for one in columns if share(map(is_flag, one.filled)) > 0.6]
     steps = {after.at - before.at for before, after in pairwise(flags)}
     distance = 1 if steps == {2} else len(flags) if steps == {1} and len(flags) > 2 else 0
     if not distance or flags[0].at <= distance:
@@ -84,7 +84,9 @@ def flags_beside(columns: Sequence[Column]) -> Reshape | None:
 
 
 def _flagged(flag_of: dict[str, str], values: Values) -> dict[str, object]:
-    choices = [{"text": values.get(name), "correct": values.get(flag_of[name])} for name in flag_of]
+    choices: object = [{"text": values.get(n), "correct": values.get(flag_of[n])} for n in flag_of]
+    if not all(is_flag(str(values.get(name) or "0")) for name in flag_of.values()):
+        choices = BadCell("a cell that should say whether a choice is right says something else")
     first, *gone = [*flag_of, *flag_of.values()]
     return {n: choices if n == first else value for n, value in values.items() if n not in gone}
 

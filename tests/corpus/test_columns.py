@@ -126,6 +126,18 @@ def test_a_choice_column_that_only_late_rows_fill_is_kept(read):
     assert outcome.asked[-1] == ("Laatste?", ["x", "y", "z"], "x")
 
 
+def test_a_last_column_that_no_key_names_may_be_no_choice(read):
+    text = "A fish?,B,Seal,Carp,Newt,Toad,It swims\nA bird?,A,Wren,Bat,Moth,Bee,It sings\n"
+    assert read(text, "pack.csv").rules == ["columns_ambiguous"]
+
+
+def test_a_spoilt_flag_costs_only_its_row(read):
+    rows = [f"Is it {n}?,x,incorrect,y,correct,z,incorrect" for n in range(6)]
+    outcome = read("\n".join(rows) + " or so", "pack.csv")
+    assert [choices for _, choices, _ in outcome.asked] == [["x", "y", "z"]] * 5
+    assert outcome.rules == ["record_unreadable"]
+
+
 def test_a_named_file_whose_records_all_fail_says_how_it_was_read(read):
     outcome = read("Question,A,B,Answer\nOne?,x,y,\n", "pack.csv")
     assert outcome.rules == ["record_unreadable", "file_without_questions"]

@@ -1,4 +1,4 @@
-"""LaTeX with single backslashes in JSON strings.
+"""LaTeX with single backslashes in the strings of JSON, JavaScript and YAML.
 
 JSON forbids `\\lim`, and reads `\\frac` and `\\times` as a form feed and a tab before some letters.
 """
@@ -29,6 +29,9 @@ _IN_STRING = re.compile(rf"(?P<math>\$\$?|\\\\[()\[\]])|{_ESCAPE.pattern}")
 _ENDS_A_LINE = re.compile(r"(?:[.:;?!,]|\\[nrt]) ?\Z")
 # As in "e) fifth", "i.e.", "e-mail" and "i get".
 _OPENS_A_LINE = re.compile(r"\\n(?:[eiu](?:[).:'’-]\s|[.'’-][a-z])|(?:i|less|mid)[ -][a-z]{2})")
+_CONTROL = re.compile("[\a-\r\x1b]")
+_YAML_ESCAPE = re.compile(r"\\\\|\\u00(07|0b|1b)(?=[a-z])")
+_YAML_LETTERS = {"07": r"\a", "0b": r"\v", "1b": r"\e"}  # as in \alpha, \vec and \eta
 _UNCLEAR = json.dumps(UNCLEAR_ESCAPE)[1:-1]
 
 
@@ -59,6 +62,14 @@ class Backslashes:
         if mended != string and _UNCLEAR not in mended and lines[-1:] != [line]:
             lines.append(line)
         return mended
+
+    def in_value(self, value: str, line: int) -> str:
+        """`value` was in double quotes in YAML, which has still more escapes than JSON."""
+        if not _CONTROL.search(value):
+            return value
+        quoted = json.dumps(value, ensure_ascii=False)
+        string = _YAML_ESCAPE.sub(lambda found: _YAML_LETTERS.get(found[1], found[0]), quoted)
+        return str(json.loads(self.in_string(string, line)))
 
     @property
     def notes(self) -> list[Note]:

@@ -58,9 +58,13 @@ def _ways_to_part(lines: _Lines, filled: _Lines) -> Iterator[list[_Lines]]:
             firsts = range(start, min(len(filled), SAMPLE_RECORDS * step), step)
             if (len(filled) - start) % step or len(firsts) < 2:
                 continue
-            stems = (filled[at + filled[at][1].isdecimal()][1] for at in firsts)  # past a number
-            if sum(map(asks, stems)) * 2 > len(firsts):
+            if share(_opens_with_stem(filled[at : at + step]) for at in firsts) > 0.5:
                 yield [filled[at : at + step] for at in range(start, len(filled), step)]
+
+
+def _opens_with_stem(block: _Lines) -> bool:
+    stem = block[block[0][1].isdecimal()][1]  # past a number
+    return asks(stem) or all(len(text) * 2 < len(stem) for _, text in block if text != stem)
 
 
 def _rows(blocks: list[_Lines]) -> list[Row]:

@@ -42,20 +42,24 @@ def read_literals(source: Source) -> list[Part] | None:
     scanner = _Scanner(text)
     documents, size = [], 0
     broken: list[int] = []  # where a literal with questions stops being one
+    stop = None  # where the last list broke; its questions may come only after that
     for start, end, json_text in scanner.literals():
-        if json_text is None:
-            broken += [end] if NAMES_A_STEM.search(text, start, end) else []
-            continue
+        if stop is not None and NAMES_A_STEM.search(text, stop, start):
+            broken.append(stop)
         try:
-            document = decoded(json_text)
+            document, stop = decoded(json_text or ""), None
         except BadFileError:
             broken += [end] if NAMES_A_STEM.search(text, start, end) else []
+            stop = end if text[start] == "[" else None
             continue
         if part_of(document, source.pinned):
             # An object with functions in it is no fault if its list of questions is whole.
-            broken = [at for at in broken if at <= start]
+            while broken and broken[-1] > start:
+                broken.pop()
             documents.append([document] if isinstance(document, dict) else document)
             size += end - start
+    if stop is not None and NAMES_A_STEM.search(text, stop):
+        broken.append(stop)
     if broken and (is_own or documents):
         line = text.count("\n", 0, _past_space(text, broken[0])) + 1
         what = f"its list of questions is not plain data at line {line}; mend it there"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from qwsync.corpus.formats import NO_RECORD
+from qwsync.corpus.formats.backslashes import Backslashes
 from qwsync.corpus.formats.nested import part_of
 from qwsync.corpus.records import (
     HEAD_CHARACTERS,
@@ -25,6 +26,7 @@ from qwsync.corpus.records import (
 _SIGN = re.compile(r"^[ -]*+(?:options|choices|answers|questions):(?: *+\r?$| \[)|^- \w+: ", re.M)
 _NAMES_A_STEM = re.compile(r"^[ -]*+(?:question|stem|q|prompt|frage|pregunta)s?:", re.M | re.I)
 _BLOCKS = ("|", ">")
+_FENCED = re.compile(r"```\w*+(.*)```\s*+", re.S)  # as copied from a chat
 _TAGGED = BadCell("a value starts with !, which is a tag in YAML; put it in quotes")
 
 
@@ -34,8 +36,10 @@ def read_yaml(source: Source) -> list[Part] | None:
         source.ending == ".md" or not _SIGN.search(source.text, 0, HEAD_CHARACTERS)
     ):
         return None
+    backslashes = Backslashes()
+    fenced = _FENCED.fullmatch(source.text)
     try:
-        documents = yaml_documents(source.text)
+        documents = yaml_documents(fenced[1] if fenced else source.text, backslashes)
     except BadFileError as error:
         if is_named and _NAMES_A_STEM.search(source.text):
             raise BadFileError(refusal("YAML", str(error))) from None
@@ -45,6 +49,7 @@ def read_yaml(source: Source) -> list[Part] | None:
     document = documents[0] if len(documents) == 1 else documents
     if part := part_of(document, source.pinned):
         part.node = part.node if part.node.endswith("[]") else "yaml"
+        source.notes += backslashes.notes
         return [part]
     if is_named and any(isinstance(one, list | dict) for one in documents):
         raise NoCorpusError(refusal("YAML", NO_RECORD))
@@ -60,7 +65,7 @@ class _Open:
     items: list[object] = field(default_factory=list)
 
 
-def yaml_documents(text: str) -> list[object]:
+def yaml_documents(text: str, backslashes: Backslashes | None = None) -> list[object]:
     """Built from the parser's events, so that no tag is obeyed and aliases can be counted."""
     import yaml
 
@@ -87,6 +92,8 @@ def yaml_documents(text: str) -> list[object]:
                 # The line break that ends a block of text is no part of what people mean by it.
                 value = event.value.removesuffix("\n") if event.style in _BLOCKS else event.value
                 size += 1 + len(event.value)
+                if backslashes and event.style == '"' and event.start_mark:
+                    value = backslashes.in_value(event.value, event.start_mark.line + 1)
             elif isinstance(event, yaml.AliasEvent):
                 _require(event.anchor in anchors, f"*{event.anchor} is no anchor; put it in quotes")
                 value, grown, depth = anchors[event.anchor or ""]

@@ -118,3 +118,30 @@ def test_what_can_be_latex_or_a_line_break_is_held(read):
 @given(st.lists(st.sampled_from([*'\n\t\f\b\r\\"$ ', "e", "u", "imes", "rac", "eta"])).map("".join))
 def test_what_qwsync_writes_is_never_taken_for_latex(text):
     assert json.loads(Backslashes().in_text(without_lookalikes(json.dumps(text)))) == text
+
+
+@pytest.mark.parametrize("at", [0, 1, 2])
+def test_a_question_with_code_in_its_record_does_not_vanish(read, at):
+    records = [f"{{id: {n}, q: 'Is {n}?', options: ['x', 'y'], answer: 'x'}}" for n in range(3)]
+    records[at] = records[at].replace("id: ", "id: uuid")
+    assert read(f"const all = [{', '.join(records)}];", "quiz.js").rules == ["file_unreadable"]
+
+
+def test_latex_in_yaml_and_in_a_cell_is_read_as_typed(read):
+    choices = [r"\frac{1}{2}", r"2 \times \alpha", r"\nu"]
+    listed = ", ".join(f'"{choice}"' for choice in choices)
+    in_yaml = read(f'- q: "One\\nor two?"\n  choices: [{listed}]\n  answer: A\n', "quiz.yaml")
+    assert in_yaml.asked == [("One\nor two?", choices, choices[0])]
+    in_cell = read(f"Question;Choices;Answer\nWhich?;[{listed}];A\n", "quiz.csv")
+    assert in_cell.asked == [("Which?", choices, choices[0])]
+
+
+def test_yaml_in_a_code_fence(read):
+    text = "```yaml\n- q: Which?\n  choices: [x, y]\n  answer: y\n```\n"
+    assert read(text, "quiz.yaml").answers == ["y"]
+
+
+def test_the_language_of_a_snippet_is_not_the_questions(read):
+    code = '"code": {"language": "py", "content": "print(2)"}'
+    (question,) = read(f'[{{"q": "Output?", {code}, "options": [1, 2], "key": "B"}}]').questions
+    assert (question.stem, question.lang) == ("Output?\nprint(2)", None)

@@ -19,7 +19,7 @@ from qwsync.corpus.layout import Layout, layout_of
 from qwsync.corpus.names import hints_at_key, hints_at_stem, is_right_answer, names_a_measure
 from qwsync.corpus.packing import Reshape, flags_beside, holds_only_wrong_answers, packing_of
 from qwsync.corpus.records import RecordError
-from qwsync.corpus.vocabulary import asks, is_flag
+from qwsync.corpus.vocabulary import asks
 
 _MOST_COLUMNS, _LONGEST_RUN = 40, 16
 _NEARLY_ALL = 0.8
@@ -231,7 +231,7 @@ class _Table:
         ]
         misses = odd and reading.kind != "text" and not all(reading.answers)
         longer = filter(None, (self._reading(stem, one, key) for one in (run[alike[0] :], run)))
-        if reading.kind == "text" and len(kept) > 2 and key and all(map(is_flag, key.filled)):
+        if reading.kind == "text" and len(kept) > 2 and key and key.holds_flags:
             reading.doubt = f'"{reading.key_name}" may only flag the choice beside it'
         elif inner:
             reading.doubt = f'"{inner[0].name}" may be no choice'

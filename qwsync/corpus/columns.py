@@ -99,6 +99,10 @@ class Column:
     def is_all_numbers(self) -> bool:
         return all(look.is_number for look in self.looks)
 
+    @cached_property
+    def holds_flags(self) -> bool:
+        return share(map(vocabulary.is_flag, self.filled)) > 0.6
+
     @property
     def holds_lists(self) -> bool:
         return share(isinstance(value, list | dict) for value in self.values) > 0.5

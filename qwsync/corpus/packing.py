@@ -72,7 +72,7 @@ def packing_of(rows: Sequence[Values], name: str, key: str) -> Reshape | None:
 
 def flags_beside(columns: Sequence[Column]) -> Reshape | None:
     """For a column of flags after each choice, or as many flags as choices after the last."""
-    flags = [one for one in columns if share(map(is_flag, one.filled)) > 0.6]
+    flags = [one for one in columns if one.holds_flags]
     steps = {after.at - before.at for before, after in pairwise(flags)}
     distance = 1 if steps == {2} else len(flags) if steps == {1} and len(flags) > 2 else 0
     if not distance or flags[0].at <= distance:

@@ -21,6 +21,7 @@ Body = Callable[[Any], str]  # the inside of a `{% call(item) … %}` block
 Rows = list[list[str]]
 _CELL_END = "\t"  # no escaped value holds one
 _TEXT_WIDTH = 100
+_BEFORE_SETTINGS = "qwsync.toml:\n"  # what follows in a message keeps its lines, to be pasted
 
 
 class PageLayout(ABC):
@@ -125,9 +126,6 @@ class PageLayout(ABC):
             return "not evaluated"
         return self.escape(figure(self._report.metrics.get(key, 0)))
 
-    def _message(self, finding: Finding, caller: Body | None) -> str:
-        return caller(finding).strip() if caller else self.escape(finding.message)
-
 
 class TextLayout(PageLayout):
     is_markdown = False
@@ -158,10 +156,12 @@ class TextLayout(PageLayout):
         self, findings: Sequence[Finding] | None = None, caller: Body | None = None
     ) -> Escaped:
         findings, most = self._report.findings if findings is None else findings, 20
-        lines = [
-            f"{finding.severity:7} {finding.rule}: {self._message(finding, caller)}"
-            for finding in findings[:most]
-        ]
+        lines = []
+        for finding in findings[:most]:
+            words, lead, settings = finding.message.partition(_BEFORE_SETTINGS)
+            shown = caller(finding).strip() if caller else self.escape(words + lead.strip())
+            lines.append(f"{finding.severity:7} {finding.rule}: {shown}")
+            lines += [] if caller else [f"  {self.escape(one)}" for one in settings.splitlines()]
         return _apart("\n".join([*lines, self.more(findings, most, "finding")]))
 
     def _grid(self, columns: Sequence[str], rows: Rows) -> str:
@@ -200,7 +200,7 @@ class MarkdownLayout(PageLayout):
         self, findings: Sequence[Finding] | None = None, caller: Body | None = None
     ) -> Escaped:
         def row(finding: Finding) -> str:
-            message = Escaped(self._message(finding, caller))
+            message = Escaped(caller(finding).strip()) if caller else finding.message
             return self.row(finding.severity, self.code(finding.rule), message)
 
         findings = self._report.findings if findings is None else findings

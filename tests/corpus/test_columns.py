@@ -8,6 +8,8 @@ from collections import Counter
 
 import pytest
 
+from qwsync import api
+
 KINDS = {
     "bird": ["Wren", "Heron", "Swift", "Barn owl", "Magpie", "Puffin", "Raven", "Sea eagle"],
     "tree": ["Oak", "Silver birch", "Larch", "Rowan", "Beech", "Willow", "Alder", "Yew"],
@@ -79,11 +81,12 @@ def test_a_table_is_read_right_or_refused(read):
     assert outcomes[True] > 2 * outcomes[False]
 
 
-def test_a_refusal_prints_a_mapping_that_can_be_pasted(read):
+def test_a_refusal_prints_a_mapping_that_can_be_pasted(read, tmp_path):
     text = "Which is a fish?,Seal,Carp,Newt,B,A\nWhich is a bird?,Wren,Bat,Moth,A,C\n"
     outcome = read(text, "pack.csv")
     assert (outcome.asked, outcome.rules) == ([], ["columns_ambiguous"])
-    pins = tomllib.loads(outcome.messages.partition("\n")[2])["corpora"]["mapping"]["pack.csv"]
+    printed = api.render(api.read(tmp_path / "pack.csv"), "text").partition("qwsync.toml:")[2]
+    pins = tomllib.loads(printed)["corpora"]["mapping"]["pack.csv"]
     assert read(text, "pack.csv", **pins | {"key": "column 5"}).answers == ["Carp", "Wren"]
     assert read(text, "pack.csv", **pins | {"key": "column 6"}).answers == ["Seal", "Moth"]
 
@@ -132,9 +135,9 @@ def test_a_last_column_that_no_key_names_may_be_no_choice(read):
 
 
 def test_a_spoilt_flag_costs_only_its_row(read):
-    rows = [f"Is it {n}?,x,incorrect,y,correct,z,incorrect" for n in range(6)]
+    rows = [f"Is it {n}?,ox,incorrect,elk,correct,ape,incorrect" for n in range(6)]
     outcome = read("\n".join(rows) + " or so", "pack.csv")
-    assert [choices for _, choices, _ in outcome.asked] == [["x", "y", "z"]] * 5
+    assert [choices for _, choices, _ in outcome.asked] == [["ox", "elk", "ape"]] * 5
     assert outcome.rules == ["record_unreadable"]
 
 

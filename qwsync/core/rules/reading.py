@@ -82,7 +82,7 @@ BACKSLASH_REPAIRED = Rule(
 BACKSLASH_SUSPECT = Rule(
     "json_backslash_suspect",
     "warning",
-    what="A valid JSON string has LaTeX with one backslash, such as \\frac. It was read as LaTeX.",
+    what="A quoted string has LaTeX with one backslash, such as \\frac. It was read as LaTeX.",
     why="Other programs read \\f, \\t, \\b, \\n and \\r as control characters.",
     fix="Double the backslash: \\\\frac.",
 )

@@ -63,8 +63,8 @@ def _ways_to_part(lines: _Lines, filled: _Lines) -> Iterator[list[_Lines]]:
 
 
 def _opens_with_stem(block: _Lines) -> bool:
-    stem = block[block[0][1].isdecimal()][1]  # past a number
-    return asks(stem) or all(len(text) * 2 < len(stem) for _, text in block if text != stem)
+    stem, *rest = (text for _, text in block[block[0][1].isdecimal() :])  # past a number
+    return asks(stem) or all(len(text) * 2 < len(stem) for text in rest)
 
 
 def _rows(blocks: list[_Lines]) -> list[Row]:

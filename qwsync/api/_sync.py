@@ -9,6 +9,7 @@ from qwsync.config import BenchSettings, Config, load_config
 from qwsync.core.bench import Bench
 from qwsync.core.collector import collector_paused
 from qwsync.core.errors import QwsyncError
+from qwsync.core.invocation import on_this_bench
 from qwsync.core.report import Results
 from qwsync.core.rules.questions import NO_MATCH
 from qwsync.core.words import counted
@@ -98,7 +99,7 @@ def pulled_folder(paths: list[Path], fill_gaps: bool) -> Path | None:
 @collector_paused()
 def plan_folder(maker: PlanMaker, path: Path, options: ImportOptions, assume: Assume) -> PlanReport:
     planner = _take_folder(maker, path, Referee(options.prefer, maker.decisions), options, assume)
-    advice = f"`qwsync pull {path}` brings them to the folder."
+    advice = f"`{on_this_bench('pull', path)}` brings them to the folder."
     return planner.report(f"plan {path.resolve().name}", advice)
 
 

@@ -14,6 +14,7 @@ from qwsync.plan.changes import SetAside
 from qwsync.plan.checks import Checks, Storage, rejected
 from qwsync.plan.conflicts import Referee, conflict_key, conflicts_in_words
 from qwsync.plan.imports import rejections, set_aside
+from qwsync.plan.labels import RecordLabels
 from qwsync.plan.likeness import ImportKey
 from qwsync.plan.links import KnownPosts, PackRecord, PostLink
 from qwsync.plan.packs import Pack
@@ -37,7 +38,8 @@ class SyncPlanner:
         """`via` is that of the changes to subjects."""
         self._maker, self._known, self._referee = maker, known, referee
         self._subjects, self._via = subjects, via
-        self._our_name = "file" if is_from_folder(via) else "source"
+        self._is_folder = is_from_folder(via)
+        self._our_name = "file" if self._is_folder else "source"
         self._checks = Checks(maker.config.plugin, Storage(maker.bench), maker.decisions)
         self._updates = Updates(known, self._checks, None)
         self._pack = Pack("", maker.output, [])
@@ -141,9 +143,9 @@ class SyncPlanner:
     def report(
         self, command: str, ahead_advice: str, *, only_needed_subjects: bool = False
     ) -> PlanReport:
-        if self._new:
-            additions = Additions(self._known, self._checks, self._updates.wanted, self._new, True)
-            self._outcomes |= {one.record.ref: additions.outcome(one) for one in self._new}
+        if new := self._rightly_labelled() if self._new and self._is_folder else self._new:
+            additions = Additions(self._known, self._checks, self._updates.wanted, new, True)
+            self._outcomes |= {one.record.ref: additions.outcome(one) for one in new}
         outcomes, results = list(self._outcomes.values()), self._maker.results
         written = [one for one in outcomes if isinstance(one, WantedQuestion)]
         if only_needed_subjects:
@@ -154,7 +156,7 @@ class SyncPlanner:
         if held := [one.ref for one in set_aside(outcomes, "review")]:
             message = f"{counted(len(held), 'record waits', 'records wait')} for a verdict."
             if self._has_conflicts or self._subjects.conflicts:
-                ours = "files" if is_from_folder(self._via) else "source"
+                ours = "files" if self._is_folder else "source"
                 message += f" `--prefer {ours}` or `--prefer site` settles every conflict."
             results.findings.append(RECORD_HELD.finding(message, held))
         results.measure("plan.site_ahead", len(self._ahead))
@@ -165,6 +167,17 @@ class SyncPlanner:
             results.findings.append(SITE_AHEAD.finding(message, self._ahead))
         contrasts = screen_new_questions(outcomes, self._maker)
         return self._maker.report(command, Wanted(outcomes, subjects), contrasts=contrasts)
+
+    def _rightly_labelled(self) -> list[NewRecord]:
+        """The new questions, less those that are held because their text is in another language."""
+        records = [one.record for one in self._new]
+        in_use = (post.lang for post in self._maker.bench.scanned)
+        labels = RecordLabels(records, in_use, self._checks)
+        labels.check(records)
+        held = {one.record.ref: labels.hold(one.record, one.fields) for one in self._new}
+        self._outcomes |= {ref: entry for ref, entry in held.items() if entry}
+        self._maker.results.findings += labels.findings()
+        return [one for one in self._new if not held[one.record.ref]]
 
     def _keep_needed_subjects(self, written: Iterable[WantedQuestion]) -> None:
         subjects = self._subjects

@@ -132,8 +132,13 @@ def compare(
         subject_changes=subjects,
         playable_only_a=only_a,
         playable_only_b=only_b,
-        names=(a.origin.label, b.origin.label),
+        names=(_name(a), _name(b)),
     )
+
+
+def _name(bench: Bench) -> str:
+    origin = bench.origin
+    return origin.home_url if origin.kind == "wp-cli" and origin.home_url else origin.label
 
 
 def _question_difference(
@@ -143,6 +148,8 @@ def _question_difference(
     if not (either := a or b):
         return None
     names = changed_fields(with_slugs(a.fields, slugs), b.fields) if a and b else []
+    if a and b and "title" in names and len({x.fields.title or x.fields.stem for x in (a, b)}) == 1:
+        names.remove("title")  # it stayed as it was when the stem changed
     return Difference(
         a=str(a.post_id) if a else None,
         b=str(b.post_id) if b else None,

@@ -296,6 +296,19 @@ def test_an_edit_in_the_writers_own_words_is_planned_and_left_alone(folder):
     assert (folder.pull().written, path.read_text()) == ([], text)
 
 
+def test_a_new_file_in_another_language_than_it_says_is_held(folder):
+    german = {
+        "stem": "Welcher Fluss fließt durch die Hauptstadt von Österreich und mündet ins Meer?",
+        "choices": ["Die Donau", "Der Rhein", "Die Elbe"],
+        "subjects": ["history"],
+    }
+    folder.add("new", **german)
+    report = folder.plan()
+    assert (work_in(report), "wrong_language" in rules_of(report)) == ({"review": 1}, True)
+    folder.add("new", lang="de", **german)
+    assert work_in(folder.plan()) == {"create": 1}
+
+
 def test_a_file_with_another_ending_is_named(folder):
     for name in ("new.yaml.txt", "README.md"):
         (folder.path / "questions" / name).write_text("stem: Is this read?")

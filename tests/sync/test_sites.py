@@ -35,6 +35,10 @@ def test_staging_and_production_both_keep_their_work(replaces_guids, site, make_
     new, _ = edit_site(staging, question("staged"), {"id": ids["shared"], "stem": "shared anew?"})
     same_id, _ = edit_site(site, question("live"), {"id": ids["shared"], "difficulty": "hard"})
     assert new == same_id
+    staging.sql(  # an editor changed only the content
+        "UPDATE wp_posts SET post_title = %s WHERE ID = %s",
+        [question("shared")["stem"], ids["shared"]],
+    )
     for one in (site, staging):  # the worst case: both were made in one second
         one.sql(
             "UPDATE wp_posts SET post_date = '2026-01-01', post_modified = post_date WHERE ID = %s",

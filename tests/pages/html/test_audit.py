@@ -166,7 +166,7 @@ def test_steps_that_one_command_serves_stand_together_and_errors_come_first(show
     page = show(damaged)
     page.eval_on_selector_all("details", OPEN_FOLDS)
     together = page.locator("#next .group").first.locator(".step").count()
-    assert texts(page, "#next h3")[0] == f"Error One command for {together} steps"
+    assert texts(page, "#next h3")[0] == f"Error One command for {together} items"
     assert together >= 5, "the five kinds of drift"
     order = ["Error", "Warning", "Advice"]
     severities = texts(page, "#next .badge")

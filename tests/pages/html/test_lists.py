@@ -81,7 +81,7 @@ def test_each_language_leads_to_its_subjects_and_its_gains(show, earth):
     assert texts(page, "#subjects .rows tr") == [
         "Oceans in Earth 0 0 1 easy, 1 harder 2 from en Would be playable"
     ]
-    assert page.inner_text("#translation") == (
+    assert page.inner_text("#translation").startswith(
         "Translating about 2 questions from en makes 1 subject playable in de."
     )
 

@@ -99,11 +99,12 @@ def test_each_change_has_its_differences_marked(show, desk):
 
 def test_what_is_held_stands_beside_its_counterpart(show, desk):
     conflict = record(0, stem="What is 1 + 1?", choices=["2", "none", "many"], correct_idx=2)
-    page = show(desk.plan(desk.pack([conflict, record(1, choices=["only"])])))
+    report = desk.plan(desk.pack([conflict, record(1, choices=["only"])]))
+    page = show(report)
     assert texts(page, "h1") == ["Nothing to apply. 1 record is held."]
     assert texts(page, "#held .side .about")[1] == "Post 1 Published"
     assert texts(page, "#held .key") == ["many ✓ key", "2 ✓ key"]
-    assert texts(page, "#next code")[-1] == "qwsync decide review.xlsx"
+    assert texts(page, "#next code")[-1] == f"qwsync decide {report.output}"
     assert texts(page, "#left-out .badge") == ["Rejected"]
 
 

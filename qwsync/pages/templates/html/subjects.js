@@ -25,8 +25,12 @@ if (data.subjects.length) {
     const translated = new Set(termIds);
     const note = document.getElementById("translation");
     note.hidden = !source;
-    note.textContent = source && `Translating about ${counted(questions, "question")} from ${source} `
-      + `makes ${counted(translated.size, "subject")} playable in ${language.lang}.`;
+    if (source) {
+      note.replaceChildren(
+        `Translating about ${counted(questions, "question")} from ${source} `
+          + `makes ${counted(translated.size, "subject")} playable in ${language.lang}. `,
+        element("code", {}, "qwsync languages"), " gives the command for a translator's sheet.");
+    }
     for (const subject of subjects) {
       [subject.has, subject.rolledUp] = language.stock[subject.id] ?? [NOTHING, NOTHING];
       subject.lacking = subject.disabled ? Infinity : sum(lacks(subject.has));

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from qwsync.api._flags import bench_flags
 from qwsync.api._inputs import (
     BenchArg,
     PathArg,
@@ -23,6 +24,7 @@ from qwsync.config import BenchSettings, Config, Target, load_config
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
+from qwsync.core.invocation import INVOCATION
 from qwsync.corpus.library import checked_assume
 from qwsync.corpus.model import Assume
 from qwsync.decide.items import left_out_by
@@ -35,7 +37,14 @@ from qwsync.plan.edits import BulkEdit, assignments, report_edit
 from qwsync.plan.file import read_plan, require_plan_replaceable
 from qwsync.plan.imports import ImportOptions
 from qwsync.plan.packs import packs_of
-from qwsync.plan.report import PlanMaker, PlanReport, report_import, report_repairs, save_plan
+from qwsync.plan.report import (
+    ApplyRoute,
+    PlanMaker,
+    PlanReport,
+    report_import,
+    report_repairs,
+    save_plan,
+)
 
 __all__ = ["edit", "export", "fix", "plan"]
 
@@ -148,7 +157,21 @@ def plan_maker(
     decisions = load_decisions(settings.folder)
     site = _load_with_details(source, settings, where)
     request = request or settings.request(None, None, "prog", "mixed")
-    return PlanMaker(site, settings, decisions, request, Path(output))
+    route = _route_to_site(as_target(bench), settings)
+    return PlanMaker(site, settings, decisions, request, Path(output), route)
+
+
+def _route_to_site(target: Target, settings: Config) -> ApplyRoute:
+    """Through the bench that was read, or else the only one that takes writes."""
+    source = settings.bench(target)
+    if source.wp:
+        flags = INVOCATION.get().bench or bench_flags(target, settings)
+        first = "" if source.writable else ", once the bench has writable = true in qwsync.toml"
+        return ApplyRoute(tuple(flags), f"To carry it out{first}")
+    match [name for name, one in settings.benches.items() if one.wp and one.writable]:
+        case [name]:
+            return ApplyRoute(("--bench", name), "To carry it out")
+    return ApplyRoute()
 
 
 def _load_with_details(source: BenchSettings, settings: Config, where: Where | None) -> Bench:

@@ -115,7 +115,7 @@ def _of_bench(
     posts = where.posts(site) if where else site.scanned
     results.findings += [*site.origin.findings, *(where.findings if where else ())]
     rules = where.rules if where else ()
-    return items.of_bench(site, posts, rules, settings.flaws, decisions, pairs=not only_flags)
+    return items.of_bench(site, posts, rules, settings, decisions, pairs=not only_flags)
 
 
 def _from_sheet(path: Path, settings: Config) -> DecideReport:

@@ -44,12 +44,13 @@ class FindReport(Report):
         return [question.ref for question in self.questions]
 
     @property
-    def lines(self) -> Iterator[str]:
+    def lines(self) -> Iterator[list[str]]:
         width = max(map(len, self.refs), default=0)
+        has_posts = any(one.status for one in self.questions)
         for one in self.questions:
             answer = "?" if one.correct_idx is None else excerpt(one.choices[one.correct_idx], 30)
-            status = f"{one.status:<7}  " if one.status else ""
-            yield f"{one.ref:<{width}}  {status}{excerpt(one.stem)} → {answer}"
+            status = [f"{one.status or '':<7}"] if has_posts else []
+            yield [f"{one.ref:<{width}}", *status, f"{excerpt(one.stem, 160)} → {answer}"]
 
 
 class ShownQuestion(FoundQuestion):

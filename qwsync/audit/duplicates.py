@@ -1,6 +1,5 @@
 """Duplicates, conflicts and near duplicates: in the audit, and as the `dupes` report."""
 
-import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
@@ -248,27 +247,19 @@ class Shown:
     pair: PairRow
     more_copies: int
 
-    def columns(self, width: int) -> list[tuple[str, str]]:
-        """The two questions line by line, with their choices level."""
+    @property
+    def rows(self) -> list[tuple[str, str]]:
+        """The two questions part by part, with their choices level."""
         a, b = self.pair.sides
-        parts = [
-            (textwrap.wrap(a.ref, width), textwrap.wrap(b.ref, width)),
-            (_wrapped(a.stem, width), _wrapped(b.stem, width)),
-            (_choice_lines(a, width), _choice_lines(b, width)),
-        ]
-        return [line for left, right in parts for line in zip_longest(left, right, fillvalue="")]
+        return list(zip_longest(_parts(a), _parts(b), fillvalue=""))
 
 
-def _wrapped(text: str, width: int) -> list[str]:
-    return textwrap.wrap(excerpt(text, _LONGEST_TEXT), width)
-
-
-def _choice_lines(question: Question, width: int) -> list[str]:
-    return [
-        f"{'*' if at == question.correct_idx and not number else ' '} {line}"
+def _parts(question: Question) -> list[str]:
+    choices = (
+        f"{'*' if at == question.correct_idx else ' '} {excerpt(choice, _LONGEST_TEXT)}"
         for at, choice in enumerate(question.choices)
-        for number, line in enumerate(_wrapped(choice, width - 2))
-    ]
+    )
+    return [ref_in_words(question.ref), excerpt(question.stem, _LONGEST_TEXT), *choices]
 
 
 class DupesReport(Report):
@@ -287,6 +278,11 @@ class DupesReport(Report):
         return sorted(
             shown, key=lambda one: (_MOST_URGENT_FIRST.index(one.pair.relation), -one.pair.score)
         )
+
+    @property
+    def has_pair_of_posts(self) -> bool:
+        """Of a kind that `decide` takes."""
+        return any(one.b.isdecimal() and one.relation != "same_stem" for one in self.pairs)
 
     @property
     def other_findings(self) -> list[Finding]:

@@ -1,28 +1,33 @@
 """The plugin's index: its rows by language and difficulty, and its drift from the posts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from qwsync.core.bench import Bench, IndexRow, PluginTables, Post
 from qwsync.core.question import DIFFICULTIES
 from qwsync.core.report import Finding, NotEvaluated, Results, Rule
 from qwsync.core.rules import bench as rules
-from qwsync.core.words import counted, listed
+from qwsync.core.words import counted, excerpt, listed
 
 
-def about_ids(rule: Rule, ids: Sequence[int], noun: str = "question") -> list[Finding]:
+def about_ids(
+    rule: Rule, ids: Sequence[int], posts: Iterable[Post], noun: str = "question"
+) -> list[Finding]:
+    """The first is quoted, if it is among `posts`."""
     if not ids:
         return []
-    return [rule.finding(f"{rule.what} {counted(len(ids), noun)}: {listed(ids)}.", ids)]
+    stem = next((excerpt(post.stem, 160) for post in posts if post.id == ids[0]), "")
+    quote = f" {'The first' if ids[1:] else 'It'} asks “{stem}”" if stem else ""
+    return [rule.finding(f"{rule.what} {counted(len(ids), noun)}: {listed(ids)}.{quote}", ids)]
 
 
 def about_posts(rule: Rule, posts: Sequence[Post]) -> list[Finding]:
     """One finding for the published posts, and a warning for the drafts."""
     published = [post.id for post in posts if post.status == "publish"]
     drafts = [post.id for post in posts if post.status != "publish"]
-    return about_ids(rule, published, "published question") + [
+    return about_ids(rule, published, posts, "published question") + [
         finding.model_copy(update={"severity": "warning"})
-        for finding in about_ids(rule, drafts, "draft")
+        for finding in about_ids(rule, drafts, posts, "draft")
     ]
 
 
@@ -41,7 +46,7 @@ def measure_index(bench: Bench, results: Results) -> None:
 
     for rule, ids in find_drift(bench, bench.tables).items():
         results.measure(f"drift.{rule.id}", len(ids))
-        results.findings += about_ids(rule, sorted(set(ids)))
+        results.findings += about_ids(rule, sorted(set(ids)), bench.posts)
 
 
 def by_difficulty(counts: Counter[str]) -> list[tuple[str, int]]:

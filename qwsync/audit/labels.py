@@ -52,6 +52,11 @@ def misspelt_labels(questions: Sequence[Question], usual: Mapping[str, str]) -> 
     ]
 
 
+def is_right(key: str, decisions: Decisions) -> bool:
+    """By a verdict on the post, or on the record that it was made of."""
+    return decisions.verdict(key) in ("fine", "import")
+
+
 @working("Checking language labels")
 def _measure_wrong_labels(
     questions: Sequence[Question],
@@ -63,7 +68,7 @@ def _measure_wrong_labels(
     from qwsync.match.languages.labels import Labeller
 
     labeller = Labeller((one.lang for one in questions), plugin.default_lang)
-    wrong = [one for one in labeller.wrong(questions) if decisions.verdict(one.key) != "import"]
+    wrong = [one for one in labeller.wrong(questions) if not is_right(one.key, decisions)]
     results.measure("lang.wrong", len(wrong))
     for label, count in labeller.unknown.items():
         why = f"the detector does not know “{excerpt(label, 20)}” ({counted(count, 'question')})"

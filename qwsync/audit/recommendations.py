@@ -26,7 +26,7 @@ _PROBE = re.compile(
 _PAIR_ADVICE = {
     "duplicate": "Merge posts {posts}: keep one, and move the rest to draft.",
     "conflict": "Check the keys of posts {posts}: they answer one question differently.",
-    "near": "Decide whether posts {posts} ask the same, and if so withdraw one; qwsync dupes "
+    "near": "Decide whether posts {posts} ask the same, and if so withdraw one; qwsync decide "
     "shows them side by side.",
 }
 # Further pairs of a rule come last, so that a thousand of them bury no other advice.

@@ -1,5 +1,6 @@
 """The words that repeat the running command, from its parsed arguments."""
 
+import shutil
 from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
@@ -11,6 +12,7 @@ from qwsync.cli.secrets import may_hold_secret
 from qwsync.core.invocation import Invocation
 
 _OF_OUTPUT = ("output", "report_file", "form", "fail_on")
+_NARROWEST = 40
 _OF_BENCH = [field.name for field in fields(BenchFlags)]
 
 
@@ -22,7 +24,9 @@ def invocation_of(context: Context) -> Invocation:
     }
     typed = [word for words in by_name.values() for word in words]
     bench = [word for name in _OF_BENCH for word in by_name.get(name, ())]
-    return Invocation((*context.command_path.split()[1:], *typed), tuple(bench))
+    columns = 0 if context.params.get("report_file") else shutil.get_terminal_size((0, 0)).columns
+    words = (*context.command_path.split()[1:], *typed)
+    return Invocation(words, tuple(bench), max(columns, _NARROWEST) if columns else None)
 
 
 def _words(parameter: Any, value: Any) -> Iterator[str]:

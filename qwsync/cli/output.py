@@ -48,6 +48,11 @@ def check_report_file(path: Path, command: str, form: str | None) -> None:
 
     if path.suffix.lower() == ".html" and form is None and command != "audit":
         raise QwsyncError("Only an audit has an HTML form. Name a .txt, .md or .json file.")
+    if path.suffix.lower() in (".xlsx", ".csv"):
+        raise QwsyncError(
+            "A report is no sheet: name a .txt, .md or .json file. Pairs and flags go to a sheet "
+            f"with `qwsync decide --to-sheet {path.name}`, and questions with `qwsync export`."
+        )
     require_replaceable(path, "a report", may_be_report)
 
 

@@ -1,4 +1,4 @@
-"""How the running command was typed, so that a page can name the next one. It holds no secret."""
+"""How the running command was called, so that a page can name the next one. No secret is kept."""
 
 import shlex
 from contextvars import ContextVar
@@ -8,6 +8,7 @@ from typing import NamedTuple
 class Invocation(NamedTuple):
     words: tuple[str, ...] = ()  # after `qwsync`, without the flags that say where output goes
     bench: tuple[str, ...] = ()  # those of the words that name the bench
+    columns: int | None = None  # of the screen, if the result goes to one
 
 
 # The command line sets it. A call of the API has none, so its pages assume the default bench.

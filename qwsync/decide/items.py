@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from qwsync.audit.duplicates import PairRow, report_pairs
-from qwsync.config import FlawSettings
+from qwsync.config import Config, FlawSettings
 from qwsync.core.bench import Bench, Post
 from qwsync.core.fields import Fields, post_fields, question_of
 from qwsync.core.question import PostRef, Ref
 from qwsync.core.report import Results
+from qwsync.core.rules.languages import WRONG_LANGUAGE
 from qwsync.core.words import excerpt
 from qwsync.decisions import Decisions, Verdict, VerdictWord
 from qwsync.match.pairs import find_pairs, wording_key
@@ -122,7 +123,7 @@ def of_bench(
     bench: Bench,
     posts: Sequence[Post],
     rules: Collection[str],
-    settings: FlawSettings,
+    config: Config,
     decisions: Decisions,
     *,
     pairs: bool,
@@ -130,9 +131,21 @@ def of_bench(
     """The pairs and flags of some posts. A post that one of `rules` names gives no others."""
     chosen: dict[Ref, Fields] = {PostRef(post.id): post_fields(bench, post) for post in posts}
     items = [*(_pairs(bench, chosen, decisions) if pairs and chosen else ())]
-    items += _flags(chosen, settings, decisions, style=rules)
+    items += _wrong_labels(bench, chosen, config.plugin.default_lang)
+    items += _flags(chosen, config.flaws, decisions, style=rules)
     named = {ref for item in items if item.kind in rules for ref in _refs(item)}
     return [item for item in items if item.kind in rules or named.isdisjoint(_refs(item))]
+
+
+def _wrong_labels(bench: Bench, chosen: Mapping[Ref, Fields], default_lang: str) -> Iterator[Item]:
+    from qwsync.match.languages.labels import Labeller
+
+    questions = list(map(bench.question, bench.scanned))
+    for one in Labeller((one.lang for one in questions), default_lang).wrong(questions):
+        if (ref := PostRef(one.question.ref)) in chosen:
+            reason = f"Its text {one.in_words}. `qwsync fix` labels it {one.label}."
+            verdicts: dict[VerdictWord, str] = {"fine": "the label is right"}
+            yield Item(WRONG_LANGUAGE.id, reason, ref, chosen[ref], None, one.key, verdicts)
 
 
 def _refs(item: Item) -> list[Ref]:

@@ -1,16 +1,15 @@
 """The Jinja environment of every page, with the filters and functions that templates use."""
 
-import textwrap
 from collections.abc import Callable, Mapping
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from qwsync.audit.sufficiency import nearest_to_playable, shortfall_in_words
-from qwsync.core.invocation import command_line, on_this_bench
+from qwsync.core.invocation import INVOCATION, command_line, on_this_bench
 from qwsync.core.question import file_of
 from qwsync.core.report import Finding, Report, all_refs
 from qwsync.core.rules import all_rules, area_title, rules_by_area
-from qwsync.core.words import counted, excerpt, listed
+from qwsync.core.words import counted, excerpt, listed, ref_in_words
 from qwsync.pages import escape
 
 
@@ -51,12 +50,6 @@ def placed(finding: Finding) -> str:
     return f"{finding.message} ({listed(finding.refs, 3)})"
 
 
-def wrapped(text: str, width: int, most_lines: int | None = None) -> list[str]:
-    return textwrap.wrap(
-        text, width, max_lines=most_lines, placeholder=" …", break_on_hyphens=False
-    )
-
-
 FILTERS: dict[str, Callable[..., object]] = {
     function.__name__: function
     for function in (
@@ -70,13 +63,14 @@ FILTERS: dict[str, Callable[..., object]] = {
         placed,
         refs_of,
         under,
-        wrapped,
+        ref_in_words,
     )
 }
 GLOBALS: dict[str, object] = {
     "area_title": area_title,
     "command_line": command_line,
     "on_this_bench": on_this_bench,
+    "invocation": INVOCATION.get,
     "nearest_to_playable": nearest_to_playable,
     "rules": all_rules(),
     "rules_by_area": rules_by_area(),

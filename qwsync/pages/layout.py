@@ -1,10 +1,11 @@
 """The parts that pages are made of, laid out as terminal text or as Markdown.
 
 A template calls them as `page.table(…)` and so on, and thereby serves both forms. Each part comes
-with blank lines around it; `render_template` drops those that are too many.
+with blank lines around it; `render_template` drops those that are too many, and fits text
+to the screen.
 """
 
-import textwrap
+import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -16,12 +17,13 @@ from qwsync.core.words import counted, excerpt, listed
 from qwsync.pages import escape
 from qwsync.pages.environment import figure
 from qwsync.pages.escape import Escaped
+from qwsync.pages.terminal import CELL_END, LITERAL, TO_THE_RIGHT
 
 Body = Callable[[Any], str]  # the inside of a `{% call(item) … %}` block
 Rows = list[list[str]]
-_CELL_END = "\t"  # no escaped value holds one
-_TEXT_WIDTH = 100
 _BEFORE_SETTINGS = "qwsync.toml:\n"  # what follows in a message keeps its lines, to be pasted
+_FIGURES = re.compile(r"\d[\d,.]*")
+_FEW, _SOME = 3, 5  # of more than some that are alike, a few are shown
 
 
 class PageLayout(ABC):
@@ -75,18 +77,18 @@ class PageLayout(ABC):
         """A call block gives each item's `row`, or none. A column named ">…" is aligned right."""
         items = list(items)
         lines = (caller(item).strip(" \n") for item in items[:most])
-        rows = [line.split(_CELL_END) for line in lines if line]
+        rows = [line.split(CELL_END) for line in lines if line]
         return _apart(self._grid(columns, rows) if rows else "", self.more(items, most, noun))
 
     def command(self, purpose: str, line: str) -> Escaped:
         """A command to run next, on a line of its own so that it can be copied."""
         if self.is_markdown:
             return _apart(f"{self.escape(purpose)}: {self.code(line)}")
-        return Escaped(f"{self.escape(purpose)}:\n  {self.escape(line)}")
+        return Escaped(f"{self.escape(purpose)}:\n  {self.code(line)}")
 
     def row(self, *cells: object) -> Escaped:
         shown = (figure(cell) if isinstance(cell, int) else cell for cell in cells)
-        return Escaped(_CELL_END.join(map(self.escape, shown)))
+        return Escaped(CELL_END.join(map(self.escape, shown)))
 
     def record(self, cells: dict[str, object]) -> Escaped:
         """A table of one row of numbers, by heading."""
@@ -102,6 +104,36 @@ class PageLayout(ABC):
         if left_out := len(items) - len(lines):
             lines.append(f"- … and {left_out:,} more.")
         return _apart(lead if items else "", "\n".join(lines))
+
+    def examples(
+        self,
+        items: Iterable[Any],
+        told_by: str,
+        most: int,
+        noun: str,
+        words: int | None = None,
+        *,
+        caller: Body,
+    ) -> Escaped:
+        """The call block's lines for each item. Text counts those that would read nearly alike.
+
+        They do if their attribute `told_by`, or its first `words`, differs only in its figures.
+        """
+        lines: list[str] = []
+        left = most
+        alike = defaultdict(list)
+        for at, item in enumerate(items):
+            shape = tuple(_FIGURES.sub("", getattr(item, told_by)).split()[:words])
+            alike[at if self.is_markdown else shape].append(item)
+        for group in list(alike.values())[:most]:
+            # What the last kinds need is set aside, so that the first can't crowd them out.
+            shown = group[: max(1, min(_FEW if group[_SOME:] else _SOME, left - len(alike)))]
+            left -= len(shown) - 1
+            lines += (caller(item).strip("\n") for item in shown)
+            if others := len(group) - len(shown):
+                lines.append(f"… and {others:,} more like {'these' if shown[1:] else 'it'}.")
+        unseen = [item for group in list(alike.values())[most:] for item in group]
+        return Escaped("\n".join(filter(None, [*lines, self.more(unseen, 0, noun)])) + "\n")
 
     def more(self, items: Sequence[object], most: int | None, noun: str) -> Escaped:
         if most is None or len(items) <= most:
@@ -134,7 +166,9 @@ class TextLayout(PageLayout):
     def escape(value: object) -> Escaped:
         return value if isinstance(value, Escaped) else Escaped(escape.terminal(value))
 
-    code = escape
+    @staticmethod
+    def code(value: object) -> Escaped:
+        return Escaped(f"{LITERAL}{escape.terminal(value)}{LITERAL}")
 
     def title(self, text: str) -> Escaped:
         return Escaped()  # whoever typed the command knows it
@@ -146,27 +180,32 @@ class TextLayout(PageLayout):
         return self.escape(value)
 
     def paragraph(self, text: str) -> Escaped:
-        return _apart(textwrap.fill(self.escape(text), _TEXT_WIDTH, break_on_hyphens=False))
+        return _apart(self.escape(text))
 
     def figures(self, heading: str, rows: Iterable[tuple[str, str]]) -> Escaped:
-        cells = [[self.escape(label), self._figure(key)] for label, key in rows]
-        return _apart(_aligned(cells, [False, False]))
+        return _apart("\n".join(self.row(label, self._figure(key)) for label, key in rows))
 
     def findings(
         self, findings: Sequence[Finding] | None = None, caller: Body | None = None
     ) -> Escaped:
-        findings, most = self._report.findings if findings is None else findings, 20
-        lines = []
-        for finding in findings[:most]:
+        def line(finding: Finding) -> str:
             words, lead, settings = finding.message.partition(_BEFORE_SETTINGS)
             shown = caller(finding).strip() if caller else self.escape(words + lead.strip())
-            lines.append(f"{finding.severity:7} {finding.rule}: {shown}")
-            lines += [] if caller else [f"  {self.escape(one)}" for one in settings.splitlines()]
-        return _apart("\n".join([*lines, self.more(findings, most, "finding")]))
+            to_paste = [] if caller else [f"  {self.code(one)}" for one in settings.splitlines()]
+            return "\n".join([f"{finding.severity:7} {finding.rule}: {shown}", *to_paste])
+
+        by_rule = defaultdict(list)
+        for finding in self._report.findings if findings is None else findings:
+            by_rule[finding.severity, finding.rule].append(finding)
+        most = max(_FEW, 20 // max(len(by_rule), 1))
+        groups = (
+            self.examples(own, "message", most, "finding", caller=line) for own in by_rule.values()
+        )
+        return _apart("".join(groups).rstrip("\n"))
 
     def _grid(self, columns: Sequence[str], rows: Rows) -> str:
-        headings = [self.escape(column.removeprefix(">")) for column in columns]
-        return _aligned([[*headings], *rows], [column.startswith(">") for column in columns])
+        headings = [re.sub("^>", TO_THE_RIGHT, self.escape(column)) for column in columns]
+        return "\n".join(CELL_END.join(row) for row in (headings, *rows))
 
 
 class MarkdownLayout(PageLayout):
@@ -229,13 +268,3 @@ class MarkdownLayout(PageLayout):
 
 def _apart(*blocks: str) -> Escaped:
     return Escaped("".join(f"\n\n{block}\n\n" for block in blocks if block))
-
-
-def _aligned(rows: Rows, to_the_right: Sequence[bool]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    pads = [str.rjust if is_right else str.ljust for is_right in to_the_right]
-    padded = (
-        [pad(cell, width) for cell, width, pad in zip(row, widths, pads, strict=True)]
-        for row in rows
-    )
-    return "\n".join("  ".join(row).rstrip() for row in padded)

@@ -11,12 +11,16 @@ from jinja2 import Environment
 
 from qwsync.audit.report import AuditReport
 from qwsync.core.errors import QwsyncError
+from qwsync.core.invocation import INVOCATION
+from qwsync.core.question import file_of
 from qwsync.core.report import Metric, Report
 from qwsync.pages import escape
 from qwsync.pages.environment import new_environment
 from qwsync.pages.layout import MarkdownLayout, PageLayout, TextLayout
+from qwsync.pages.terminal import USUAL_WIDTH, fitted
 
 _SUFFIXES = {"text": "txt", "md": "md"}
+_MOST_SEARCHED = 2_000
 
 
 def render(report: Report, form: str) -> str:
@@ -55,13 +59,28 @@ def render_template(name: str, report: Report | None = None, **values: object) -
     if report is not None:
         values |= {"report": report, "m": report.metrics, "page": layout(report)}
     text = _environment(layout).select_template([name, f"{stem}.j2"]).render(values)
-    return re.sub(r"\n{3,}", "\n\n", text).strip("\n") + "\n"
+    text = re.sub(r"\n{3,}", "\n\n", text).strip("\n")
+    if layout is TextLayout:
+        text = fitted(text, INVOCATION.get().columns or USUAL_WIDTH, _paths_in(report))
+    return text + "\n"
+
+
+def _paths_in(report: Report | None) -> set[str]:
+    """The question files that its lists name. A page shows only the start of a long list."""
+    refs: set[str] = set()
+    for _, value in report or ():
+        for entry in value[:_MOST_SEARCHED] if isinstance(value, list) else ():
+            refs.update(getattr(entry, "refs", ())[:_MOST_SEARCHED])
+            refs.update(getattr(entry, name, None) or "" for name in ("path", "ref", "a", "b"))
+    return {file_of(ref).partition("#")[0] for ref in refs if ref and not ref.isdecimal()}
 
 
 @cache
 def _environment(layout: type[PageLayout]) -> Environment:
     environment = new_environment(layout.escape)
     environment.filters["code"] = layout.code
+    if layout is TextLayout:
+        environment.filters["verbatim"] = layout.code
     return environment
 
 

@@ -83,7 +83,7 @@ class Checks:
     ) -> SetAside | None:
         """A review of one record, or what its verdict makes of it: None to go ahead."""
         verdict = self.decisions.verdict(key)
-        if verdict == "import":
+        if verdict in ("import", "fine"):
             return None
         if verdict == "skip":
             return SetAside(ref, "skip", f"{reason}; the verdict is skip")

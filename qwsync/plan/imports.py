@@ -15,7 +15,7 @@ from qwsync.core.gaps import fill_gaps
 from qwsync.core.question import FileRef, PostRef, Question, parse_ref
 from qwsync.core.report import Finding, Results, Severity
 from qwsync.core.rules import plans as rules
-from qwsync.core.words import counted, listed
+from qwsync.core.words import counted, excerpt, listed
 from qwsync.corpus.model import LeftOut, Library
 from qwsync.decisions import Decisions
 from qwsync.plan.additions import Additions, NewRecord
@@ -313,6 +313,10 @@ def set_aside(outcomes: list[Outcome], action: str) -> list[SetAside]:
     return [one for one in outcomes if isinstance(one, SetAside) and one.action == action]
 
 
+def _asks(held: SetAside) -> str:
+    return f" It asks “{excerpt(held.record.stem, 160)}”" if held.record else ""
+
+
 def find_left_out(
     library: Library, bench: Bench, config: Config, decisions: Decisions, near: bool
 ) -> list[Finding]:
@@ -323,7 +327,7 @@ def find_left_out(
     outcomes = planner.wanted.questions
     errors = (finding for finding in packs.findings if finding.severity == "error")
     held = [
-        rules.RECORD_HELD.finding(f"{one.ref}: {one.reason}.", [one.ref], "error")
+        rules.RECORD_HELD.finding(f"{one.ref}: {one.reason}.{_asks(one)}", [one.ref], "error")
         for one in set_aside(outcomes, "review")
     ]
     return [*rejections(outcomes, errors), *held, *planner.findings]

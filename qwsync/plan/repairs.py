@@ -79,7 +79,7 @@ class RepairPlanner:
         findings = []
         for rule, posts in left.items():
             if rule in rules.DRIFT_RULES:
-                findings += about_ids(rule, list(posts))
+                findings += about_ids(rule, list(posts), self._bench.posts)
             else:
                 findings += about_posts(rule, [post for post in posts.values() if post])
         return findings

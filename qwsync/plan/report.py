@@ -1,6 +1,5 @@
 """Make a plan of what a planner wants, with its forecast and its report, and save it."""
 
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,11 +15,11 @@ from qwsync.core.capacity import Request, Shortfall
 from qwsync.core.collector import collector_paused
 from qwsync.core.errors import QwsyncError
 from qwsync.core.fields import FIELDS, Fields, question_of
-from qwsync.core.invocation import INVOCATION
+from qwsync.core.invocation import INVOCATION, command_line
 from qwsync.core.marks import import_mark
 from qwsync.core.report import Finding, NotEvaluated, Report, Results, Value, all_refs
 from qwsync.core.rules import plans as rules
-from qwsync.core.words import counted, listed, where_they_differ
+from qwsync.core.words import counted, excerpt, listed, where_they_differ
 from qwsync.decisions import Decisions
 from qwsync.files import replacing
 from qwsync.plan.changes import (
@@ -92,6 +91,17 @@ class Gap(Value):
         return Shortfall(self.needs_easy, self.needs_harder)
 
 
+@dataclass(frozen=True)
+class ApplyRoute:
+    """How the plan's page says to reach its site."""
+
+    flags: tuple[str, ...] = ("--wp", "wp")
+    lead: str = "To carry it out, in the site's folder or with your own WP-CLI command"
+
+    def command(self, verb: str, plan_file: str) -> str:
+        return command_line(verb, plan_file, *self.flags)
+
+
 class PlanReport(Report):
     command: str = "plan"
     actions: list[ActionRow]
@@ -101,6 +111,7 @@ class PlanReport(Report):
 
     plan: SkipValidation[Plan] = Field(exclude=True)
     output: str = Field(exclude=True)
+    route: ApplyRoute = Field(exclude=True)
     forecast: SkipValidation[Forecast] = Field(exclude=True)
     post_statuses: SkipValidation[dict[int, str]] = Field(exclude=True)  # of every question
     renamed: dict[str, str] = Field(default_factory=dict, exclude=True)  # a pack's text: slug
@@ -128,10 +139,6 @@ class PlanReport(Report):
     def creates_drafts(self) -> bool:
         creations = (one for one in self.plan.changes if isinstance(one, CreateQuestion))
         return any(creation.after.status == "draft" for creation in creations)
-
-    @property
-    def output_argument(self) -> str:
-        return shlex.quote(self.output)
 
     @property
     def figures(self) -> list[list[object]]:
@@ -169,6 +176,12 @@ class PlanReport(Report):
         return rows
 
     @staticmethod
+    def quoted(fields: Fields | None, reason: str) -> str:
+        """The stem, to follow a ref, unless the reason quotes it."""
+        stem = excerpt(fields.stem, 160) if fields else ""
+        return f" “{stem}”" if stem and f"“{stem[:20]}" not in reason else ""
+
+    @staticmethod
     def asks(fields: Fields | None) -> str:
         return f"{fields.stem} ({FIELDS['choices'].shown(fields)})" if fields else ""
 
@@ -182,6 +195,7 @@ class PlanMaker:
     decisions: Decisions
     request: Request
     output: Path
+    route: ApplyRoute = field(default_factory=ApplyRoute)
     results: Results = field(default_factory=Results)  # a planner adds its own findings first
 
     @collector_paused()
@@ -217,6 +231,7 @@ class PlanMaker:
             subjects=forecast.changed_subjects(),
             plan=plan,
             output=str(self.output),
+            route=self.route,
             forecast=forecast,
             post_statuses={post.id: post.status for post in bench.posts},
             **parts,
@@ -336,7 +351,7 @@ def screen_new_questions(outcomes: list[Outcome], maker: PlanMaker) -> list[Cont
     for finding in screened.findings:
         by_rule[finding.rule].append(finding)
     for rule, (first, *others) in by_rule.items():
-        message = first.message + (f" (and {len(others):,} more like it)" if others else "")
+        message = first.message + (f" And {len(others):,} more like it." if others else "")
         refs = all_refs([first, *others])
         results.findings.append(Finding(rule=rule, severity="warning", message=message, refs=refs))
     return contrasts

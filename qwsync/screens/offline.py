@@ -8,8 +8,9 @@ from pydantic import Field
 from qwsync.config import FlawSettings
 from qwsync.core.bench import Bench
 from qwsync.core.question import Question
-from qwsync.core.report import Finding, Report, Results, Value
+from qwsync.core.report import Finding, Report, Results, Value, all_refs
 from qwsync.core.rules import all_rules
+from qwsync.core.rules.flaws import FLAW_RULES
 from qwsync.decisions import Decisions
 
 _BAR_WIDTH = 24
@@ -71,6 +72,12 @@ class FlawsReport(Report):
         for finding in self.findings:
             groups[finding.rule].append(finding)
         return dict(groups)
+
+    @property
+    def faulty_posts(self) -> list[str]:
+        faults = {rule.id for rule in FLAW_RULES if not rule.is_style}
+        refs = all_refs(finding for finding in self.findings if finding.rule in faults)
+        return list(filter(str.isdecimal, refs))
 
 
 def screen_offline(

@@ -55,7 +55,7 @@ def test_forms_and_exit_codes(monkeypatch):
     monkeypatch.chdir(api.demo().folder)
     text = qwsync("audit", "corpora")
     assert (text.code, text.err) == (1, "")
-    assert len(text.out.splitlines()) <= 32
+    assert len(text.out.splitlines()) <= 40
     assert qwsync("audit", "--fail-on", "never").code == 0
     keys = qwsync("audit", "--format", "keys").out.splitlines()
     assert 'suff.can_satisfy_slugs=["geography"]' in keys

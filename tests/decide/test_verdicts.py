@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from qwsync import api
-from qwsync.decide.items import held_by, still_open
+from qwsync.decide.items import held_by, of_bench, still_open
 from qwsync.decide.turns import go_through
 from qwsync.decisions import Decisions, load_decisions
 from tests.plan.desk import Desk, actions, changes_of, record, write_pack
@@ -158,3 +158,13 @@ def test_style_comes_up_only_when_it_is_named():
     assert "near" not in kinds(flags=True)
     with pytest.raises(api.QwsyncError, match="'yes' is none of"):
         api.decide(ask=lambda turn: "yes", bench=bench)
+
+
+def test_a_label_that_is_fine_is_not_repaired(desk):
+    german = "Welcher Fluss fließt durch die Hauptstadt von Österreich und mündet ins Meer?"
+    desk.edit(1, stem=german, choices=("Die Donau", "Der Rhein"), explanation="Sie ist sehr lang.")
+    assert changes_of(desk.fix()) == [(1, ["lang"])]
+    found = of_bench(desk.bench, desk.bench.posts[:1], (), desk.config, Decisions(), pairs=False)
+    go_through(found, lambda turn: "fine", desk.folder)
+    desk.verdicts = load_decisions(desk.folder).verdicts
+    assert changes_of(desk.fix()) == []

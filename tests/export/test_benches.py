@@ -47,7 +47,7 @@ def test_the_pages_say_what_is_lost():
     text = qwsync(*command)
     assert text.code == 0
     assert "GIFT can't hold a language" in text.out
-    assert "the key names no choice" in text.out
+    assert "the key names no choice" in text.prose
     page = qwsync(*command, "--format", "md", "--fail-on", "warning")
     assert page.code == 1
     assert "export_field_lost" in page.out

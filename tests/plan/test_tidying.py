@@ -68,7 +68,7 @@ def test_the_printed_aliases_keep_old_packs_importing(desk, call, aliases):
     report = desk.apply(getattr(desk.tidy(), call[0])(*call[1:]))
     assert report.aliases == aliases
     _, heading, lines = api.render(report, "text").partition("[subjects.aliases]")
-    assert bool(heading) == bool(aliases) and tomllib.loads(lines) == aliases
+    assert bool(heading) == bool(aliases) and tomllib.loads(lines.partition("Wrote")[0]) == aliases
     resolver = SubjectResolver(desk.bench.subjects, desk.config.subjects.aliases | aliases)
     assert {resolver.resolve(text) for text in ("math", "Sums", "1+1")} <= filing(desk)[1]
 

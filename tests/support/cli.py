@@ -18,6 +18,11 @@ class Result:
     err: str
 
     @property
+    def prose(self):
+        """`out` without its line breaks."""
+        return " ".join(self.out.split())
+
+    @property
     def json(self):
         assert self.code in (0, 1), self.err
         return json.loads(self.out)

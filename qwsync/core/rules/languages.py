@@ -13,7 +13,7 @@ WRONG_LANGUAGE = Rule(
     what="A question's text is plainly in another language than its label.",
     why="Players are asked it in a language that they did not choose.",
     fix="`qwsync fix` plans the right label. In a file, correct the label or --assume-lang. If "
-    "the label is right, record the verdict `import` in decisions.toml, under the finding's key.",
+    "the label is right, say so in `qwsync decide`.",
 )
 LANGUAGE_SPELLING = Rule(
     "language_spelling",

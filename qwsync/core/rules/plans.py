@@ -14,10 +14,10 @@ RECORD_REJECTED = Rule(
 RECORD_HELD = Rule(
     "record_held",
     "warning",
-    what="A record is near another question or contradicts it, changes a field that the site "
-    "changed too, may not be the question of its post, was deleted on the site, or has markup "
-    "that could run.",
-    why="Only a person can say whether it belongs on the site, so it is left out until one does.",
+    what="A record waits for a verdict.",
+    why="It is near another question or contradicts it, changes a field that the site changed too, "
+    "may not be the question of its post, was deleted on the site, or has markup that could run. "
+    "Only a person can say whether it belongs on the site.",
     fix="Run `qwsync decide plan.json`, and plan again.",
 )
 SUGGESTION_HELD = Rule(

@@ -97,8 +97,9 @@ class Flag:
     @property
     def in_words(self) -> str:
         words = excerpt(self.words, 100)
-        quote = "" if words == excerpt(self.question.stem, 100) else f": “{words}”"
-        return f"{self.check.lead}{quote}."
+        if words == excerpt(self.question.stem, 100):
+            return f"{self.check.lead}."
+        return f"{self.check.lead}: “{words}”" + "." * (not words.endswith((".", "?", "!")))
 
     @property
     def finding(self) -> Finding:

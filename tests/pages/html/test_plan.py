@@ -42,7 +42,7 @@ def test_the_forecast_shows_now_after_and_once_published(show, desk):
     assert texts(page, ".outlooks tr") == ["History 0 10 Playable if published"]
     assert texts(page, "#changes .stem") == [one["stem"] for one in records]
     apply = page.get_by_label("Copy the command").first
-    assert copied_by(page, apply) == f"qwsync apply {report.output} --wp COMMAND"
+    assert copied_by(page, apply) == f"qwsync apply {report.output} --wp wp"
 
 
 def test_a_lost_subject_is_the_headline(show, desk):

@@ -55,7 +55,7 @@ def test_a_planner_has_a_page(page_of, line):
     assert page.title().startswith("Plan for quiz.example")
     if CASES[line]:
         assert CASES[line] in texts(page, "#changes tr, #changes .stem")
-        assert "qwsync apply 'new plan.json' --wp COMMAND" in texts(page, "#next code")
+        assert "qwsync apply 'new plan.json' --wp wp" in texts(page, "#next code")
 
 
 def test_no_planner_lacks_a_case():

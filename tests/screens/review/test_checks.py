@@ -171,7 +171,7 @@ def test_pages_and_exit_codes(server):
     command = ["screen", "review", write_pack([record(stem="<b>Bold</b> | \x1b[2J?")])]
     text = qwsync(*command, *server.flags())
     assert (text.code, text.err) == (0, "")
-    assert "no calibration" in text.out
+    assert "no calibration" in text.prose
     assert "\x1b" not in text.out
     page = qwsync(*command, *server.flags(), "--format", "md", "--fail-on", "warning")
     assert page.code == 1

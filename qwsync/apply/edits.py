@@ -22,7 +22,7 @@ from qwsync.plan.changes import (
     NeverPublished,
     RevertQuestion,
 )
-from qwsync.plan.history import event_detail
+from qwsync.plan.stored import event_detail
 
 # A rollback takes back all of these or none: an old stem with an editor's choices is no question.
 _ASKED = {"stem", "type", "choices"}

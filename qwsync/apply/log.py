@@ -17,7 +17,8 @@ from qwsync.core.question import PostRef
 from qwsync.core.report import NotEvaluated, Report, Results
 from qwsync.core.rules.live import NO_SNAPSHOT
 from qwsync.plan.changes import Change, CreateQuestion, CreateSubject, Plan, SubjectFields
-from qwsync.plan.history import FIRST_REAL_DATE, FROM_MARKS, UNDOING, SiteHistory, is_rolled_back
+from qwsync.plan.history import FIRST_REAL_DATE, FROM_MARKS, SiteHistory, is_rolled_back
+from qwsync.plan.stored import UNDOING
 
 
 @dataclass(frozen=True)

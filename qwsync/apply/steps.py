@@ -12,7 +12,7 @@ from qwsync.apply.quizzes import QuizGuard
 from qwsync.apply.state import PlanOnSite
 from qwsync.core.words import ref_in_words
 from qwsync.plan.changes import Change, EditQuestion, QuestionChange
-from qwsync.plan.history import EventState
+from qwsync.plan.stored import EventState
 
 StepState = Literal[
     "done",

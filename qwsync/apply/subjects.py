@@ -14,7 +14,7 @@ from qwsync.plan.changes import (
     RestoreSubject,
     SubjectFields,
 )
-from qwsync.plan.history import EventState
+from qwsync.plan.stored import EventState
 
 
 @judge.register

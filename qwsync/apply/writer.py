@@ -11,7 +11,8 @@ from qwsync.apply.steps import PlacedStep
 from qwsync.bench.rows import DIFFICULTY_TAXONOMY, META_KEYS
 from qwsync.core import marks
 from qwsync.core.question import DIFFICULTIES
-from qwsync.plan.history import FROM_MARKS, NO_POSITION
+from qwsync.plan.history import FROM_MARKS
+from qwsync.plan.stored import NO_POSITION
 from qwsync.wordpress.runner import WpCli, php_source
 
 # PHP holds a call's JSON about a dozen times over, and often has only 128 MB.

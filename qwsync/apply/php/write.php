@@ -111,7 +111,7 @@ function qwsync_log_start(array $task, string $state, stdClass $call, string $mo
     }
 }
 
-/** plan/history.py reads these lines. With transactions they are stored once, with their batch. */
+/** plan/stored.py reads these lines. With transactions they are stored once, with their batch. */
 function qwsync_log(array $task, ?string $state, int $target, stdClass $call): void
 {
     if ($state !== null) {

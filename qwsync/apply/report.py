@@ -36,6 +36,7 @@ class Preview:
     route: str
     writes: dict[str, int]  # questions by kind of write, named as in the metrics
     goes_live: int  # of those created
+    published: int  # of those updated
     unpublished: int  # of those updated
     to_trash: int  # of those updated
     already_done: int
@@ -78,6 +79,7 @@ def preview_of(view: PlanOnSite, steps: list[PlacedStep], route: str) -> Preview
         goes_live=sum(
             isinstance(one, CreateQuestion) and one.after.status == "publish" for one in created
         ),
+        published=sum(after == "publish" != before for before, after in moves),
         unpublished=sum(before == "publish" != after for before, after in moves),
         to_trash=sum(after == "trash" != before for before, after in moves),
         already_done=states["done"],

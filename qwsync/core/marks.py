@@ -10,7 +10,7 @@ ROLLED_BACK_META = "_qwsync_rolled_back"
 TRASH_TIME_META = "_wp_trash_meta_time"
 # Followed by a plan's id: what that plan replaced on a post, exactly as it was stored.
 UNDO_META = "_qwsync_undo_"
-# Starts the names of the options that hold the applied plans. See plan/history.py.
+# Starts the names of the options that hold the applied plans. See plan/stored.py.
 HISTORY_OPTIONS = "qwsync_"
 
 _GUID = re.compile(r"urn:qwsync:([0-9a-f]+):([0-9a-f]+)")

@@ -23,6 +23,8 @@ _SAVED_DATE = re.compile(
     | [0-9]{{1,3}}:[0-9]{{2}}(?::[0-9]{{2}})?(?:\ [ap]m)?""",
     re.VERBOSE,
 )
+# `01. Okt` or `01-févr`, as a spreadsheet in another language saves a day and a month.
+_LOCAL_DATE = re.compile(r"([0-9]{1,2})(?:-|\. )[^\W\d]{3,5}\.?|[^\W\d]{3,5}\.?[- ]([0-9]{2})")
 _NUMBER = re.compile(r"([$€£¥]?)\s?([-+]?[0-9.,]+(?:e[-+]?[0-9]{1,3})?)\s?([%$€£¥]?)")
 _FORMULA_ERROR = re.compile(r"#(?:[A-Z]{3,8}|DIV/0)[?!]|#N/A|#NV|Err:[0-9]{3}")
 _TRUTH = {
@@ -85,6 +87,9 @@ def _is_same_date(old: str, new: str) -> bool:
     if re.fullmatch("[0-9]{5}", new):  # the days since 1900
         return not _NUMBER.fullmatch(old)
     typed, saved = _date_parts(old), _date_parts(new)
+    local = _LOCAL_DATE.fullmatch(new)
+    if local and not re.search("[a-z]", old) and not _SAVED_DATE.fullmatch(new):
+        return len(typed) == 2 and int(local[1] or local[2]) in typed
     if not _SAVED_DATE.fullmatch(new) or any(typed.count(n) > saved.count(n) for n in typed):
         return False
     # The same parts in the same form and another order are an editor's correction.

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from qwsync.core.fields import post_fields
-from tests.support.site.plans import create, plan_wanted, read_site, run, save_plan, seed
+from tests.support.site.plans import create, plan_wanted, read_site, run, save_plan, seed, update
 
 PLAN = Path("plan.json")
 ROWS = "SELECT post_status, post_date, post_date_gmt FROM wp_posts ORDER BY ID"
@@ -42,6 +42,14 @@ def test_dates_schedules_and_templates_come_through_and_back(site):
     assert all(past < str(after[at][2]) < future for at in (2, 4))
     assert run("rollback", PLAN, site).findings == []
     assert (site.sql(ROWS), site.sql(OTHER_META)) == (before, meta)
+
+
+def test_the_summary_counts_an_update_that_also_publishes(site):
+    bench = seed(site, 1, status="draft")
+    save_plan(PLAN, site, [update(bench, bench.posts[0], "publish", explanation="New.")])
+    shown = []
+    run("apply", PLAN, site, force=True, confirm=lambda one: shown.append(str(one)) is None)
+    assert "1 question (1 published)" in shown[0]
 
 
 def test_where_there_is_no_trash_a_trashed_question_can_still_be_brought_back(site):

@@ -82,8 +82,10 @@ def test_copied_rows_and_a_backup_sheet(office):
     ids = office.imported(new(2))
     rows, before = office.rows(ids), office.fields()
     copy = rewritten(rows[0], "Which metal is liquid?", "Mercury", "Tin", "Iron")
-    edited = [copy, rows[0], rows[1] | {"Explanation": "Better."}]
-    office.apply(office.plan(save_workbook(Backup=rows, Bank=edited)))
+    variant = rows[0] | {"Option A": "Another answer"}
+    edited = [copy, variant, rows[0], rows[1] | {"Explanation": "Better."}]
+    report = office.apply(office.plan(save_workbook(Backup=rows, Bank=edited)))
+    assert actions(report)[2:] == ["create", "review", "skip", "update"]
     after = office.fields()
     assert after.pop(max(after)).stem == copy["Question"]
     assert after == before | {ids[1]: replace(before[ids[1]], explanation="Better.")}

@@ -15,7 +15,7 @@ from qwsync.bench.rows import DIFFICULTY_TAXONOMY, SUBJECT_TAXONOMY, Meta, SiteR
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench, Post, Subject, in_name_order
 from qwsync.core.fingerprint import decode_entities
-from qwsync.core.marks import ROLLED_BACK_META, WRITTEN_META, WrittenMark
+from qwsync.core.marks import ROLLED_BACK_META, TRASH_TIME_META, WRITTEN_META, WrittenMark
 from qwsync.wordpress.phpserial import (
     SERVER_LATIN1,
     Unreadable,
@@ -87,10 +87,17 @@ def _posts(rows: SiteRows, plugin: Plugin) -> list[Post]:
         [None in pair for pair in zip(types, choices, strict=True)],
         [row.guid for row in questions],
         [None if text is None else WrittenMark.parse(text) for text in stored(WRITTEN_META)],
-        stored(ROLLED_BACK_META),
+        map(_rollback_marks(rows.meta).get, ids),
         [None if title is text else _label(title, text) for _, _, title, text, _ in questions],
     ]
     return list(map(Post, *columns))
+
+
+def _rollback_marks(meta: Meta) -> dict[int, str]:
+    """By post ID, but not where an editor has restored the post and trashed it again since."""
+    marked, trashed = map(meta.newest_ids, (ROLLED_BACK_META, TRASH_TIME_META))
+    marks = meta.first_values(ROLLED_BACK_META).items()
+    return {post_id: plan for post_id, plan in marks if marked[post_id] > trashed.get(post_id, 0)}
 
 
 def _texts(stored: list[str | None]) -> list[str | None]:

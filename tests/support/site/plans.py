@@ -89,8 +89,8 @@ def plan_wanted(path, site, edits=(), subjects=None):
     changes = changes_for(bench, Wanted(questions, tree))
     plan_id = _hash([changes, SiteHistory(bench).length])
     term_ids = {subject.slug: subject.id for subject in bench.subjects}
-    plan = Plan(plan_id, "edit", site.home_url, Request("en", 10), None, term_ids, changes=changes)
-    write_plan(plan, path)
+    plan = Plan(plan_id, "edit", site.home_url, Request("en", 10), term_ids=term_ids)
+    write_plan(replace(plan, changes=changes), path)
     return path
 
 

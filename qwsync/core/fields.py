@@ -106,8 +106,10 @@ def changed_fields(before: Fields, after: Fields, names: Iterable[str] = FIELDS)
     return [name for name in names if FIELDS[name].value(before) != FIELDS[name].value(after)]
 
 
-def fields_of(question: Question, status: str = "draft", source: str | None = None) -> Fields:
-    """The subjects stay as the question names them."""
+def fields_of(
+    question: Question, status: str = "draft", source: str | None = None, slugs: Sequence[str] = ()
+) -> Fields:
+    """Without `slugs`, the subjects stay as the question names them."""
     return Fields(
         stem=question.stem,
         type=question.type,
@@ -116,7 +118,7 @@ def fields_of(question: Question, status: str = "draft", source: str | None = No
         explanation=question.explanation or "",
         lang=question.lang,
         difficulty=question.difficulty,
-        subjects=tuple(sorted(question.subjects)),
+        subjects=tuple(sorted(slugs or question.subjects)),
         status=status,
         source=source or question.source or None,
     )
@@ -124,16 +126,16 @@ def fields_of(question: Question, status: str = "draft", source: str | None = No
 
 def question_of(ref: str, fields: Fields) -> Question:
     return Question(
-        ref=ref,
-        stem=fields.stem,
-        choices=fields.choices,
-        correct_idx=fields.correct_idx,
-        type=fields.type,
-        explanation=fields.explanation or None,
-        lang=fields.lang,
-        difficulty=fields.difficulty,
-        subjects=fields.subjects,
-        source=fields.source,
+        ref,
+        fields.stem,
+        fields.choices,
+        fields.correct_idx,
+        fields.type,
+        fields.explanation or None,
+        fields.lang,
+        fields.difficulty,
+        fields.subjects,
+        fields.source,
     )
 
 

@@ -44,7 +44,7 @@ class AnswerKind(Enum):
     ABOUT_CHOICES = auto()  # not at all, unless the choices agree
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class AnswerTerms:
     text: str
     key: str
@@ -63,7 +63,7 @@ def _read_answer(text: str, terms: Terms) -> AnswerTerms:
     if is_about_choices(key):
         return AnswerTerms(text, key, (f"={key[:3]}",), AnswerKind.ABOUT_CHOICES)
     found = tuple(sorted(terms.of(tokens(text)) | formulas(text))) or (key,)
-    is_number = all(not term[0].isalpha() for term in found)
+    is_number = not [term for term in found if term[0].isalpha()]
     return AnswerTerms(text, key, found, AnswerKind.NUMBER if is_number else AnswerKind.TEXT)
 
 
@@ -125,19 +125,25 @@ class Entry:
     weight: int = 0
 
 
+def holders_of_terms(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+    holders: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        for term in entry.terms:
+            holders[term].append(entry)
+    return holders
+
+
 class Bank:
     def __init__(self, questions: Sequence[Question], copies: Copies) -> None:
         self.terms = Terms()
         self.entries = list(self._read(questions, copies))
-        self._holders: dict[str, list[Entry]] = defaultdict(list)
-        for entry in self.entries:
-            for term in entry.terms:
-                self._holders[term].append(entry)
+        self._holders = holders_of_terms(self.entries)
         size = max(len(self.entries), _FULL_SIZE)
         self.weights = {term: _weight(len(held) / size) for term, held in self._holders.items()}
+        weight_of = self.weights.__getitem__
         for entry in self.entries:
-            entry.terms = tuple(sorted(entry.terms, key=self.weights.__getitem__, reverse=True))
-            entry.weight = self.weight(entry.terms)
+            entry.terms = tuple(sorted(entry.terms, key=weight_of, reverse=True))
+            entry.weight = sum(map(weight_of, entry.terms))
         self.answer_counts = Counter(entry.answer.terms for entry in self.entries)
         # 1 for a single question, 0 at full size.
         self.smallness = 1 - math.log(len(self.entries) or 1, size)

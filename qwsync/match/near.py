@@ -9,7 +9,15 @@ from rapidfuzz import fuzz
 
 from qwsync.core.question import Question
 from qwsync.match.duplicates import MOST_PAIRS, Match, languages_match
-from qwsync.match.entries import AnswerKind, AnswerTerms, Bank, Copies, Entry, added_terms
+from qwsync.match.entries import (
+    AnswerKind,
+    AnswerTerms,
+    Bank,
+    Copies,
+    Entry,
+    added_terms,
+    holders_of_terms,
+)
 from qwsync.match.keys import is_about_choices, text_key
 from qwsync.match.likeness import Likeness, compare, least_share
 
@@ -91,13 +99,13 @@ def _with_same_terms(entries: list[Entry]) -> _Pairs:
 
 
 def _within(block: list[Entry], bank: Bank) -> _Pairs:
-    holders: dict[str, list[Entry]] = defaultdict(list)
-    for entry in block:
-        for term in entry.terms:
-            holders[term].append(entry)
+    holders = holders_of_terms(block)
+    in_several = {term for term, held in holders.items() if len(held) > 1}
     crowds: dict[str, list[Entry]] = defaultdict(list)
     for entry in block:
-        shared = [term for term in _rarest_terms(entry, bank) if len(holders[term]) > 1]
+        if in_several.isdisjoint(entry.terms):
+            continue
+        shared = list(filter(in_several.__contains__, _rarest_terms(entry, bank)))
         if not shared:
             continue
         others = {one for term in shared if len(holders[term]) <= CROWD for one in holders[term]}

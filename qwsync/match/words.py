@@ -1,6 +1,7 @@
 """Cut a text into the terms and symbols that the matcher compares."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable
 
@@ -89,6 +90,8 @@ _SPAN_OF_YEARS = re.compile(r"\(?\d{4}[-/]\d{2,4}\)?|-[a-z]{4,}")
 
 def formulas(text: str) -> set[str]:
     """Each run of operands and operators, without its spaces."""
+    if text.isascii() and not _HAS_SYMBOL.search(text):
+        return set()
     text = readable(text)
     if not _HAS_SYMBOL.search(text):
         return set()
@@ -103,7 +106,8 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 # \w lacks the vowel signs of Arabic, Hebrew and the Indic scripts.
 _WORD = r"\w\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _TOKEN = re.compile(rf"\d+(?:[.,]\d+)+|[{_WORD}]+")
-_ASCII_TOKEN = re.compile(r"\d+(?:[.,]\d+)+|\w+", re.ASCII)  # the same, and quicker
+_DECIMAL_MARK = re.compile(r"[.,]\d")
+_ASCII_WORDS = bytes(code if _TOKEN.match(chr(code)) else ord(" ") for code in range(256))
 _CHARACTER = re.compile(f"[{_UNSPACED}]")
 # With the vowel signs of Hebrew and Arabic, which writers may leave out.
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]")
@@ -121,7 +125,11 @@ def tokens(text: str) -> list[str]:
     if "alse" in text or "ALSE" in text or "or no" in text:
         text = _TRUE_OR_FALSE.sub("", text)
     if text.isascii():
-        return _ASCII_TOKEN.findall(text)
+        if _DECIMAL_MARK.search(text):
+            return _TOKEN.findall(text)
+        return text.encode().translate(_ASCII_WORDS).decode().split()  # the same, and quicker
+    if not _CHARACTER.search(text):
+        return _TOKEN.findall(text)
     parts = _CHARACTER.sub(r" \g<0> ", text).split()
     return [
         token
@@ -134,10 +142,9 @@ class Terms(dict[str, str]):
     """The term of each token, filled on demand: empty for a filler, NEGATION for a negation."""
 
     def __missing__(self, token: str) -> str:
-        term = _term(token)
         # One string for all the spellings of a term keeps a large bank small.
-        self[token] = self.setdefault(f" {term}", term)
-        return self[token]
+        term = self[token] = sys.intern(_term(token))
+        return term
 
     def of(self, words: Iterable[str]) -> set[str]:
         found = set(map(self.__getitem__, words))

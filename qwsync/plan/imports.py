@@ -152,10 +152,9 @@ class ImportPlanner:
             return None
         is_draft = not self._options.publish or (row is not None and status_in(row) == "draft")
         status = "draft" if is_draft else "publish"
-        fields = fields_of(record.question, status, record.source)
-        fields, problems = self.subjects.resolved(
-            fields, fields.subjects if record.translates else ()
-        )
+        named = record.question.subjects
+        slugs, problems = self.subjects.slugs_for(sorted(named), named if record.translates else ())
+        fields = fields_of(record.question, status, record.source, slugs)
         problems += self._checks.problems(fields)
         problems += [row.problem] if row and row.problem else []
         if problems:

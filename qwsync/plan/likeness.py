@@ -20,10 +20,11 @@ _HALF = 16
 NO_ID = "0" * _HALF
 _SIMILAR_STEMS = 60  # of 100
 _RESPELLED = 75
+_as_json = json.JSONEncoder(check_circular=False).encode
 
 
 def short_hash(*values: object) -> str:
-    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:_HALF]
+    return hashlib.sha256(_as_json(values).encode()).hexdigest()[:_HALF]
 
 
 class ImportKey(NamedTuple):

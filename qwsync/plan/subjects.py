@@ -88,15 +88,21 @@ class SubjectResolver:
         return not f"-{name}".endswith(f"-{last_word_and_rest}")
 
     def resolved(self, fields: Fields, kept: Iterable[str] = ()) -> tuple[Fields, list[str]]:
-        """The fields with the site's slugs, and why any subject has none.
+        """The fields with the site's slugs, and why any subject has none."""
+        slugs, problems = self.slugs_for(fields.subjects, kept)
+        return fields if slugs == fields.subjects else replace(fields, subjects=slugs), problems
 
-        The slugs in `kept` stand for themselves, whatever an alias says.
+    def slugs_for(
+        self, subjects: Sequence[str], kept: Iterable[str] = ()
+    ) -> tuple[tuple[str, ...], list[str]]:
+        """The slugs in `kept` stand for themselves, whatever an alias says.
+
+        Where there is a problem, the subjects stay as they are.
         """
-        outcomes = [text if text in kept else self.resolve(text) for text in fields.subjects]
+        outcomes = [text if text in kept else self.resolve(text) for text in subjects]
         if problems := [one.reason for one in outcomes if isinstance(one, Unresolved)]:
-            return fields, problems
-        slugs = tuple(sorted({one for one in outcomes if isinstance(one, str)}))
-        return fields if slugs == fields.subjects else replace(fields, subjects=slugs), []
+            return tuple(subjects), problems
+        return tuple(sorted({one for one in outcomes if isinstance(one, str)})), []
 
     def resolve(self, text: str) -> str | Unresolved:
         """The slug, as the site stores it or will."""

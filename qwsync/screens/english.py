@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from functools import lru_cache
 
 _FUNCTION_WORDS = """
@@ -136,3 +137,12 @@ def fold(word: str) -> str:
 def folded_words(text: str, stoplist: frozenset[str]) -> set[str]:
     """The distinct folded content words."""
     return set(map(fold, set(words_of(text.lower())) - stoplist))
+
+
+def folded_among(words: Collection[str], text: str, stoplist: frozenset[str]) -> set[str]:
+    """Those of some folded words that a text has."""
+    # Folding changes only a word's end, so most texts need not be cut into words.
+    lowered = text.lower()
+    if text.isascii() and not [word for word in words if word[:-1] in lowered]:
+        return set()
+    return folded_words(lowered, stoplist).intersection(words)

@@ -30,6 +30,9 @@ _PLAIN_CHANCE = 0.5
 _MOST_OF_A_FILE = 0.6
 _STRAY_SHARE = 0.01
 
+_ROUNDING = 0.01
+
+_READ_TOGETHER = 10_000  # texts, which bounds the memory
 _LONGEST = 600  # characters of a text that are looked at
 _QUOTED = re.compile(
     r"""["“„«»「『`][^"“”„«»「」『』`]*["“”«»」』`]
@@ -51,7 +54,7 @@ _COURSE_WORDS = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Reading:
     """What the detector makes of a text."""
 
@@ -64,11 +67,16 @@ class Reading:
         return self.chance >= _PLAIN_CHANCE and self.code != NO_LANGUAGE
 
 
+@cache
+def _columns() -> dict[str, int]:
+    return {code: at for at, code in reversed(list(enumerate(detector().codes)))}
+
+
 def _read(texts: Sequence[str], against: Sequence[str], expected: Collection[str]) -> list[Reading]:
     if not texts:
         return []
     codes = detector().codes
-    column = {code: at for at, code in reversed(list(enumerate(codes)))}
+    column = _columns()
     scores = detector().scores(texts)
     scores += np.array([_EXPECTED_LEAD * (code in expected) for code in codes], np.float32)
     best = scores.argmax(axis=1)
@@ -89,9 +97,27 @@ def _prose(text: str) -> str:
 def _is_a_sentence(prose: str) -> bool:
     """A few words can be a name or a saying, and all the more without a question mark."""
     words = _WORD.findall(prose)
-    size = len(words) + len(_UNSPACED.findall(prose)) // 2
-    are_names = all(word.istitle() for word in words)
-    return size >= (4 if _QUESTION_MARK.search(prose) else 6) and not are_names
+    size = len(words) + (0 if prose.isascii() else len(_UNSPACED.findall(prose)) // 2)
+    is_long = size >= 6 or (size >= 4 and _QUESTION_MARK.search(prose) is not None)
+    return is_long and not all(map(str.istitle, words))
+
+
+def _in_doubt(questions: Sequence[Question], code_at: Mapping[int, str]) -> dict[int, str]:
+    """A quick first cut: whichever languages are expected, `_belied` would pass the others."""
+    doubtful, positions = {}, list(code_at)
+    column = _columns()
+    for start in range(0, len(positions), _READ_TOGETHER):
+        some = positions[start : start + _READ_TOGETHER]
+        stems = [questions[at].stem for at in some]
+        prose = list(map(_prose, stems))
+        scores = detector().scores(prose)
+        own = scores[np.arange(len(some)), [column[code_at[at]] for at in some]]
+        leads = (scores.max(axis=1) - own).tolist()
+        for at, stem, text, lead in zip(some, stems, prose, leads, strict=True):
+            # What a stem quotes can add to a slight lead.
+            if lead > (_PLAIN_LEAD - _ROUNDING if text == stem else 0):
+                doubtful[at] = code_at[at]
+    return doubtful
 
 
 def _belied(
@@ -141,7 +167,8 @@ def _read_stems(
     whole = {
         at: questions[at].stem[:_LONGEST]
         for at, one in alone.items()
-        if one.lead > 0 and at not in found and len(_WORD.findall(prose[at])) > 1
+        if one.lead > 0 and at not in found and prose[at] != questions[at].stem
+        if len(_WORD.findall(prose[at])) > 1
     }
     readings = _read(list(whole.values()), [against[at] for at in whole], expected)
     for (at, stem), one in zip(whole.items(), readings, strict=True):
@@ -152,13 +179,14 @@ def _read_stems(
 
 def _is_a_drill(question: Question, found: str) -> bool:
     """A sentence to fill or to translate, or one in a subject such as `german-grammar`."""
-    topics = (
-        [word for word in re.split(r"[\W_]+", subject.lower()) if not _COURSE_WORDS.fullmatch(word)]
-        for subject in question.subjects
-    )
-    return (
-        bool(_EXERCISE.search(question.stem[:_LONGEST])) or [english_name(found).lower()] in topics
-    )
+    is_a_course = [english_name(found).lower()] in map(_topic, question.subjects)
+    return is_a_course or bool(_EXERCISE.search(question.stem[:_LONGEST]))
+
+
+@lru_cache(maxsize=4096)
+def _topic(subject: str) -> list[str]:
+    words = re.split(r"[\W_]+", subject.lower())
+    return [word for word in words if not _COURSE_WORDS.fullmatch(word)]
 
 
 def _opens_as_labelled(stem: str, labelled: str, found: str) -> bool:
@@ -239,6 +267,7 @@ class Labeller:
             if one.lang and _is_known(one.lang)
         }
         in_use = {*self._in_use, *code_at.values()}
+        code_at = _in_doubt(questions, code_at)
         belied = _belied(questions, code_at, in_use)
         if not in_use.issuperset(belied.values()):  # a language that no label tells of
             belied |= _belied(questions, code_at, {*in_use, *belied.values()})

@@ -4,11 +4,21 @@ import re
 from statistics import fmean
 
 from qwsync.core.question import Question
-from qwsync.screens.english import STOPLIST, content_words, fold, folded_words, says_all, says_none
+from qwsync.screens.english import (
+    STOPLIST,
+    content_words,
+    fold,
+    folded_among,
+    folded_words,
+    says_all,
+    says_none,
+)
 from qwsync.screens.material import is_true_false
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
 _UNSPACED = re.compile(f"[{_CJK}]")
+_WORD_START = re.compile(rf"(?<![^\W{_CJK}])(?<!\d[.,])")
+_WORD_END = re.compile(rf"(?![^\W{_CJK}]|[.,]\d)")
 _TELLING = re.compile(rf"[{_CJK}]{{2}}|^\d{{4}}$|\d ?[a-z]")
 # A capital A is a name, as in "vitamin A", and "a or an" gives nothing away.
 _FINAL_ARTICLE = re.compile(r"(?:^|[\w,] )(?<!\ba or )(?<!\ban or )(an?|AN)$")
@@ -21,6 +31,8 @@ LONG_KEY_MARGIN = 20  # characters, or about four words
 def longest_key(question: Question, margin: int = LONG_KEY_MARGIN) -> str | None:
     """Short choices are compared by ratio, and sentences by how much more there is to read."""
     key = (question.answer or "").strip()
+    if len(key) < min(10, margin):
+        return None
     wrong = [len(choice.strip()) for choice in question.wrong_choices]
     longest, usual = max(wrong), fmean(wrong)
     dwarfs_all = len(key) >= max(1.5 * longest, longest + 10)
@@ -30,10 +42,10 @@ def longest_key(question: Question, margin: int = LONG_KEY_MARGIN) -> str | None
 
 def stem_word_in_key(question: Question) -> str | None:
     key = question.answer or ""
-    in_stem = folded_words(question.stem, STOPLIST)
-    shared = folded_words(key, STOPLIST) & in_stem
+    shared = folded_among(folded_words(key, STOPLIST), question.stem, STOPLIST)
     if not shared:
         return None
+    in_stem = folded_words(question.stem, STOPLIST)
     rivals = [folded_words(choice, STOPLIST) & in_stem for choice in question.wrong_choices]
     if len(shared) <= max(map(len, rivals)):
         return None
@@ -61,7 +73,8 @@ def key_in_stem(question: Question) -> str | None:
 
 
 def article_cue(question: Question) -> str | None:
-    ending = _FINAL_ARTICLE.search(question.stem.rstrip(" \t\r\n:.…_?-")[-40:])
+    end = question.stem.rstrip(" \t\r\n:.…_?-")[-40:]
+    ending = _FINAL_ARTICLE.search(end, max(0, len(end) - len(", an")))
     if ending is None or _article_for(question.answer or "") != ending[1].lower():
         return None
     other = "a" if ending[1].lower() == "an" else "an"
@@ -71,16 +84,20 @@ def article_cue(question: Question) -> str | None:
 
 def _bare(choice: str) -> str:
     text = " ".join(choice.casefold().split()).rstrip(".。")
-    return re.sub("^(?:the|an?) ", "", text)
+    return text.partition(" ")[2] if text.startswith(("the ", "a ", "an ")) else text
 
 
 def _stands_in(part: str, text: str) -> bool:
     """As whole words or numbers, in the scripts that put spaces between them."""
-    if not part or part not in text:
+    if not part:
         return False
-    before = "" if _UNSPACED.match(part[0]) else rf"(?<![^\W{_CJK}])(?<!\d[.,])"
-    after = "" if _UNSPACED.match(part[-1]) else rf"(?![^\W{_CJK}]|[.,]\d)"
-    return re.search(before + re.escape(part) + after, text) is not None
+    at = text.find(part)
+    while at >= 0:
+        starts = _UNSPACED.match(part[0]) or _WORD_START.match(text, at)
+        if starts and (_UNSPACED.match(part[-1]) or _WORD_END.match(text, at + len(part))):
+            return True
+        at = text.find(part, at + 1)
+    return False
 
 
 def _article_for(choice: str) -> str | None:

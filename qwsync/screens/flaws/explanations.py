@@ -12,7 +12,7 @@ from qwsync.screens.flaws.references import combined_choices
 from qwsync.screens.flaws.wording import negative_stem
 from qwsync.screens.material import is_true_false
 
-_QUOTES = str.maketrans("", "", "\"'‘’“”„«»*`")
+_QUOTES = re.compile("[\"'‘’“”„«»*`]")
 _SPACE_BEFORE_STOP = re.compile(r" (?=[.,;!](?: |$))")
 _ARTICLE = re.compile(r"(?:the|an?|der|die|das|le|la|les|el|los|las) ")
 # "Many think the answer is Sydney" claims nothing, so a claim must open a sentence or a clause.
@@ -25,6 +25,8 @@ _ANSWER_IS = re.compile(
     r"|(?:la )?respuesta(?: correcta)?(?: es|(?=:))) ?:? ?"
 )
 _IS_THE_ANSWER = re.compile(r" is the (?:(?:correct|right|best) )?(?:answer|choice|option)\b")
+# Neither of those two matches without one of these words, which are far quicker to look for.
+_NAMES_AN_ANSWER = re.compile("answer|choice|option|antwort|lösung|richtig|réponse|respuesta")
 # In "the answer is 10 times 2", the choice 10 is only the start of the answer.
 _ANSWER_END = re.compile(
     r"$|[.,;:!)](?!\w)| [-–—(]|—| (?:because|since|as|which|who|not|weil|denn|car|porque)\b"
@@ -43,7 +45,9 @@ def states_another_answer(question: Question) -> str | None:
     if not question.explanation:
         return None
     text = _plain(question.explanation)
-    choices = [_without_article(_plain(choice).rstrip(".")) for choice in question.choices]
+    if not (_NAMES_AN_ANSWER.search(text) or _TRUTH_CLAIM.match(text)):
+        return None
+    choices = list(map(_name, question.choices))
     claims = [_answer_at(text, cue.end(), choices, question) for cue in _ANSWER_IS.finditer(text)]
     claims += [_choice_at(text, 0, choices, _IS_THE_ANSWER), _stated_truth(text, choices, question)]
     named = [place for place in claims if place is not None]
@@ -67,8 +71,15 @@ def only_names_the_answer(question: Question) -> bool:
 
 
 def _plain(text: str) -> str:
+    if text.isalnum() and text.isascii():
+        return text.lower()
     spaced = plain_text(text.replace("<", " <"))  # a tag such as <br> parts two words
-    return _SPACE_BEFORE_STOP.sub("", " ".join(spaced.casefold().translate(_QUOTES).split()))
+    return _SPACE_BEFORE_STOP.sub("", " ".join(_QUOTES.sub("", spaced.casefold()).split()))
+
+
+def _name(choice: str) -> str:
+    """A choice as an explanation would name it."""
+    return _without_article(_plain(choice).rstrip("."))
 
 
 def _without_article(text: str) -> str:
@@ -128,6 +139,8 @@ def describes_another_answer(question: Question) -> str | None:
     if not question.explanation or english.language_of(question.lang) != english.ENGLISH:
         return None
     text = _plain(question.explanation)
+    if not any(_name(choice) in text for choice in question.wrong_choices):
+        return None
     own_words, explained = _own_words(question), _words(text)
     if not own_words[question.correct_idx or 0]:
         return None
@@ -140,7 +153,7 @@ def describes_another_answer(question: Question) -> str | None:
         return None
     sentence = _SENTENCE_END.split(text, maxsplit=1)[0]
     choice = question.choices[mentioned[0]]
-    names = [_without_article(_plain(choice).rstrip("."))]
+    names = [_name(choice)]
     starts = (lead.end() for lead in _POINTS_AT.finditer(sentence))
     is_subject = any(_choice_at(sentence, start, names, _WORD_END) == 0 for start in starts)
     return choice if is_subject and not _CONTRAST.search(sentence) else None

@@ -40,6 +40,16 @@ _QUANTITY = re.compile(
 )
 
 
+_SIGN_OF_A_NUMBER = re.compile(r"[\d½¼¾⅓⅔]")
+_OPENS_WITH_NUMBER = re.compile(rf"\0[\s$]*(?:{'|'.join(_NUMBER_WORDS)})\b")
+
+
+def may_have_numbers(question: Question) -> bool:
+    """A quick look, which spares most questions the reading of each choice."""
+    text = "\0" + "\0".join(question.choices).lower()
+    return bool(_SIGN_OF_A_NUMBER.search(text) or _OPENS_WITH_NUMBER.search(text))
+
+
 class Quantity(NamedTuple):
     value: Fraction
     unit: str
@@ -153,6 +163,8 @@ def with_sorted_numbers(question: Question) -> Question:
 
 def _series(question: Question) -> list[dict[int, Fraction]]:
     """The values by place, for each group of choices that differ only in their number."""
+    if not may_have_numbers(question):
+        return []
     lang = language_of(question.lang)
     groups: dict[tuple[str, str], dict[int, Fraction]] = defaultdict(dict)
     for place, choice in enumerate(question.choices):
@@ -172,12 +184,12 @@ def _plain_unit(unit: str) -> str:
 
 
 def equivalent_choices(question: Question) -> str | None:
-    lang = language_of(question.lang)
+    lang, has_numbers = language_of(question.lang), may_have_numbers(question)
     seen: dict[Quantity | str, str] = {}
     for choice in question.choices:
         # Case stays: Aa and AA are two genotypes.
         text = " ".join(choice.split())
-        value = _value_of(text, lang) or text
+        value = (has_numbers and _value_of(text, lang)) or text
         earlier = seen.get(value)
         if text and (earlier == text or (earlier and not _ABOUT_FORM.search(question.stem))):
             return f"{earlier} = {text}"

@@ -38,7 +38,7 @@ _BY_LETTER = re.compile(r"\b(?i:answer|choice|option|same as|all except|all but)
 
 def combined_choices(question: Question) -> str | None:
     for choice in question.choices:
-        if len(choice) > _LONGEST:
+        if len(choice) > _LONGEST or _is_one_word(choice):
             continue
         plain = _plain(choice)
         match = _COMBINATION.fullmatch(plain)
@@ -60,6 +60,8 @@ def names_places(question: Question) -> bool:
 
 
 def _refers_to_places(choice: str, question: Question) -> bool:
+    if _is_one_word(choice):
+        return False
     by_letter = _BY_LETTER.search(choice)
     if by_letter and by_letter[0].lower() not in question.stem.lower():
         return not all(map(_BY_LETTER.search, question.choices))
@@ -71,6 +73,11 @@ def names_all_others(question: Question) -> str | None:
     last, others = question.choices[-1], len(question.choices) - 1
     takes_all = others > 2 and len(_places_named(last, question)) == others
     return last if takes_all and not re.search(r"(?i)\b(?:nor|not|false|wrong)\b", last) else None
+
+
+def _is_one_word(choice: str) -> bool:
+    """It then joins nothing and refers to nothing."""
+    return choice.isalnum()
 
 
 def _plain(choice: str) -> str:

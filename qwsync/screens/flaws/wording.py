@@ -52,6 +52,8 @@ def vague_term(question: Question) -> str | None:
 
 def _telling_term(terms: frozenset[str], question: Question) -> str | None:
     """A term that every choice has sets none of them apart."""
+    if terms.isdisjoint(words_of(" ".join(question.choices).lower())):
+        return None
     found = [terms.intersection(words_of(choice.lower())) for choice in question.choices]
     everywhere = frozenset.intersection(*found)
     for choice, own in zip(question.choices, found, strict=True):
@@ -95,6 +97,11 @@ _NEGATIVE = re.compile(
     r"|(?:is|are|was|were|do|does|did|has|have|had|ca|could|would|should)n['’]?t|won['’]t)\b",
     re.IGNORECASE,
 )
+# Each pattern for stems has a hint: a piece of every branch, which is far quicker to find.
+_HINT_OF_NEGATIVE = re.compile(
+    r"n(?:ot|ever|['’]?t\b|o longer|val)|except|false|correct|untrue|kely|all but|wrong"
+    "|accurate|least"
+)
 _ASKING_VERB = re.compile(r"(?i)\b(?:which|these|following) (?:is|are|was|were|does|did) $")
 _TRUE_OR_FALSE = re.compile(r"\btrue(?: or | ?/ ?)false\b\??", re.IGNORECASE)
 # A negative in a premise, or in what "why" takes as given, does not turn the question round.
@@ -108,6 +115,7 @@ _BLANK = re.compile(
     r"|\.{5,}|…{2,}|(?<= )-{3,}+(?=[ .,?]|$)|(?<=[a-z] )(?:\.{3,4}|…)(?= [a-z]+[^\"”]{0,60}$)",
     re.IGNORECASE,
 )
+_HINT_OF_BLANK = re.compile(r"_|＿|（|…|\( |\.\.\.|---|blank| gap")
 _NOW = re.compile(
     r"\b(?:currently|(?<!- )(?<!\()presently|at present"
     r"|(?<!up )(?<!-)to date(?=\W*$|[,.?]| is\b| has\b)"
@@ -120,6 +128,9 @@ _NOW = re.compile(
     r"|capital|currency|owner|\w{3,}est))\b",
     re.IGNORECASE,
 )
+_HINT_OF_NOW = re.compile(
+    "current|present|to date|latest|newest|recent|as of|so far| now|year|season|cumbent|reigning"
+)
 _YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
 # In an invented case, a story or a quotation, "currently" does not mean today.
 _OWN_TIME = re.compile(
@@ -131,7 +142,7 @@ _LONGEST_TIMELY = 400  # a longer stem is a passage or a case
 
 
 def negative_stem(question: Question) -> str | None:
-    if not _NEGATIVE.search(question.stem):
+    if not (_HINT_OF_NEGATIVE.search(question.stem.casefold()) and _NEGATIVE.search(question.stem)):
         return None
     sentence = _asking_sentence(_TRUE_OR_FALSE.sub("…", question.stem))
     # A passage that the choices continue asks nothing, so no negative in it turns a question round.
@@ -159,14 +170,15 @@ def _is_in_title(negative: re.Match[str]) -> bool:
 
 
 def fill_in_blank(question: Question) -> str | None:
-    return around(_BLANK.search(question.stem))
+    stem = question.stem
+    return around(_BLANK.search(stem)) if _HINT_OF_BLANK.search(stem.casefold()) else None
 
 
 def time_bound(question: Question) -> str | None:
     stem = question.stem
-    if len(stem) > _LONGEST_TIMELY or not _NOW.search(stem):
+    if len(stem) > _LONGEST_TIMELY or not _HINT_OF_NOW.search(stem.casefold()):
         return None
-    if _YEAR.search(stem) or _OWN_TIME.search(stem):
+    if not _NOW.search(stem) or _YEAR.search(stem) or _OWN_TIME.search(stem):
         return None
     return around(_NOW.search(_asking_sentence(stem)))
 

@@ -1,15 +1,18 @@
 """The six features of a choice, and their values over a set of questions."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property, lru_cache, partial, reduce
+from itertools import chain
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qwsync.core.question import Question
-from qwsync.screens.english import ENGLISH, content_words, fold, folded_words, stoplist_of
+from qwsync.screens.english import ENGLISH, content_words, fold, folded_among, stoplist_of
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -39,7 +42,7 @@ class ChoiceGroups:
         return values.take(self.starts + self.key_places, axis=0)
 
     def total(self, values: Floats) -> Floats:
-        return np.add.reduceat(values, self.starts)
+        return self._reduced(np.add, values)
 
     def spread(self, per_question: Floats) -> Floats:
         """Give each choice its question's value."""
@@ -49,7 +52,17 @@ class ChoiceGroups:
         return values - self.spread(self.total(values) / self.sizes)
 
     def highest(self, values: Floats) -> Floats:
-        return np.maximum.reduceat(values, self.starts)
+        return self._reduced(np.maximum, values)
+
+    def _reduced(self, combine: np.ufunc, values: Floats) -> Floats:
+        if size := self._one_size:  # several times as quick
+            return reduce(combine, (values[place::size] for place in range(size)))
+        return combine.reduceat(values, self.starts)
+
+    @cached_property
+    def _one_size(self) -> int | None:
+        sizes = np.unique(self.sizes)
+        return int(sizes[0]) if len(sizes) == 1 else None
 
     def picks(self, values: Floats) -> Floats:
         """How often a player who goes by the highest value picks each choice. Ties share."""
@@ -113,6 +126,7 @@ FEATURES = (
 )
 _ABSTRACT = re.compile(r"(?:tion|sion|ment|ness|ity|ism|ance|ence|ology|acy)\b")
 _DIGIT = re.compile(r"\d")
+_REMEMBERED_CHOICES = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -130,10 +144,9 @@ class Measured:
 def measure(questions: Sequence[Question], lang: str | None) -> Measured:
     """Every question must have a key and two or more choices."""
     stoplist = stoplist_of(lang)
-    flat: list[float] = []
-    for question in questions:
-        flat += _values(question, stoplist)
-    *columns, shared, overlap = np.array(flat, dtype=float).reshape(-1, len(FEATURES) + 2).T
+    read = lru_cache(_REMEMBERED_CHOICES)(partial(_read_choice, stoplist))
+    flat = chain.from_iterable(_values(question, stoplist, read) for question in questions)
+    *columns, shared, overlap = np.fromiter(flat, float).reshape(-1, len(FEATURES) + 2).T
     values = {
         feature: column
         for feature, column in zip(FEATURES, columns, strict=True)
@@ -142,32 +155,48 @@ def measure(questions: Sequence[Question], lang: str | None) -> Measured:
     return Measured(questions, lang, ChoiceGroups.of(questions), values, shared, overlap)
 
 
-def _values(question: Question, stoplist: frozenset[str]) -> list[float]:
+class _Choice(NamedTuple):
+    """What can be told of a choice without its question."""
+
+    chars: int
+    words: int
+    is_abstract: bool
+    has_digit: bool
+    is_proper: bool
+    folded: tuple[str, ...]  # distinct
+
+
+def _read_choice(stoplist: frozenset[str], choice: str) -> _Choice:
+    words = content_words(choice, stoplist)
+    text = " ".join(words)
+    return _Choice(
+        len(choice.strip()),
+        len(words),
+        _ABSTRACT.search(text.lower()) is not None,
+        _DIGIT.search(choice) is not None,
+        not text.islower() and any(word[0].isupper() for word in words),
+        tuple(set(map(fold, words))),
+    )
+
+
+def _values(
+    question: Question, stoplist: frozenset[str], read: Callable[[str], _Choice]
+) -> list[float]:
     """For one choice after another: the features, then `shared` and `overlap`."""
-    in_stem = folded_words(question.stem, stoplist)
-    words = [content_words(choice, stoplist) for choice in question.choices]
-    folded = [set(map(fold, own)) for own in words]
-    repeated = _in_several(folded)
+    choices = list(map(read, question.choices))
+    of_all = [word for choice in choices for word in choice.folded]
+    in_stem = folded_among(of_all, question.stem, stoplist)
+    repeated = _repeated(of_all)
     values: list[float] = []
-    for choice, own, distinct in zip(question.choices, words, folded, strict=True):
-        shared, text = len(distinct & in_stem), " ".join(own)
-        values += (
-            len(choice.strip()),
-            len(own),
-            shared / (len(distinct) or 1),
-            _ABSTRACT.search(text.lower()) is not None,
-            _DIGIT.search(choice) is not None,
-            not text.islower() and any(word[0].isupper() for word in own),
-            shared,
-            len(distinct & repeated) / (len(distinct) or 1),
-        )
+    for chars, words, is_abstract, has_digit, is_proper, folded in choices:
+        shared = len(in_stem.intersection(folded)) if in_stem else 0
+        echo = shared and shared / len(folded)
+        overlap = len(repeated.intersection(folded)) / len(folded) if repeated and folded else 0
+        values += (chars, words, echo, is_abstract, has_digit, is_proper, shared, overlap)
     return values
 
 
-def _in_several(word_sets: list[set[str]]) -> set[str]:
-    seen: set[str] = set()
-    repeated: set[str] = set()
-    for words in word_sets:
-        repeated |= words & seen
-        seen |= words
-    return repeated
+def _repeated(words: list[str]) -> set[str]:
+    if len(set(words)) == len(words):
+        return set()
+    return {word for word, count in Counter(words).items() if count > 1}

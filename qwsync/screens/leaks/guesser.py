@@ -2,13 +2,15 @@
 
 import zlib
 from collections.abc import Sequence
+from functools import cache
+from itertools import chain
 
 import numpy as np
 
 from qwsync.core.question import Question
 from qwsync.core.report import NotEvaluated
 from qwsync.screens import english
-from qwsync.screens.flaws.numbers import quantity
+from qwsync.screens.flaws.numbers import may_have_numbers, quantity
 from qwsync.screens.leaks.features import ChoiceGroups, Floats, Ints, Measured
 
 MIN_ITEMS = 100
@@ -62,13 +64,20 @@ def _looks(measured: Measured) -> Floats:
         *((places == place) & has_order for place in range(1, places.max() + 1)),
     ]
     if measured.lang == english.ENGLISH:
-        terms = [_terms(choice) for one in measured.questions for choice in one.choices]
-        columns += list(np.array(terms).T)
-    return np.column_stack([layout.centred(column.astype(float)) for column in columns])
+        terms_of = cache(_terms)
+        terms = (terms_of(choice) for one in measured.questions for choice in one.choices)
+        columns += list(np.fromiter(chain.from_iterable(terms), bool).reshape(len(chars), -1).T)
+    looks, width = np.empty((len(chars), len(columns)), order="F"), 0
+    while columns:
+        looks[:, width] = layout.centred(columns.pop(0).astype(float))
+        width += bool(looks[:, width].any())  # what never differs in a question gets no weight
+    return looks[:, :width]
 
 
 def _middle_numbers(question: Question, lang: str | None) -> list[bool]:
     """Which choices are a number between two others. All must be numbers."""
+    if not may_have_numbers(question):
+        return [False] * len(question.choices)
     values = []
     for choice in question.choices:
         number = quantity(choice, lang)
@@ -95,8 +104,9 @@ def _fit(looks: Floats, layout: ChoiceGroups, counts: Floats) -> Floats:
     weights = np.zeros(looks.shape[1])
     loss, chances = _loss(weights, looks, layout, counts)
     keys, choice_counts = counts @ layout.of_keys(looks), layout.spread(counts)
+    weighted = np.empty_like(looks)
     for _ in range(_MOST_STEPS):
-        weighted = looks * (chances * choice_counts)[:, None]
+        np.multiply(looks, (chances * choice_counts)[:, None], out=weighted)
         expected = layout.total(weighted)
         slope = expected.sum(axis=0) - keys + _RIDGE * weights
         curvature = weighted.T @ looks - expected.T @ expected + _RIDGE * np.eye(len(weights))

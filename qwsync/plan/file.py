@@ -25,7 +25,7 @@ _as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def write_plan(plan: Plan, path: Path) -> None:
-    head = _plan_type().dump_python(replace(plan, changes=[], set_aside=[]), mode="json")
+    head = _adapter(Plan).dump_python(replace(plan, changes=[], set_aside=[]), mode="json")
     values = {name: value for name, value in head.items() if name not in _LISTS}
     checksum = hashlib.sha256(_as_json(values).encode())
     with replacing(path) as partial, partial.open("wb") as file:
@@ -50,7 +50,8 @@ def read_plan(path: Path) -> Plan:
     try:
         if body.pop("checksum", None) != _checksum(body, version):
             raise QwsyncError(f"{path} is damaged, or was edited after it was made. {_AGAIN}")
-        plan = _plan_type().validate_python(_from_version_1(**body) if version == 1 else body)
+        values = _from_version_1(**body) if version == 1 else body
+        plan: Plan = _adapter(Plan).validate_python(values)
         _require_sound(plan)
     except ValidationError as error:
         raise QwsyncError(f"{path} is damaged: {describe_problems(error)}. {_AGAIN}") from None
@@ -74,9 +75,9 @@ def require_plan_replaceable(path: Path) -> None:
 
 def digest_of_changes(changes: list[Change]) -> str:
     """Covers all that a change does, but not the file, row or reason that it came from."""
-    digest, dump = hashlib.sha256(), _change_type().dump_json
+    digest = hashlib.sha256()
     for change in changes:
-        digest.update(dump(change, exclude={"ref", "reason"}))
+        digest.update(_adapter_for(change).dump_json(change, exclude={"ref", "reason"}))
     return digest.hexdigest()
 
 
@@ -89,9 +90,7 @@ def _head(path: Path) -> bytes:
 
 
 def _entry_values(entry: Change | SetAside) -> object:
-    if isinstance(entry, SetAside):
-        return _set_aside_type().dump_python(entry, exclude_defaults=True)
-    return _change_type().dump_python(entry)
+    return _adapter_for(entry).dump_python(entry, exclude_defaults=isinstance(entry, SetAside))
 
 
 def _checksum(body: dict[str, Any], version: int) -> str:
@@ -119,19 +118,15 @@ def _require_sound(plan: Plan) -> None:
         targets.add(target)
 
 
-@cache
-def _plan_type() -> TypeAdapter[Plan]:
-    return TypeAdapter(Plan)
+def _adapter_for(value: object) -> TypeAdapter[Any]:
+    """That of the union of all changes would try its members in turn."""
+    kind: type = type(value)
+    return _adapter(kind)
 
 
 @cache
-def _change_type() -> TypeAdapter[Change]:
-    return TypeAdapter(Change)
-
-
-@cache
-def _set_aside_type() -> TypeAdapter[SetAside]:
-    return TypeAdapter(SetAside)
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
 def _from_version_1(

@@ -46,7 +46,7 @@ def test_case_does_not_matter_and_other_languages_are_listed(dump):
 
 def test_a_language_that_has_vanished_is_an_alarm_and_no_typing_mistake(monkeypatch):
     sites = iter([bench([post(1, lang="de"), post(2)]), bench([post(2)])])
-    monkeypatch.setattr("qwsync.api._audit.load_bench", lambda *_, **__: next(sites))
+    monkeypatch.setattr("qwsync.bench.load.load_bench", lambda *_, **__: next(sites))
     Path("site.sql").touch()
     _, later = (api.status(bench="site.sql", dir="status", lang="de", count=1) for _ in range(2))
     assert "playable_lost" in [one.rule for one in later.deltas.new_findings]

@@ -16,7 +16,7 @@ BROKEN = post(7, correct_idx=9)
 def posts(monkeypatch):
     """The posts of the default bench."""
     posts = [BROKEN, *TWINS]
-    monkeypatch.setattr("qwsync.api._audit.load_bench", lambda *_, **__: bench(posts))
+    monkeypatch.setattr("qwsync.bench.load.load_bench", lambda *_, **__: bench(posts))
     Path("site.sql").touch()
     Path("qwsync.toml").write_text('default_bench = "a"\n[benches.a]\nfile = "site.sql"\n')
     return posts

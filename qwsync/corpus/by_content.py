@@ -27,6 +27,7 @@ _OFTEN = 0.3  # of the stems of a table, so many ask
 # Points and levels are small numbers too, so it takes this many rows to show that one is a key.
 _ROWS_FOR_NUMBERS, _ROWS_FOR_NUMBERS_BESIDE_KNOWN_NAMES = 3, 8
 _LABEL = re.compile(r"\W?(?:\w+[ :_]*)?\b\w{1,2}(?:\W{0,2}$|[.):]\s)|\w+[0-9A-E]$|[0-9]\.0$")
+_COUNTER = re.compile(r"(?:q|question|frage|pregunta)?\W{0,2}[0-9]{1,5}\W?", re.I)
 _SEPARATOR = re.compile(r"[,;|/#\n]|:::|\s\(?[Bb][.)]\s")
 
 
@@ -76,6 +77,9 @@ def _names_in(rows: Sequence[Values]) -> list[str]:
 def _unnamed_fields(rows: Sequence[Values], pinned: Pinned) -> tuple[Pinned, Reshape | None]:
     names = _names_in(rows)
     layout = layout_of(names, pinned)
+    if not pinned.stem and (stem := _stem_beside_number(rows, layout)):
+        pinned = pinned.model_copy(update={"stem": stem})
+        layout = layout_of(names, pinned)
     if (layout.is_complete and layout.choices) or not rows:
         return pinned, None
     reshape = None if layout.keys or len(names) > _MOST_COLUMNS else flags_beside(columns_of(rows))
@@ -88,6 +92,16 @@ def _unnamed_fields(rows: Sequence[Values], pinned: Pinned) -> tuple[Pinned, Res
     if layout.is_complete or len(names) > _MOST_COLUMNS:
         return pinned, reshape
     return _Table(rows, layout).fields(pinned), reshape
+
+
+def _stem_beside_number(rows: Sequence[Values], layout: Layout) -> str | None:
+    """The true stem, where the column Question holds only `1`, `2` or `Q1`, `Q2`."""
+    if not rows or not all(_COUNTER.fullmatch(str(row.get(layout.stem or ""))) for row in rows):
+        return None
+    columns = {column.name: column for column in columns_of(rows)}
+    stem = _likeliest_stem([column for name, column in columns.items() if name in layout.extras])
+    follows = stem and stem.is_prose and stem.at == columns[layout.stem or ""].at + 1
+    return stem.name if stem and (follows or stem.asking >= _OFTEN) else None
 
 
 def _list_in(rows: Sequence[Values], layout: Layout) -> str | None:

@@ -100,13 +100,14 @@ def holds_only_wrong_answers(rows: Sequence[Values], layout: Layout) -> bool | N
         except (RecordError, KeyError):
             continue
         kinds[kind] += 1
-        if kinds["names a choice"] * 10 > len(rows):
+        if kinds["text"] * 10 > len(rows) or kinds["place"] * 2 > len(rows):
             return False
-    further, numbers = kinds["further answer"], kinds["number among numbers"]
-    is_clear = further >= 4 * kinds["names a choice"] and further > kinds["like a choice"]
-    if further > 1 and is_clear and further * 4 >= numbers:
+    further, places, numbers = kinds["further"], kinds["place"], kinds["number among numbers"]
+    if further <= kinds["like a choice"] or further < 4 * kinds["text"] or further <= places:
+        return False
+    if further > 1 and further >= 2 * places and further * 4 >= numbers:
         return True
-    return None if further and numbers and not kinds["names a choice"] else False
+    return None if places or numbers else False
 
 
 def _relation(key: str, choices: Choices) -> str:
@@ -114,15 +115,17 @@ def _relation(key: str, choices: Choices) -> str:
     if not key or not texts:
         return "none"
     fits = fits_of(key, choices)
-    if NUMBER.fullmatch(key) and "text" not in fits:
-        if sum(bool(NUMBER.fullmatch(text)) for text in texts) * 2 > len(texts):
-            return "number among numbers" if fits else "further answer"
-        return "names a choice" if len(key) < 3 else "none"
+    if "text" in fits:
+        return "text"
+    if NUMBER.fullmatch(key):
+        if share(map(NUMBER.fullmatch, texts)) > 0.5:
+            return "number among numbers" if fits else "further"
+        return "place" if len(key) < 3 else "none"
     if fits or names_several(key, choices) or _LABEL.fullmatch(key):
-        return "names a choice"
+        return "place"
     # A key that is misspelt, shortened or explained still means one of the choices.
     from rapidfuzz.fuzz import partial_ratio
 
     is_long = len(key) > 20 + 2 * max(map(len, texts))
     is_like = any(len(text) > 3 and partial_ratio(key.casefold(), text) > 85 for text in texts)
-    return "like a choice" if is_long or is_like else "further answer"
+    return "like a choice" if is_long or is_like else "further"

@@ -134,6 +134,20 @@ def test_a_last_column_that_no_key_names_may_be_no_choice(read):
     assert read(text, "pack.csv").rules == ["columns_ambiguous"]
 
 
+@pytest.mark.parametrize("answer", ["2", "C"])
+def test_an_answer_beside_wrong_ones_is_no_place(read, answer):
+    rows = f"Sky?,Red,Pink,Grey,Blue\nSea?,Dry,Hot,Flat,Wet\nWhich?,Iron,Zinc,Salt,{answer}\n"
+    outcome = read(f"question,option1,option2,option3,answer\n{rows}", "pack.csv")
+    assert (outcome.answers, outcome.rules) == (["Blue", "Wet", answer], [])
+
+
+@pytest.mark.parametrize("counter", ["{}", "Question {}"])
+def test_a_question_column_that_only_counts_is_no_stem(read, counter):
+    rows = "".join(f"{counter.format(n)},Is it {n}?,x,y,B\n" for n in (1, 2))
+    outcome = read(f"Question,Content,A,B,Answer\n{rows}", "pack.csv")
+    assert [stem for stem, _, _ in outcome.asked] == ["Is it 1?", "Is it 2?"]
+
+
 def test_a_spoilt_flag_costs_only_its_row(read):
     rows = [f"Is it {n}?,ox,incorrect,elk,correct,ape,incorrect" for n in range(6)]
     outcome = read("\n".join(rows) + " or so", "pack.csv")

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from string import ascii_uppercase
 
 from qwsync.core.question import Question
 from qwsync.corpus.formats.typed import read_lines
-from qwsync.corpus.formats.typed_lines import Line, role_of
+from qwsync.corpus.formats.typed_lines import Line, choice_in, role_of
 from qwsync.corpus.records import Part, Source, lines_of, tidied
 from qwsync.corpus.writing import Home, Outgoing, Writer, unaskable, write_blocks
 
 # Moodle takes any such line for a choice, and skips a line of one byte.
 _MISREAD_BY_MOODLE = re.compile(r"[A-Z][).]|[\0-\x7f]\Z")
+_COMMENT = re.compile(r"(?:#+ |//)[^?]*+$")  # one that asks is a stem
 _LINE_ENDS = re.compile(r"\n+")
 
 
@@ -21,7 +23,25 @@ def read_aiken(source: Source) -> list[Part] | None:
     if source.ending in (".md", ".markdown"):  # their own reader knows which lines are code
         return None
     lines = [Line(number, text.rstrip()) for number, text in enumerate(lines_of(source.text), 1)]
-    return read_lines(lines, source, "aiken")
+    return read_lines(_without_comments(lines), source, "aiken")
+
+
+def _without_comments(lines: list[Line]) -> list[Line]:
+    """Those at the top or above most stems, and the feedback that some tools put below a choice."""
+    top = next((at for at, line in enumerate(lines) if not _COMMENT.match(line.text)), 0)
+    lines = lines[top:] if lines[top:] and not lines[top].text else lines
+    pairs = list(pairwise([Line(0, ""), *lines]))
+    firsts = [line for above, line in pairs if line.text and not above.text]
+    comments = {
+        line.number for line in firsts if line.text[:2] == "//" and _COMMENT.match(line.text)
+    }
+    gone = comments if len(comments) * 2 > max(2, len(firsts)) else set()
+    return [
+        line
+        for above, line in pairs
+        if line.number not in gone
+        and not (line.text.startswith(("@ ", "... ")) and choice_in(above, "letters"))
+    ]
 
 
 def _one_line(text: str) -> str:

@@ -7,7 +7,7 @@ notes to the question above, and the stem to the one below.
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from qwsync.corpus.formats.typed_lines import (
     NUMBERED,
@@ -70,16 +70,29 @@ def with_notes(lines: list[Line]) -> list[Line]:
     """Where blank lines part the questions, the lines right below a key are notes on it."""
     keys = [at for at, line in enumerate(lines) if role_of(line) == "key"]
     tails = []
-    for start, limit in pairwise([*keys, len(lines)]):
+    spans = list(pairwise([*keys, len(lines)]))
+    for start, limit in spans:
         end = next((at for at in range(start, limit) if not lines[at].text), limit)
         following = next((lines[at : at + 1] for at in range(end, limit) if lines[at].text), [])
         if not any(choice_in(line, "letters") for line in lines[start + 1 : end] + following):
             tails += [range(start + 1, end)] if end < limit or limit == len(lines) else []
-    notes = {at for tail in tails for at in tail} if len(tails) * 3 >= len(keys) * 2 else ()
+    notes = {at for tail in tails for at in tail} if len(tails) * 3 >= len(keys) * 2 else set()
+
+    def is_field(at: int) -> bool:
+        return role_of(lines[at]) is not None and not choice_in(lines[at], "letters")
+
+    # A field right below the last key opens no stem, so neither does its like below the others.
+    fields = [list(takewhile(is_field, range(a + 1, b))) for a, b in spans]
+    names = {_name_of(lines[at]) for at in fields[-1]} if fields else ()
+    notes |= {at for run in fields for at in run if _name_of(lines[at]) in names}
     return [
         line._replace(kind="note") if at in notes and line.kind in ("text", "bold") else line
         for at, line in enumerate(lines)
     ]
+
+
+def _name_of(field: Line) -> str:
+    return field.text.partition(":")[0]
 
 
 def _keys_in(
@@ -123,6 +136,7 @@ def _starts(gap: list[Line], above: TypedQuestion | None) -> list[int]:
         before = gap[at - 1] if at else Line(0, "")
         opens_paragraph = not before.text or before.kind == "heading" or _has_value(before)
         opens_paragraph |= _is_title(before) and line_asks(line.text)
+        opens_paragraph |= not above and number == 1  # right below the instructions
         if found and (not found["number"] or line.kind == "heading"):
             starts.append(at)
         elif number is None:

@@ -101,7 +101,8 @@ def _lifter_record(number: int, question: dict[str, Any]) -> Record:
             why = text_of(question.get("clarifications"))
             record.values["clarifications"] = plain(why, "mixed")
         image = question.get("image")
-        has_image = isinstance(image, dict) and image.get("enabled") != "no" and image.get("src")
+        is_shown = isinstance(image, dict) and image.get("enabled") != "no"
+        has_image = is_shown and (question["image"].get("src") or question["image"].get("id"))
         if has_image or question["question_type"] == "picture_choice":
             raise RecordError(IMAGE, "unsupported")
         if question["question_type"] not in ("choice", "true_false"):

@@ -18,7 +18,7 @@ RULE = re.compile(
 )
 NUMBERED = re.compile(
     r"\s*+(?:(?P<word>(?:q|question|frage|pregunta|domanda|pergunta|quest[ãa]o|soal|câu|вопрос"
-    r"|问题)\.?\s?(?:no\.?\s?)?[#№]?)(?P<after_word>[0-9]{1,4})\b\s?[.):：-]?"
+    r"|问题|(?-i:NO)(?=\.))\.?\s?(?:no\.?\s?)?[#№]?)(?P<after_word>[0-9]{1,4})\b\s?[.):：-]?"
     r"|(?:q|question|frage|pregunta|domanda|pergunta|вопрос)\s?[:.]|\?\s"
     r"|\(?(?P<number>[0-9]{1,4})(?:\s?[.):、．](?![0-9])|\s?-\s))\s*+",
     re.I,
@@ -47,7 +47,7 @@ STYLES = tuple(_CHOICE)
 _MARK_BEFORE = re.compile(rf"[*{_TICKS}]\ufe0f?\s*+|\[[xX]\]\s++")
 _MARK_AFTER = re.compile(
     rf"(?:\*{{1,3}}|(?<= )\+|[{_TICKS}]\ufe0f?(?: ?\(?correct(?: answer)?\)?)?"
-    r"|(?<= )<-+(?: ?correct.{0,7})?"
+    r"|(?<= )<(?:-+|[-=]+ ?correct.{0,7})"
     r"|[(\[](?:x|\*|\+|correct[ae]?|correct answer|right|answer|richtig)[)\]]|- correct)$",
     re.I,
 )

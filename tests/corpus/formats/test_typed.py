@@ -30,6 +30,9 @@ TEXT = {
     "titles in rules": ("--- Question {n} ---\n{stem}\n", "{L}. {text}\n", None, "ANSWER: {K}\n"),
     "test bank": ("{n}. {stem}\n", "{l}. {text}\n", None, "\nANS: {K}\tPTS: 1\tDIF: Easy\n\n"),
     "footer": ("{n}. {stem}\n", "{l}) {text}\n", None, "View Answer\n\nAnswer: {k}\n\n"),
+    "comments": ("// item {n}\n{stem}\n", "{L}. {text}\n", None, "ANSWER: {K}\n\n"),
+    "fields below": ("NO.{n} {stem}\n", "{L}. {text}\n", None, "ANSWER: {K}\nAuthor: Kim\n"),
+    "feedback": ("{n}) {stem}\n", "{l}. {text}\n@ No.\n", "*{l}. {text}\n@ Yes.\n", "\n"),
     "bare labels": ("{stem}\n", "{l} {text}\n", None, "{k}\n\n"),
     "no labels, numbers": ("{n}. {stem}\n", "{text}\n", None, "Answer: {K}\n\n"),
     "no labels, a star after": ("{stem}\n", "{text}\n", "{text} *\n", "\n"),
@@ -93,6 +96,11 @@ def test_ways_to_type_a_test(read, name, forms, line_end):
 def test_a_title_between_questions_explains_nothing(read):
     outcome = read(typed("\nPart {n}\n{n}. {stem}\n", "{l}) {text}\n", "{l}) {text}*\n", ""))
     assert (outcome.asked, {one.explanation for one in outcome.questions}) == (ASKED, {None})
+
+
+@pytest.mark.parametrize("top", ["# An export\n# of 2020\n\n", "Biology\nYou have 30 minutes.\n"])
+def test_what_opens_a_file_is_no_part_of_its_first_stem(read, top):
+    assert read(top + typed(*TEXT["star after"]), "test.txt").asked == ASKED
 
 
 def test_a_heading_that_names_the_type_is_no_stem(read):

@@ -1,12 +1,13 @@
 """Two-way sync: `pull`, `diff`, and what `plan` does with a pulled folder or another site."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from qwsync.api._inputs import BenchArg, PathArg, as_target
 from qwsync.api._where import Where
 from qwsync.bench.load import load_bench
 from qwsync.config import BenchSettings, Config, load_config
-from qwsync.core.bench import Bench
+from qwsync.core.bench import Bench, Subject
 from qwsync.core.collector import collector_paused
 from qwsync.core.errors import QwsyncError
 from qwsync.core.invocation import on_this_bench
@@ -155,8 +156,17 @@ def _load(source: BenchSettings, settings: Config, query: Where | None) -> Bench
 def _selection(query: Where | None, a: Bench, b: Bench, results: Results) -> Selection | None:
     if query is None:
         return None
-    on_a, on_b = ({post.id for post in query.posts(one)} for one in (a, b))
+    sides = _with_subjects_of(b, a), _with_subjects_of(a, b)
+    on_a, on_b = ({post.id for post in query.posts(one)} for one in sides)
     # One side alone may well have no match.
     found = (one for one in query.findings if one.rule != NO_MATCH.id or not (on_a or on_b))
     results.findings += dict.fromkeys(found)
     return on_a, on_b
+
+
+def _with_subjects_of(other: Bench, bench: Bench) -> Bench:
+    """A query may name a subject that only the other side has. Here it is an empty one."""
+    names = {(one.slug, one.name) for one in bench.subjects}
+    lacking = (one for one in other.subjects if (one.slug, one.name) not in names)
+    empty = (Subject(id=-one.id, slug=one.slug, name=one.name, parent=0) for one in lacking)
+    return replace(bench, subjects=[*bench.subjects, *empty])

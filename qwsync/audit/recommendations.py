@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 
 from qwsync.audit.inventory import Inventory
 from qwsync.audit.sufficiency import SubjectStanding, first_steps, nearest_to_playable
@@ -16,6 +17,7 @@ from qwsync.core.report import Finding, Value, all_refs
 from qwsync.core.rules import all_rules, rules_by_area
 from qwsync.core.rules.bench import DRIFT_RULES, NO_QUIZ_POSSIBLE
 from qwsync.core.words import counted, listed
+from qwsync.corpus.pulled import is_pulled
 
 # The word alone or before a random tail, so that `space-probe` and `test-cricket` pass.
 _SCRATCH_WORD = "(probe|test|tmp|temp|dummy)"
@@ -233,7 +235,7 @@ def _filling(advice: Recommendation, given: Arguments) -> list[str]:
     site = [*given.bench, *given.request]
     if advice.key == ROLL_UP:
         return ["subjects", "roll-up", *site, "-o", "roll-up.json"]
-    if given.paths:
+    if given.paths and not any(is_pulled(Path(one)) for one in given.paths):
         files = [*given.paths, *given.assume]
         return ["plan", *files, *site, "--fill-gaps", "--publish", "-o", "plan.json"]
     return ["subjects", "suggest", *site, "--fill-gaps", "-o", "plan.json"]

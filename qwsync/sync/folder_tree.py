@@ -92,6 +92,8 @@ class FolderTree:
         by_name = {self.base[key].name: key for key in left if names[self.base[key].name] == 2}
         keys |= {text: by_name[typed[text].name] for text in new if typed[text].name in by_name}
         self.keys |= keys
+        for text, slug in slugs.items():  # a file may say modern-art for the slug Modern Art
+            self.keys.setdefault(slug, keys[text])
         return rekeyed({text: replace(one, slug=slugs[text]) for text, one in typed.items()}, keys)
 
     def pull(self, merged: Tree) -> bool:

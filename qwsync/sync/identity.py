@@ -48,6 +48,7 @@ class Version:
     guid: str = ""
     created: str = ""  # empty where unknown, and for a draft, whose date moves with each save
     modified: str = ""
+    is_new: bool = False  # since the two sides last agreed
 
     @property
     def key(self) -> str:
@@ -162,9 +163,9 @@ def _is_same_post(one: Version, other: Version, guids_were_kept: bool, trust_gui
     if import_mark(one.guid) or import_mark(other.guid):
         return False  # the marks would have paired them
     kin = kinship(one.fields, other.fields)
-    if guids_were_kept and not has_same_guid:
-        return kin == Kinship.SAME and one.created == other.created
     is_sure = has_same_guid and trust_guids and bool(one.guid)
+    if (guids_were_kept and not has_same_guid) or (one.is_new and other.is_new and not is_sure):
+        return kin == Kinship.SAME and one.created == other.created
     if not (one.created and other.created):
         return is_sure or kin >= Kinship.REWORDED
     if one.created != other.created:

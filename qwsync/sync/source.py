@@ -43,6 +43,8 @@ class SourceSite:
             links.append(pairing.by_text().pairs)
             slugs.append(renamed_subjects(base, site, links[-1], is_ancestor=is_ancestor))
             self._base_of |= {new: old for old, new in links[-1].items()}
+        for one in (*self._ours, *self._theirs):
+            one.is_new = one not in self._base_of
         self._pairs = {new: links[1][old] for old, new in links[0].items() if old in links[1]}
         self._base_slugs, on_bench = slugs[1], set(self._known.bench.slug_by_id.values())
         for old in base.slug_by_id.values():

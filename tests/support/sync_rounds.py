@@ -28,6 +28,17 @@ class Rounds:
         self._serial = _SIZE
 
     def play(self):
+        self._story = []
+        try:
+            self._play()
+        except AssertionError as error:
+            error.add_note("\n".join(self._story))
+            raise
+
+    def _tell(self, actor, what):
+        self._story.append(f"{'site' if actor is self.site else actor.path.name}: {what}")
+
+    def _play(self):
         self._start = self._of_site()
         self._wrote = defaultdict(dict)  # by question and field: each actor's values, in order
         self._conflicts = set()  # the questions on which git or qwsync reported one
@@ -90,6 +101,7 @@ class Rounds:
         return {field: value}
 
     def _carry_out(self, actor, edits):
+        self._tell(actor, edits)
         self.counts["additions"] += list(edits.values()).count(None)
         if actor is self.site:
             live = (post for post in read_bench(actor).posts if post.status != "trash")
@@ -113,6 +125,9 @@ class Rounds:
 
     def _push(self, clone):
         report = clone.plan()
+        self._tell(
+            clone, [one for one in report.actions if one.action != "skip"] or "plans nothing"
+        )
         assert not report.fails(), report.findings
         for held in (one for one in report.plan.set_aside if one.action == "review"):
             assert held.reason.startswith("conflict"), held.reason
@@ -122,7 +137,9 @@ class Rounds:
             self.counts["applies"] += 1
 
     def _pull(self, clone):
-        for conflict in clone.pull().conflicts:
+        report = clone.pull()
+        self._tell(clone, f"pulls {report.written}, {report.deleted}, {report.conflicts}")
+        for conflict in report.conflicts:
             stems = {post.id: post.stem for post in read_bench(self.site).posts}
             path = clone.path / conflict.ref.rpartition(":")[0]
             stem = stems.get(conflict.post) or yaml.safe_load(path.read_text())["stem"]
@@ -136,6 +153,7 @@ class Rounds:
     def _merge(self, clone):
         """Where git stops, do as a careful person would: take each side's changed fields."""
         (other,) = (one for one in self.clones if one is not clone)
+        self._tell(clone, "merges")
         clone.merge(other, check=False)
         for path in clone.git("diff", "--name-only", "--diff-filter=U").splitlines():
             assert path.startswith("questions/"), f"git has a conflict in {path}"

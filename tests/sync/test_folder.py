@@ -309,6 +309,14 @@ def test_a_new_file_in_another_language_than_it_says_is_held(folder):
     assert work_in(folder.plan()) == {"create": 1}
 
 
+def test_a_new_subject_is_known_by_the_slug_that_it_will_get(folder):
+    with (folder.path / "subjects.yaml").open("a") as file:
+        file.write("- slug: Modern Art\n  name: Modern art\n")
+    folder.add("new", subjects=["modern-art"])
+    subject, change = folder.plan().plan.changes
+    assert change.after.subjects == (subject.after.slug,) == ("modern-art",)
+
+
 def test_a_file_with_another_ending_is_named(folder):
     for name in ("new.yaml.txt", "README.md"):
         (folder.path / "questions" / name).write_text("stem: Is this read?")

@@ -57,6 +57,8 @@ def test_staging_and_production_both_keep_their_work(replaces_guids, site, make_
     ]
     assert site.reader_password not in result.out + result.err
 
+    # The base shows that they are two, even once one of them has been saved again.
+    site.sql("UPDATE wp_posts SET post_modified = '2026-01-02' WHERE ID = %s", [new])
     flags = ["--from", url_of(staging), "--base", "base.sqlite", "--wp", site.wp_command]
     assert qwsync("plan", *flags, "-o", "plan.json").code == 0
     assert qwsync("apply", "plan.json", "--wp", site.wp_command, "--yes").code == 0
@@ -129,6 +131,8 @@ def test_subjects_are_compared_and_merged_by_their_terms(site, make_site):
         (None, "sport", []),
     ]
     assert work_in(plan_from(url_of(staging), site)) == {"create": 1, "review": 1}
+    only_there = api.diff(url_of(staging), url_of(site), where="subject:arts,sport")
+    assert only_there.metrics["diff.same"] == 1
     apply(plan_from(url_of(staging), site, base="base.sqlite"), site)
     assert subjects_on(site) == subjects_on(staging) | {"sport": ("Sport", None)}
 

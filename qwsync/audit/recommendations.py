@@ -17,7 +17,6 @@ from qwsync.core.report import Finding, Value, all_refs
 from qwsync.core.rules import all_rules, rules_by_area
 from qwsync.core.rules.bench import DRIFT_RULES, NO_QUIZ_POSSIBLE
 from qwsync.core.words import counted, listed
-from qwsync.corpus.pulled import is_pulled
 
 # The word alone or before a random tail, so that `space-probe` and `test-cricket` pass.
 _SCRATCH_WORD = "(probe|test|tmp|temp|dummy)"
@@ -235,10 +234,17 @@ def _filling(advice: Recommendation, given: Arguments) -> list[str]:
     site = [*given.bench, *given.request]
     if advice.key == ROLL_UP:
         return ["subjects", "roll-up", *site, "-o", "roll-up.json"]
-    if given.paths and not any(is_pulled(Path(one)) for one in given.paths):
+    if given.paths and not any(map(_is_pulled, given.paths)):
         files = [*given.paths, *given.assume]
         return ["plan", *files, *site, "--fill-gaps", "--publish", "-o", "plan.json"]
     return ["subjects", "suggest", *site, "--fill-gaps", "-o", "plan.json"]
+
+
+def _is_pulled(path: str) -> bool:
+    """Such a folder holds the bench's own questions, so it fills no gap."""
+    from qwsync.corpus.pulled import is_pulled  # an audit without files needs no reader
+
+    return is_pulled(Path(path))
 
 
 def _removal(slug: str, given: Arguments, bench: Bench) -> list[str]:

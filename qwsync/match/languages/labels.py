@@ -43,14 +43,25 @@ _QUOTED = re.compile(
 _SET_APART = re.compile(r"<(i|em|q|cite|code|pre|blockquote)\b[^<>]*>.*?</\1>", re.DOTALL)
 _MAY_HOLD_MORE_THAN_PROSE = re.compile(r"""[^\w ,.?!-]""")
 _WORD = re.compile(r"[^\s\d=+*/^_\\(){}<>|]{2,}")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
-_QUESTION_MARK = re.compile("[?？؟¿]")
+# Scripts in which two signs say about as much as a word.
+_DENSE = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]"
+)
+_LATIN_WORD = re.compile("[A-Za-zÀ-ÖØ-öø-ɏ\u1e00-\u1eff]+")
+_OTHER_SCRIPT = re.compile("[\u0370-\u1dff\u3040-\ud7a3]")
+_QUESTION_MARK = re.compile("[?？؟¿\u037e]|[ά-ώ];")
 _CLAUSE_END = re.compile(r"[:：()\[\]—–]|[.?!]\s| - ")
-_EXERCISE = re.compile(r"__|\w\s*(?:\.\.\.|…)\s+\w|^(?:Translat|Übersetz|Tradu|Conjug)\w* ?:")
+_EXERCISE = re.compile(
+    r"""__ | \s_\s | [\[(][\s.…?]*[\])]\s | \w\s*(?:\.\.\.|…)\s+\w
+      | ^(?:Translat|Übersetz|Tradu|Conjug)""",
+    re.VERBOSE,
+)
 _CODE = re.compile(r"\w{3}\([\w, ]*\)[:;.]|[{}]|==")
 _LATIN = "la"  # of mottoes and species, in a question of any language
 _COURSE_WORDS = re.compile(
-    r"learn(ing)?|languages?|grammar|vocab(ulary)?|verbs|words|phrases|for|beginners|basics?|[abc][12]"
+    r"""(learn|lern|apprend|aprend|langu|gramm?[aá]|vo[ck]ab|verb|lesson|cours|curso|kurs)\w*
+      | words | phrases | idioms | for | beginners | basics? | quiz | [abc][12] | \d*""",
+    re.VERBOSE,
 )
 
 
@@ -97,7 +108,7 @@ def _prose(text: str) -> str:
 def _is_a_sentence(prose: str) -> bool:
     """A few words can be a name or a saying, and all the more without a question mark."""
     words = _WORD.findall(prose)
-    size = len(words) + (0 if prose.isascii() else len(_UNSPACED.findall(prose)) // 2)
+    size = len(words) + (0 if prose.isascii() else len(_DENSE.findall(prose)) // 2)
     is_long = size >= 6 or (size >= 4 and _QUESTION_MARK.search(prose) is not None)
     return is_long and not all(map(str.istitle, words))
 
@@ -179,14 +190,22 @@ def _read_stems(
 
 def _is_a_drill(question: Question, found: str) -> bool:
     """A sentence to fill or to translate, or one in a subject such as `german-grammar`."""
-    is_a_course = [english_name(found).lower()] in map(_topic, question.subjects)
+    is_a_course = found in map(_language_taught, question.subjects)
     return is_a_course or bool(_EXERCISE.search(question.stem[:_LONGEST]))
 
 
 @lru_cache(maxsize=4096)
-def _topic(subject: str) -> list[str]:
+def _language_taught(subject: str) -> str | None:
     words = re.split(r"[\W_]+", subject.lower())
-    return [word for word in words if not _COURSE_WORDS.fullmatch(word)]
+    name, *more = [word for word in words if not _COURSE_WORDS.fullmatch(word)] or [""]
+    if more or len(name) <= 3:  # `it` and `cat` are codes of languages too
+        return None
+    return _named_in_english().get(name) or language_of(name)
+
+
+@cache
+def _named_in_english() -> dict[str, str]:
+    return {english_name(code).lower(): code for code in detector().codes}
 
 
 def _opens_as_labelled(stem: str, labelled: str, found: str) -> bool:
@@ -196,7 +215,7 @@ def _opens_as_labelled(stem: str, labelled: str, found: str) -> bool:
     opening, colon, _ = prose.partition(": ")
     if not colon:
         opening = " ".join([first, *takewhile(lambda word: not word[0].isupper(), rest)])
-        if opening == first or 2 * sum(word[0].isupper() for word in rest) < len(rest):
+        if opening == first or 2 * sum(word != word.lower() for word in rest) < len(rest):
             return False
     behind_labelled, behind_found = (
         one.lead for one in _read([opening] * 2, [labelled, found], ())
@@ -215,6 +234,11 @@ def _parts(question: Question, found: str) -> Iterator[tuple[str, float]]:
     yield " ".join(first.split()[:3]), _SLIGHT_LEAD if len(first.split()) > 2 else 0.0
     for text in (*others, " ".join(stem.split()[-4:])):
         yield _without_names(text), _SLIGHT_LEAD
+    if _OTHER_SCRIPT.search(stem) and (latin := _LATIN_WORD.findall(stem)):
+        # Their letters take more bytes, so a few foreign words outweigh `What does … mean?`.
+        asking = [word for word in latin if word.islower() or stem.startswith(f"{word} ")]
+        yield " ".join(word for word in asking if len(word) > 1), 0.0
+        yield _LATIN_WORD.sub("", stem), 0.0
     yield _without_names(" ".join(map(_prose, question.choices))), _PLAIN_LEAD
     explanation = (question.explanation or "")[:_LONGEST]
     if _QUOTED.search(explanation) or english_name(found).lower() in explanation.lower():
@@ -326,4 +350,7 @@ class Labeller:
 
 @lru_cache(maxsize=1024)
 def _is_known(label: str) -> bool:
-    return language_of(label) != NO_LANGUAGE and language_of(label) in detector().codes
+    """The detector knows a language in its own script, so not `hi-Latn`."""
+    code = language_of(label)
+    is_romanised = "latn" in label.lower() and code != "sr"
+    return code != NO_LANGUAGE and code in detector().codes and not is_romanised

@@ -4,12 +4,19 @@ sentence-transformers saves models so, and exporting one to ONNX would need torc
 """
 
 import json
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 States = NDArray[np.float32]  # a row for each token
+
+_BATCH = 500  # tokens
 
 
 class Bert:
@@ -26,10 +33,30 @@ class Bert:
             for name, values in load_file(weights).items()
         }
 
-    def __call__(self, tokens: NDArray[np.int64]) -> States:
+    def __call__(self, texts: Sequence[NDArray[np.int64]]) -> list[States]:
+        """Texts of one length run together, which needs no padding."""
+        from threadpoolctl import threadpool_limits
+
+        by_length = defaultdict(list)
+        for at, tokens in enumerate(texts):
+            by_length[len(tokens)].append(at)
+        batches = [
+            places[start : start + size]
+            for length, places in by_length.items()
+            for size in [max(1, _BATCH // max(1, length))]
+            for start in range(0, len(places), size)
+        ]
+        stacked = (np.stack([texts[at] for at in batch]) for batch in batches)
+        # BLAS's own threads wait for each other, which takes 8 times as long on a busy machine.
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as workers:
+            states = chain.from_iterable(workers.map(self._run, stacked))
+            found = dict(zip(chain.from_iterable(batches), states, strict=True))
+        return [found[at] for at in range(len(texts))]
+
+    def _run(self, tokens: NDArray[np.int64]) -> States:
         states = (
             self._weights["embeddings.word_embeddings.weight"][tokens]
-            + self._weights["embeddings.position_embeddings.weight"][: len(tokens)]
+            + self._weights["embeddings.position_embeddings.weight"][: tokens.shape[1]]
             + self._weights["embeddings.token_type_embeddings.weight"][0]
         )
         states = self._normalized(states, "embeddings")
@@ -45,21 +72,24 @@ class Bert:
 
     def _attended(self, states: States, name: str) -> States:
         queries, keys, values = (
-            self._linear(states, f"{name}.{part}").reshape(len(states), self._heads, -1)
+            self._linear(states, f"{name}.{part}")
+            .reshape(*states.shape[:2], self._heads, -1)
+            .swapaxes(1, 2)
             for part in ("query", "key", "value")
         )
-        scores = queries.transpose(1, 0, 2) @ keys.transpose(1, 2, 0) / keys.shape[2] ** 0.5
-        shares = np.exp(scores - scores.max(axis=2, keepdims=True))
-        shares /= shares.sum(axis=2, keepdims=True)
-        mixed: States = shares @ values.transpose(1, 0, 2)
-        return mixed.transpose(1, 0, 2).reshape(states.shape)
+        scores = queries @ keys.swapaxes(2, 3) / keys.shape[3] ** 0.5
+        shares = np.exp(scores - scores.max(axis=-1, keepdims=True))
+        shares /= shares.sum(axis=-1, keepdims=True)
+        mixed: States = shares @ values
+        return mixed.swapaxes(1, 2).reshape(states.shape)
 
     def _linear(self, states: States, name: str) -> States:
-        return (self._weights[f"{name}.weight"] @ states.T).T + self._weights[f"{name}.bias"]
+        rows = states.reshape(-1, states.shape[-1]) @ self._weights[f"{name}.weight"].T
+        return rows.reshape(*states.shape[:2], -1) + self._weights[f"{name}.bias"]
 
     def _normalized(self, states: States, name: str) -> States:
-        centred = states - states.mean(axis=1, keepdims=True)
-        scaled: States = centred / np.sqrt(centred.var(axis=1, keepdims=True) + self._epsilon)
+        centred = states - states.mean(axis=-1, keepdims=True)
+        scaled: States = centred / np.sqrt(centred.var(axis=-1, keepdims=True) + self._epsilon)
         weight, bias = (self._weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
         return scaled * weight + bias
 

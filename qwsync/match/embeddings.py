@@ -28,6 +28,7 @@ Vectors = NDArray[np.float32]
 Embed = Callable[[Sequence[str]], Vectors]
 
 MOST_TOKENS = 128  # of a text; the rest is left out
+_PACKAGES = ("onnxruntime", "tokenizers", "safetensors", "huggingface_hub", "threadpoolctl")
 _TOKENIZER = "tokenizer.json"
 # A model's weights are the first of these that it has: the quickest come first.
 _WEIGHTS = (
@@ -53,7 +54,7 @@ class Model:
 
     def __init__(self, name: str, relative_to: Path) -> None:
         self._name = name
-        for package in ("onnxruntime", "tokenizers", "safetensors", "huggingface_hub"):
+        for package in _PACKAGES:
             import_extra(package, "embed", "--embed")
         folder = relative_to / os.path.expanduser(name)  # noqa: PTH111 - Path's raises on ~typo
         with self._explained():
@@ -75,7 +76,7 @@ class Model:
                 query = cache.execute("SELECT vector FROM vectors WHERE text = ?", [_digest(text)])
                 if row := query.fetchone():
                     known[text] = row[0]
-            new = [text for text in texts if text not in known]
+            new = sorted((text for text in texts if text not in known), key=len)
             for at in range(0, len(new), _SAVED_TOGETHER):
                 some = new[at : at + _SAVED_TOGETHER]
                 with self._explained():
@@ -87,10 +88,8 @@ class Model:
         return known
 
     def _vectors(self, texts: list[str]) -> list[bytes]:
-        """Each text runs alone: in a batch, an 8-bit model's vector depends on the other texts."""
         tokens = [np.array(self._tokenizer.encode(text).ids, np.int64) for text in texts]
-        with ThreadPoolExecutor(os.cpu_count()) as workers:
-            means = [states.mean(axis=0) for states in workers.map(self._network, tokens)]
+        means = [states.mean(axis=0) for states in self._network(tokens)]
         return [(mean / np.linalg.norm(mean)).astype(np.float16).tobytes() for mean in means]
 
     @cached_property
@@ -103,8 +102,8 @@ class Model:
         return tokenizer
 
     @cached_property
-    def _network(self) -> Callable[[NDArray[np.int64]], Vectors]:
-        """Gives a vector for each token of one text."""
+    def _network(self) -> Callable[[Sequence[NDArray[np.int64]]], list[Vectors]]:
+        """Gives a vector for each token of each text."""
         if self._weights.suffix != ".onnx":
             return Bert(self._weights)
         import onnxruntime
@@ -122,7 +121,12 @@ class Model:
                 raise ValueError("it gives no vector for each token")
             return np.asarray(states[0], np.float32)
 
-        return run
+        def run_each(texts: Sequence[NDArray[np.int64]]) -> list[Vectors]:
+            """In a batch, an 8-bit model's vector would depend on the other texts."""
+            with ThreadPoolExecutor(os.cpu_count()) as workers:
+                return list(workers.map(run, texts))
+
+        return run_each
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

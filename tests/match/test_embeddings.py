@@ -84,7 +84,7 @@ def test_a_folder_of_safetensors_gives_what_transformers_gives(tmp_path):
     config = configured(tmp_path, 'model = "mine"')
 
     mean = model(torch.tensor([[3, 1, 2, 1]]))[0][0].mean(dim=0).detach().numpy()
-    (vector,) = embedder(config, True)(["c a b a"])
+    _, vector, _ = embedder(config, True)(["a b c c", "c a b a", "b"])
     assert vector == pytest.approx(mean / np.linalg.norm(mean), abs=2e-3)
 
     (tmp_path / "mine" / "config.json").write_text(json.dumps({"model_type": "mpnet"}))

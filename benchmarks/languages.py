@@ -5,6 +5,7 @@ Give another smaller size as an argument. `--quality` scores the shared bank ins
 """
 
 import argparse
+import json
 import random
 import subprocess
 import sys
@@ -16,6 +17,12 @@ from pathlib import Path
 from benchmarks import synthetic
 from benchmarks.measure import QWSYNC, compare
 from tests.support.site.host import Host
+from tests.support.translations import (
+    planted,
+    scores_on,
+    scores_on_the_shared_bank,
+    shared_questions,
+)
 
 _WITHOUT_LABEL_CHECK = """
 from qwsync.audit import labels
@@ -67,13 +74,52 @@ def speed(small):
             print(f"CPU x{second.cpu / first.cpu:.2f}\n")
 
 
-def quality():
-    from tests.support.translations import scores_on_the_shared_bank
+def halves(seed):
+    """The shared bank mended, split in two, and given other faults. Each half has its truth."""
+    rng, want = random.Random(seed), planted()
+    mended = {
+        one.ref: replace(
+            one,
+            lang=want["wrong_lang"].get(one.ref, one.lang),
+            correct_idx=want["wrong_key"].get(one.ref, one.correct_idx),
+        )
+        for one in shared_questions("translations/bank.jsonl.gz")
+    }
+    alone = mended.keys() - {ref for group in want["groups"] for ref in group}
+    groups = want["groups"] + [[ref] for ref in sorted(alone)]
+    rng.shuffle(groups)
+    for half in (groups[::2], groups[1::2]):
+        bank = {ref: mended[ref] for group in half for ref in group}
+        keys = [rng.choice(group) for group in half if len(group) > 1 and rng.random() < 0.1]
+        labels = [ref for ref in bank if rng.random() < 0.05]
+        for ref in keys:
+            moved = (bank[ref].correct_idx + rng.randint(1, 3)) % 4
+            bank[ref] = replace(bank[ref], correct_idx=moved)
+        for ref in labels:
+            others = sorted({"de", "en", "es", "fr"} - {bank[ref].lang})
+            bank[ref] = replace(bank[ref], lang=rng.choice(others))
+        truth = {"groups": half, "wrong_key": dict.fromkeys(keys), "wrong_lang": labels}
+        yield rng.sample(list(bank.values()), len(bank)), truth
 
+
+def scores_on_half(questions, truth, embed):
+    names = ("stem", "choices", "correct_idx", "lang", "difficulty")
+    lines = (json.dumps({name: getattr(one, name) for name in names}) for one in questions)
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "half.jsonl")).write_text("\n".join(lines), "utf-8")
+        return scores_on(path, questions, truth, embed)
+
+
+def quality():
     for embed in (False, True):
         print("--embed" if embed else "spelling alone")
+        varied = [scores_on_half(*half, embed) for seed in range(3) for half in halves(seed)]
         for task, (precision, recall, f1) in scores_on_the_shared_bank(embed).items():
-            print(f"  {task:<8} precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}")
+            low, *_, high = sorted(one[task][2] for one in varied)
+            print(
+                f"  {task:<8} precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}; "
+                f"{low:.3f} to {high:.3f} on {len(varied)} halves with other faults"
+            )
 
 
 if __name__ == "__main__":

@@ -80,7 +80,9 @@ def plan(
     request = settings.request(lang, count, difficulty, type)
     assume = checked_assume(Assume(assume_lang, assume_difficulty))
     winner = winner_of(prefer, "files" if from_ is None else "source")
-    options = ImportOptions(request, publish, fill_gaps, create_subjects, prefer=winner)
+    options = ImportOptions(
+        request, publish, fill_gaps, create_subjects, prefer=winner, lang_is_given=bool(lang)
+    )
     if from_ is not None:
         if files or publish or fill_gaps or assume != Assume():
             raise QwsyncError(

@@ -24,6 +24,7 @@ BESIDE = {
 }
 _OPTIONS = [f"Option {letter}" for letter in LETTERS]
 _HEADINGS = {compact(name): name for name in (*BESIDE, *BESIDE.values(), STAMP, SITE)}
+_TELLING = {"Original question", "Original A", "Option A"}  # such a sheet, even without its stamps
 _STAMP = re.compile(r"v1:([0-9]{1,19}):([\w-]+):([2-8]):([0-7]):([0-9a-f]{16})")
 _GARBLED_BYTE_ORDER_MARK = re.compile(r"^[^\0-~]{1,3}")
 _LAYOUT = Layout(
@@ -46,15 +47,19 @@ def with_translations(part: Part, corpus: Corpus) -> Part:
     first = list(islice(rest := iter(part.records), 1))
     part = replace(part, records=chain(first, rest))
     names = [name for record in first for name in record.values]
-    if not any(name.lower().endswith(STAMP) for name in names):
-        return part
     headings: dict[str, str] = {}
+    repeated = []
     for name in names:
         plain = _GARBLED_BYTE_ORDER_MARK.sub("", unrepeated(name))
         if (ours := _HEADINGS.get(compact(plain))) and headings.setdefault(ours, name) != name:
-            raise BadFileError(f'two columns are headed "{ours}"; rename or delete one')
-    if "Question" not in headings:
-        raise BadFileError('it is a sheet to translate, but has lost the heading "Question"')
+            repeated.append(ours)
+    if STAMP not in headings and not headings.keys() >= _TELLING:
+        return part
+    if repeated:
+        raise BadFileError(f'two columns are headed "{repeated[0]}"; rename or delete one')
+    for needed in ("Question", STAMP):
+        if needed not in headings:
+            raise BadFileError(f'it is a sheet to translate, but has lost the column "{needed}"')
     rows = corpus.translations = corpus.translations or {}
     return replace(
         part, records=_records(part, headings, rows), layout=_LAYOUT, key_reading="from_0"

@@ -88,6 +88,7 @@ def write_translation_sheet(
     results.measure("export.left_out", len(originals) - len(valid))
     results.measure("export.translate", job.lang)
     results.measure("export.from_lang", job.from_lang)
+    results.measure("export.count", stock.request.count)
     results.measure("export.completing", len(completing))
     results.measure("export.become_playable", gained)
     return results

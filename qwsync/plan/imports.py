@@ -44,6 +44,7 @@ class ImportOptions:
     create_subjects: bool = False
     near: bool = True
     prefer: Winner | None = None
+    lang_is_given: bool = True  # else translations are forecast in their own language
 
 
 class ImportPlanner:

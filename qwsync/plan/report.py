@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -284,6 +284,8 @@ def report_import(maker: PlanMaker, packs: Packs, options: ImportOptions) -> Pla
     if held := [one.ref for one in set_aside(outcomes, "review")]:
         message = f"{counted(len(held), 'record waits', 'records wait')} for a verdict."
         results.findings.append(rules.RECORD_HELD.finding(message, held))
+    if not options.lang_is_given and (lang := _translated_into(packs, outcomes)):
+        maker = replace(maker, request=replace(maker.request, lang=lang))
     flags = [name for name in ("publish", "fill_gaps", "create_subjects") if getattr(options, name)]
     files = listed([pack.location.name for pack in packs.planned], 3)
     report = maker.report(
@@ -299,6 +301,14 @@ def report_import(maker: PlanMaker, packs: Packs, options: ImportOptions) -> Pla
     return report.model_copy(
         update={"files": _tallies(packs, report.actions, planner.labels.given)}
     )
+
+
+def _translated_into(packs: Packs, outcomes: Sequence[Outcome]) -> str | None:
+    """The one language of all that translators' sheets change."""
+    if any(pack.translations is None for pack in packs.planned):
+        return None
+    langs = {one.fields.lang for one in outcomes if isinstance(one, WantedQuestion)}
+    return langs.pop() if len(langs) == 1 else None
 
 
 def report_repairs(maker: PlanMaker, packs: Packs, sort_numbers: bool = False) -> PlanReport:

@@ -1,6 +1,6 @@
 """What becomes of a translator's rows, and the links to originals that a site remembers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,9 +8,11 @@ from qwsync.audit.translations import ImportedTranslation
 from qwsync.core.bench import Bench, Post, same_address
 from qwsync.core.fields import fields_of
 from qwsync.core.question import Original, Question
+from qwsync.core.words import excerpt
 from qwsync.corpus.model import TranslationRow
 from qwsync.corpus.records import tidied
 from qwsync.match.keys import text_key
+from qwsync.match.words import TRUTH_VALUES
 from qwsync.plan.changes import CreateQuestion, SetAside
 from qwsync.plan.checks import Checks, rejected
 from qwsync.plan.damage import without_mojibake
@@ -77,6 +79,9 @@ class TranslationLinker:
             lang=lang,
         )
         record.key, record.via = ImportKey.of(question), VIA_TRANSLATION
+        shown = original.choices if is_current else row.shown[1:-1]
+        if held := self._hold_for_moved_answer(record, question, post, shown):
+            return held
         if earlier and earlier.stem == stem:
             return self._correction(question, earlier)
         if held := self._hold_for_untranslated(record, question, post):
@@ -117,6 +122,20 @@ class TranslationLinker:
         reason = f"its {name} is still the text of the original, post {post.id}"
         return self._hold(record, question, post, reason, "untranslated")
 
+    def _hold_for_moved_answer(
+        self, record: PackRecord, question: Question, post: Post, originals: Sequence[str]
+    ) -> SetAside | None:
+        """The key goes by position, so a choice beside the wrong original would be marked."""
+        key, typed = question.correct_idx or 0, _comparable(question.choices)
+        shown = _comparable(originals)
+        if typed[key] == shown[key] or not (typed[key] in shown or shown[key] in typed):
+            return None
+        reason = (
+            f"its choices seem to be in another order than those of post {post.id}: the answer "
+            f"“{excerpt(originals[key], 40)}” has become “{excerpt(question.answer or '', 40)}”"
+        )
+        return self._hold(record, question, post, reason, "order")
+
     def _hold(
         self, record: PackRecord, question: Question, post: Post, reason: str, about: str
     ) -> SetAside | None:
@@ -132,6 +151,12 @@ class TranslationLinker:
             (one.original.post_id, one.created.lang): self._known.posts[one.post_id]
             for one in found
         }
+
+
+def _comparable(choices: Sequence[str]) -> list[str]:
+    """`Wahr` and `True` become the same, as a name or a number is."""
+    keys = list(map(text_key, choices))
+    return [TRUTH_VALUES.get(key, key) for key in keys] if len(keys) == 2 else keys
 
 
 def _key_among(choices: tuple[str, ...], original: Question) -> int | None:

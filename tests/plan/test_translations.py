@@ -130,6 +130,48 @@ def test_the_key_follows_its_choice_if_the_original_was_shuffled(stocked):
     assert stocked.plan(sheet).plan.changes[0].after.answer == "Brombeere"
 
 
+@pytest.mark.parametrize(
+    ("choices", "typed", "action"),
+    [
+        ("Picasso|Matisse|Dalí", "Matisse|Picasso|Dalí", "review"),
+        ("Picasso|Matisse|Dalí", "Pablo Picasso|Dalí|Matisse", "create"),
+        ("True|False", "Falsch|Wahr", "review"),
+        ("True|False", "Richtig|Falsch", "create"),
+    ],
+)
+def test_an_answer_typed_beside_another_choice_is_held(desk, choices, typed, action):
+    desk.stock(
+        [
+            saying(
+                1, (PAINTER["en"][0], choices), type="boolean" if "True" in choices else "multiple"
+            )
+        ]
+    )
+    options = {f"Option {at}": text for at, text in zip("ABC", typed.split("|"), strict=False)}
+    row = to_translate(desk)[0][0] | options | {"Question": PAINTER["de"][0]}
+    (outcome,) = desk.plan(save_table([row])).actions
+    assert (outcome.action, "another order" in outcome.reason) == (action, action == "review")
+
+
+def test_drafts_are_forecast_in_their_language_and_published_later(stocked):
+    sheet = save_table([filled(row) for row in to_translate(stocked, fill_gaps=True)[0]])
+    drafted = stocked.plan(sheet, count=2, lang_is_given=False)
+    assert (drafted.plan.request.lang, drafted.gained_if_published) == ("de", ["history", "maths"])
+    assert stocked.plan(sheet).plan.request.lang == "en"
+    stocked.apply(drafted)
+    published = stocked.plan(sheet, count=2, publish=True, lang_is_given=False)
+    assert (actions(published), published.gained) == (["publish"] * 2, ["history", "maths"])
+
+
+def test_a_sheet_is_known_under_retyped_headings_and_without_its_stamps(stocked):
+    row = filled(to_translate(stocked)[0][1])
+    retyped = {name.replace("_", " ").title(): cell for name, cell in row.items()}
+    assert stocked.plan(save_table([retyped])).actions[0].reason == "translates post 3"
+    del row["qwsync_original"]
+    (finding,) = stocked.plan(save_table([row])).findings
+    assert 'lost the column "qwsync_original"' in finding.message
+
+
 def test_two_rows_for_one_original(stocked):
     row = filled(to_translate(stocked)[0][1])
     sheet = save_table([row, row | {"Question": "Was davon ist im Herbst ganz schwarz?"}])

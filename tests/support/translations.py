@@ -36,10 +36,13 @@ def scored(found, wanted):
 
 
 def scores_on_the_shared_bank(embed):
-    """A finding about keys is right if it names a question whose key was moved."""
     relative = "translations/bank.jsonl.gz"
-    report, want = api.languages(shared_data(relative), embed=embed), planted()
-    ids = [one.ref for one in shared_questions(relative)]
+    return scores_on(shared_data(relative), shared_questions(relative), planted(), embed)
+
+
+def scores_on(path, questions, want, embed):
+    """A finding about keys is right if it names a question whose key was moved."""
+    report, ids = api.languages(path, embed=embed), [one.ref for one in questions]
 
     def named(refs):
         return [ids[int(ref.rpartition(":")[2]) - 1] for ref in refs]

@@ -37,6 +37,9 @@ def test_english_trivia_raises_hardly_an_alarm():
         (f"<p>{RIVER['fr'][0]}</p>", "fr"),
         (RIVER["ru"][0], "ru"),
         ("日本で一番高い山はどれですか？", "ja"),
+        ("프랑스의 수도는 어디입니까?", "ko"),
+        ("Ποια είναι η πρωτεύουσα της Γαλλίας;", "el"),
+        ("Кто написал песню Hey Jude в 1968 году?", "ru"),
         ("Wat is de hoofdstad van Australië?", "nl"),
         ("Berlin ist die Hauptstadt von Deutschland.", "de"),
     ],
@@ -60,6 +63,11 @@ def test_a_plain_text_gets_its_language(stem, right):
         ("en", "Translate: Ich habe keine Ahnung, wo der Bahnhof ist.", "a|b"),
         ("en", "Ich ___ gestern mit meiner Schwester ins Kino gegangen.", "bin|habe"),
         ("en", "¿Dónde está la biblioteca?", "Where is the library?|Who is the librarian?"),
+        ("en", "Je _ allé au marché avec ma mère hier soir.", "suis|ai"),
+        ("de", "She has [...] to the shop with her mother.", "gone|went"),
+        ("en", "What does 你好，你今天过得怎么样 mean?", "Hello|Bye"),
+        ("en", "Meaning of Я люблю читать книги по вечерам?", "Reading|Sleeping"),
+        ("hi-Latn", "Bharat ka sabse bada rajya kaun sa hai?", "a|b"),
         ("sr", "Koji je glavni grad Francuske?", "Pariz|Lion"),
     ],
 )
@@ -68,7 +76,8 @@ def test_a_text_in_doubt_keeps_its_label(lang, stem, choices):
 
 
 def test_a_subject_that_teaches_the_language_keeps_its_labels():
-    assert relabelled([asked(*RIVER["de"], subjects=("german-for-beginners",))]) == {}
+    for subject in ("german-for-beginners", "german-lesson-2", "cours-allemand"):
+        assert relabelled([asked(*RIVER["de"], subjects=(subject,))]) == {}
     assert relabelled([asked(*RIVER["de"], subjects=("german-rivers",))]) == {"1": "de"}
 
 

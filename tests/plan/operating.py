@@ -18,7 +18,7 @@ class Operator:
         """Apply, and check that an audit shows every figure of the forecast."""
         result = api.apply(report.output, bench=self.bench, confirm=True, **options)
         assert not result.findings
-        metrics = self.audit(count=report.plan.request.count)
+        metrics = self.audit(lang=report.plan.request.lang, count=report.plan.request.count)
         assert {key: metrics.get(key) for key in report.plan.forecast} == report.plan.forecast
         assert counts(metrics) == counts(report.plan.forecast)
         return metrics

@@ -7,8 +7,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from statistics import mode
 
-from qwsync.corpus.columns import share
+from qwsync.corpus.columns import columns_of, odd_ones, share
 from qwsync.corpus.formats.nested import are_questions
 from qwsync.corpus.formats.table import Row, unnamed_records
 from qwsync.corpus.formats.typed_lines import NUMBERED, RULE, without_marks
@@ -82,7 +83,20 @@ def _rows(blocks: list[_Lines]) -> list[Row]:
         for texts in whole:
             choices, marked = without_marks(texts[1:])
             texts[1:] = [f"*{text}" if at in marked else text for at, text in enumerate(choices)]
-    return [Row(block[0][0], list(texts)) for block, texts in zip(blocks, each, strict=True)]
+    rows = [Row(block[0][0], list(texts)) for block, texts in zip(blocks, each, strict=True)]
+    usual = mode(map(len, whole)) if whole else 0
+    full = [{str(at): text for at, text in enumerate(one)} for one in whole if len(one) == usual]
+    last_lines = columns_of(full[:SAMPLE_RECORDS])[-4:]
+    # With no key to end the choices, a closing remark would move up among those of a short block.
+    if (
+        usual > 4
+        and min(one.length for one in last_lines) > 1
+        and last_lines[-1] in odd_ones(last_lines)
+    ):
+        for row in rows:
+            if 2 < len(row.cells) < usual:
+                row.problem = "there are fewer lines than in other questions"
+    return rows
 
 
 def _tag_and_text(line: str) -> tuple[str, str]:

@@ -103,6 +103,19 @@ def test_what_opens_a_file_is_no_part_of_its_first_stem(read, top):
     assert read(top + typed(*TEXT["star after"]), "test.txt").asked == ASKED
 
 
+def test_a_remark_below_fewer_choices_is_no_choice(read):
+    asked = [
+        (f"Is it {n}?", [f"{kind}{n}" for kind in "pqr"], f"{'pqr'[n % 3]}{n}") for n in range(12)
+    ]
+    blocks = [
+        "\n".join([stem, "ABC"[choices.index(answer)], *choices, f"See the book, under {answer}."])
+        for stem, choices, answer in asked
+    ]
+    outcome = read("\n\n".join([*blocks, "Is ice cold?\nA\nYes\nNo\nSee the film."]), "test.txt")
+    assert outcome.asked == asked
+    assert outcome.left_out == ["unreadable: there are fewer lines than in other questions"]
+
+
 def test_a_heading_that_names_the_type_is_no_stem(read):
     text = "### Q1 — Single Choice\n\nA carp is a\n\nA. bird\nB. fish\n\nAnswer: B\n"
     assert read(text, "test.md").asked == [("A carp is a", ["bird", "fish"], "fish")]

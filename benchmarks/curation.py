@@ -20,13 +20,14 @@ from tests.support.site.host import Host
 def killed(site, rounds, chance):
     query = curation.some_questions(curation.load_damaged(site), chance)
     for kind in curation.COMMANDS:
-        kill_by = None
-        for _ in range(rounds + 1):  # the first counts the queries
-            queries = curation.round_trip(site, kind, query, kill_by)
-            if kill_by is None:
-                # A later run has the plan's history already, and so a few queries fewer.
-                last = {command: count * 9 // 10 for command, count in queries.items()}
-            kill_by = {c: (chance.choice(kills.VICTIMS), chance.randint(1, last[c])) for c in last}
+        curation.round_trip(site, kind, query)  # a first run takes more queries than later ones
+        last = curation.round_trip(site, kind, query)
+        for _ in range(rounds):
+            kill_by = {
+                command: (chance.choice(kills.VICTIMS), chance.randint(1, queries - 10))
+                for command, queries in last.items()
+            }
+            curation.round_trip(site, kind, query, kill_by)
         print(f"{kind}: {2 * rounds} kills, and all is as before", flush=True)
 
 

@@ -71,7 +71,7 @@ class AuditJob:
                 wait_for_plugin=reading.close,
             )
         can_fill = library is not None and _can_fill_explanations(site, library)
-        known = Circumstances(site, settings.plugin.default_lang, can_fill)
+        known = Circumstances(site, report.findings, can_fill)
         advice = [
             one.model_copy(update={"command": command_for(one, given, known)})
             for one in report.recommendations

@@ -192,8 +192,16 @@ class Circumstances:
     """What decides between two ways of carrying advice out."""
 
     bench: Bench
-    default_lang: str
+    findings: list[Finding]
     files_fill_explanations: bool
+
+
+def _is_repaired_by_fix(advice: Recommendation, findings: list[Finding]) -> bool:
+    """An invalid language is, where the audit knows the right one."""
+    of_labels = ("wrong_language", "language_spelling")
+    if advice.kind == "lang_invalid":
+        return set(advice.refs) <= set(all_refs([one for one in findings if one.rule in of_labels]))
+    return advice.kind in ("duplicate", *of_labels, *(rule.id for rule in DRIFT_RULES))
 
 
 def _mending(advice: Recommendation, given: Arguments, known: Circumstances) -> list[str] | None:
@@ -202,8 +210,6 @@ def _mending(advice: Recommendation, given: Arguments, known: Circumstances) -> 
     query, value = f"finding:{kind}", None
     if kind in ("no_difficulty_term", "multiple_difficulty_terms", "difficulty_invalid"):
         value = "difficulty=normal"
-    elif kind == "lang_invalid":
-        value = f"lang={known.default_lang}"
     elif kind == "missing_meta":
         value = "status=trash"
     elif kind == "quiz_question_missing":
@@ -262,10 +268,10 @@ def command_for(advice: Recommendation, given: Arguments, known: Circumstances) 
     """The command that plans the repair, or else the one that shows most about the fault."""
     kind, areas = advice.kind, rules_by_area()
     files = [*given.paths, *given.assume]
-    if kind in ("duplicate", "wrong_language", "language_spelling") or kind in (
-        rule.id for rule in DRIFT_RULES
-    ):
+    if _is_repaired_by_fix(advice, known.findings):
         words = ["fix", *given.bench, "-o", "fix.json"]
+    elif kind == "unordered_numbers":
+        words = ["fix", "--sort-numbers", *given.bench, "-o", "fix.json"]
     elif kind == "empty_explanation" and known.files_fill_explanations:
         words = ["fix", *files, *given.bench, "-o", "fix.json"]
     elif mending := _mending(advice, given, known):

@@ -21,7 +21,9 @@ def test_the_commands_run_as_they_are_given(monkeypatch):
     monkeypatch.chdir("demo")
     report = api.audit(CORPORA, count=12)
     commands = {one.kind: one.command for one in report.recommendations}
-    assert commands["duplicate"] == "qwsync fix --bench live -o fix.json"
+    assert (
+        commands["duplicate"] == commands["lang_invalid"] == "qwsync fix --bench live -o fix.json"
+    )
     assert (
         commands["thin_pool"] == "qwsync subjects roll-up --bench live --count 12 -o roll-up.json"
     )
@@ -97,6 +99,7 @@ def _fill_in(path):
         cells = {heading.value: cell for heading, cell in zip(headings, row, strict=True)}
         if cells["Option A"].value == "Same":
             cells["Option B"].value, cells["Correct letter"].value = "Other", "A"
+        cells["Language"].value = "en"
         cells["Explanation"].value = cells["Explanation"].value or "It is well known."
     book.save(path)
     return rows

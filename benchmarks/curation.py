@@ -17,9 +17,9 @@ from tests.support.site import curation, kills
 from tests.support.site.host import Host
 
 
-def killed(site, rounds, chance):
+def killed(site, kinds, rounds, chance):
     query = curation.some_questions(curation.load_damaged(site), chance)
-    for kind in curation.COMMANDS:
+    for kind in kinds:
         curation.round_trip(site, kind, query)  # a first run takes more queries than later ones
         last = curation.round_trip(site, kind, query)
         for _ in range(rounds):
@@ -62,6 +62,7 @@ def playable(site, sample, chance):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=2, help="of kills; 0 skips them")
+    parser.add_argument("--kinds", nargs="+", choices=curation.COMMANDS, default=curation.COMMANDS)
     parser.add_argument("--no-import", action="store_true")
     parser.add_argument("--sample", type=int, default=0)
     parser.add_argument("--seed", type=int, default=1)
@@ -69,7 +70,7 @@ def main():
     chance = random.Random(options.seed)
     with Host() as host, tempfile.TemporaryDirectory() as folder, chdir(folder):
         if options.rounds:
-            killed(host.site(), options.rounds, chance)
+            killed(host.site(), options.kinds, options.rounds, chance)
         if not options.no_import:
             playable(host.site(), options.sample, chance)
 

@@ -170,7 +170,9 @@ class Rounds:
         first, second = self.rng.sample(self.clones, 2)
         self._merge(first)
         self._pull(first)
-        assert not first.pull(prefer=self.rng.choice(("site", "files"))).fails()
+        self._prefer = self.rng.choice(("site", "files"))
+        self._tell(first, f"prefers the {self._prefer}")
+        assert not first.pull(prefer=self._prefer).fails()
         self._push(first)
         assert not first.pull().findings
         self._merge(second)
@@ -184,9 +186,9 @@ class Rounds:
         for name in self._start.keys() | end.keys() | {name for name, _ in self._wrote}:
             wrote = {field: by for (one, field), by in self._wrote.items() if one == name}
             actors = {actor for by in wrote.values() for actor in by}
-            is_reworked = any(len(values) > 1 for by in wrote.values() for values in by.values())
             if name in self._conflicts:
-                assert len(actors) > 1 or is_reworked or "new" in wrote, f"{name}: a false conflict"
+                assert len(actors) > 1 or _is_reworked(wrote), f"{name}: a false conflict"
+                self.counts["conflicts with a writer's own uncommitted edit"] += len(actors) == 1
             elif _GONE in wrote:
                 assert wrote.keys() == {_GONE}, f"{name}: a deletion beat an edit unasked"
                 assert name not in end, f"{name}: a deletion was lost"
@@ -199,7 +201,9 @@ class Rounds:
         for field in _FIELDS:
             histories = list(wrote.get(field, {}).values())
             lasts = [values[-1] for values in histories] or [start[field]]
-            if name in self._conflicts and (len(histories) > 1 or _GONE in wrote):
+            # A file that was applied and edited again before its commit is in conflict elsewhere.
+            is_overruled = self._prefer == "site" and _is_reworked(wrote)
+            if name in self._conflicts and (len(histories) > 1 or _GONE in wrote or is_overruled):
                 allowed = [start[field], *(value for values in histories for value in values)]
                 assert field == "subjects" or end[field] in allowed, (name, field)
             elif field == "subjects":
@@ -209,3 +213,8 @@ class Rounds:
                 # A second edit may follow a pull that showed the other's value.
                 rivals = [values[-1] for values in histories if len(values) > 1] or lasts
                 assert set(rivals) == {end[field]}, f"{name}: an edit of the {field} was lost"
+
+
+def _is_reworked(wrote):
+    is_repeated = any(len(values) > 1 for by in wrote.values() for values in by.values())
+    return is_repeated or ("new" in wrote and len(wrote) > 1)

@@ -1,6 +1,7 @@
 """Questions as a JavaScript literal, or as JSON inside other text such as a chat reply.
 
-Each literal is rewritten token by token as JSON. Nothing is evaluated.
+Each literal is rewritten token by token as JSON. Nothing is evaluated. A JSON5 parser would not do:
+it can't find where a literal ends inside other text, and knows no template strings or `+`.
 """
 
 import re

@@ -360,13 +360,13 @@ class Plan:
     command: str  # that made it, without the bench
     home_url: str
     request: Request
-    typed: list[str] = field(default_factory=list)  # the words that make it again, without -o
     database: str | None = None  # set where the address came from the database, not WordPress
     term_ids: dict[str, int] = field(default_factory=dict)  # of the subjects that it names
     quiz_verdicts: list[str] = field(default_factory=list)  # that let it take from saved quizzes
     forecast: dict[str, Metric] = field(default_factory=dict)  # by audit key, for `request`
     changes: list[Change] = field(default_factory=list)  # in the order of writing
     set_aside: list[SetAside] = field(default_factory=list)
+    typed: list[str] = field(default_factory=list)  # the words that make it again, without -o
 
     @property
     def question_changes(self) -> list[QuestionChange]:

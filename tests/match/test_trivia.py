@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from benchmarks import matcher_quality
+from qwsync.core.question import Question
 from qwsync.match.pairs import find_pairs, pair_key
 from tests.support.needs import shared_data
 
@@ -37,3 +38,13 @@ def test_order_and_copies_change_no_near_pair(bank):
     forward = near(geography)
     assert len(forward) > 100
     assert near(copies + geography[::-1]) == forward
+
+
+def test_a_rare_answer_needs_few_shared_words(bank):
+    stems = (
+        "Which Norwegian explorer sailed the raft Kon-Tiki across the Pacific in 1947?",
+        "Who led the Kon-Tiki expedition, and later wrote a famous book about his voyage?",
+    )
+    two = [Question(f"new:{n}", stems[n], ("Thor Heyerdahl", "Nobody"), 0) for n in (0, 1)]
+    (pair,) = (one for one in find_pairs([*bank[::10], *two]) if one.a is two[0])
+    assert pair.relation == "near" and pair.score < 0.5

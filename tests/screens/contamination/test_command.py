@@ -127,7 +127,7 @@ def test_a_copy_is_listed_but_not_tested_twice(server):
 def test_a_bench_is_tested_as_one_file(server):
     report = screen(server, pack(), bench=shared_data("damaged/bench.sql.gz"), max_examples=50)
     assert [(one.path, one.examples) for one in report.files][1:] == [("(bench)", 50)]
-    assert "the first 50 of 60 examples" in api.render(report, "text")
+    assert "the first 50 of 60 examples" in api.render(report, "md")
 
 
 def test_a_dry_run_sends_nothing(server):

@@ -4,14 +4,14 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import lru_cache
 from itertools import repeat
 from typing import Any, TypeVar
 
 from qwsync.bench.columns import describe_columns, plugin_tables
 from qwsync.bench.quizzes import describe_quizzes, quiz_contents
-from qwsync.bench.rows import DIFFICULTY_TAXONOMY, SUBJECT_TAXONOMY, Meta, SiteRows
+from qwsync.bench.rows import DIFFICULTY_TAXONOMY, SUBJECT_TAXONOMY, Meta, PostRow, SiteRows
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench, Post, Subject, in_name_order
 from qwsync.core.fingerprint import decode_entities
@@ -28,10 +28,13 @@ from qwsync.wordpress.phpserial import (
 _INTEGER = re.compile(r"\s*[+-]?[0-9]{1,18}\s*", re.ASCII)
 _TO_BYTE = {ord(character): byte for byte, character in enumerate(SERVER_LATIN1)}
 
+_ByField = dict[str, Iterable[Any]]  # for each field of Post, the values of all posts
 _Term = TypeVar("_Term", str, int)  # a slug or a term ID
 
 
 def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
+    """Rows that the caller does not keep are freed part by part, as the bench grows."""
+    rows = replace(rows)
     detected = [*rows.origin.detected, *describe_columns(rows, plugin.columns)]
     is_raw = _holds_raw_utf8(rows)
     if is_raw:
@@ -44,12 +47,14 @@ def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
     ]
     contents = quiz_contents(rows, subjects)
     detected += describe_quizzes(rows, contents)
+    tables = plugin_tables(rows, plugin.columns)
+    rows.index = rows.subject_rows = None
     return Bench(
         origin=replace(rows.origin, detected=detected),
         posts=_posts(rows, plugin),
         quizzes=rows.quizzes,
         subjects=in_name_order(subjects),
-        tables=plugin_tables(rows, plugin.columns),
+        tables=tables,
         plugin=rows.plugin,
         charsets=rows.charsets,
         holds_raw_utf8=is_raw,
@@ -59,38 +64,58 @@ def assemble(rows: SiteRows, plugin: Plugin) -> Bench:
 
 
 def _posts(rows: SiteRows, plugin: Plugin) -> list[Post]:
+    """Field by field, which takes half as long as post by post. It empties `rows`."""
+    questions, rows.questions = sorted(rows.questions), []
+    ids = [row.id for row in questions]
+    columns: _ByField = {"id": ids, **_of_terms(rows, ids)}
+    rows.links = []
+    columns |= _of_posts_table(questions)
+    del questions
+    columns |= _of_meta(rows.meta, ids, plugin)
+    rows.meta = Meta()
+    return list(map(Post, *(columns[field.name] for field in fields(Post))))
+
+
+def _of_terms(rows: SiteRows, ids: list[int]) -> _ByField:
     levels = {t.term_taxonomy_id: t.slug for t in rows.terms if t.taxonomy == DIFFICULTY_TAXONOMY}
     subjects = {t.term_taxonomy_id: t.term_id for t in rows.terms if t.taxonomy == SUBJECT_TAXONOMY}
-    difficulties = _terms_by_post(rows.links, levels)
-    subject_ids = _terms_by_post(rows.links, subjects)
-    questions = sorted(rows.questions)
-    ids = [row.id for row in questions]
+    return {
+        "difficulties": list(map(_terms_by_post(rows.links, levels).get, ids, repeat(()))),
+        "subject_ids": list(map(_terms_by_post(rows.links, subjects).get, ids, repeat(()))),
+    }
 
+
+def _of_posts_table(questions: list[PostRow]) -> _ByField:
+    return {
+        "status": [sys.intern(row.status) for row in questions],
+        "stem": [row.content if row.content.strip() else row.title for row in questions],
+        "guid": [row.guid for row in questions],
+        "title": [
+            None if title is text else _label(title, text) for _, _, title, text, _ in questions
+        ],
+    }
+
+
+def _of_meta(meta: Meta, ids: list[int], plugin: Plugin) -> _ByField:
     def stored(key: str) -> list[str | None]:
-        return list(map(rows.meta.first_values(key).get, ids))
+        return list(map(meta.first_values(key).get, ids))
 
-    types, choices, keys = stored("qw_type"), stored("qw_choices"), stored("qw_correct_idx")
-    base = plugin.correct_idx_base
-    # A column for each field of Post, in their order: that takes half as long as post by post.
-    columns: list[Iterable[Any]] = [
-        ids,
-        [sys.intern(row.status) for row in questions],
-        [row.content if row.content.strip() else row.title for row in questions],
-        _texts(types),
-        [decode_choices(text, plugin.json_choices) for text in choices],
-        [None if key is None else key - base for key in map(decode_integer, keys)],
-        _texts(stored("qw_explanation")),
-        _texts(stored("qw_lang")),
-        _texts(stored("qw_source")),
-        map(difficulties.get, ids, repeat(())),
-        map(subject_ids.get, ids, repeat(())),
-        [None in pair for pair in zip(types, choices, strict=True)],
-        [row.guid for row in questions],
-        [None if text is None else WrittenMark.parse(text) for text in stored(WRITTEN_META)],
-        map(_rollback_marks(rows.meta).get, ids),
-        [None if title is text else _label(title, text) for _, _, title, text, _ in questions],
-    ]
-    return list(map(Post, *columns))
+    types, choices = stored("qw_type"), stored("qw_choices")
+    keys, base = map(decode_integer, stored("qw_correct_idx")), plugin.correct_idx_base
+    accept_json = plugin.json_choices
+    return {
+        "type": _texts(types),
+        "correct_idx": [None if key is None else key - base for key in keys],
+        "explanation": _texts(stored("qw_explanation")),
+        "lang": _texts(stored("qw_lang")),
+        "source": _texts(stored("qw_source")),
+        "lacks_meta": [None in pair for pair in zip(types, choices, strict=True)],
+        "written": [
+            None if text is None else WrittenMark.parse(text) for text in stored(WRITTEN_META)
+        ],
+        "rolled_back": map(_rollback_marks(meta).get, ids),
+        "choices": [decode_choices(text, accept_json) for text in choices],
+    }
 
 
 def _rollback_marks(meta: Meta) -> dict[int, str]:

@@ -119,8 +119,7 @@ def loading_bench(
 
     selections = selections_for(details, None, config.plugin.columns)
     with reading_wpcli(bench, config, ask_plugin, selections) as rows:
-        site = assemble(rows, config.plugin)
-        rows.release()
+        site = assemble(rows.moved(), config.plugin)
         yield site
     site.plugin = rows.plugin
 

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from qwsync.core.bench import Details, Origin, PluginAnswers
@@ -130,10 +130,12 @@ class SiteRows:
     # Of every question by post ID, where the rows are only those of an Excerpt.
     stems: dict[int, str] = field(default_factory=dict)
 
-    def release(self) -> None:
-        """Free the memory of the large parts, once a Bench is made of them."""
+    def moved(self) -> "SiteRows":
+        """The same rows in a new object. This one keeps only the small parts."""
+        whole = replace(self)
         self.questions, self.meta, self.links = [], Meta(), []
         self.index = self.subject_rows = None
+        return whole
 
 
 class Excerpt(NamedTuple):

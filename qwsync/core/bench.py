@@ -1,9 +1,9 @@
 """A site's question bank, as one consistent picture."""
 
 import re
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, NamedTuple, cast
 
 from qwsync.core.marks import WrittenMark
@@ -201,6 +201,12 @@ class Bench:
                 line.append(parent)
         return {term_id: line[1:] for term_id, line in lines.items()}
 
+    @cached_property
+    def _slugs_of(self) -> Callable[[tuple[int, ...]], tuple[str, ...]]:
+        """Questions with the same subjects share one tuple."""
+        slug_of = self.slug_by_id.__getitem__
+        return cache(lambda term_ids: tuple(map(slug_of, term_ids)))
+
     def narrowed_to(self, post_ids: Container[int]) -> "Bench":
         """As if the site had no other question."""
         tables, rejected = self.tables, self.plugin.rejected
@@ -240,6 +246,6 @@ class Bench:
             post.explanation,
             post.lang or None,
             post.difficulty,
-            tuple(map(self.slug_by_id.__getitem__, post.subject_ids)),
+            self._slugs_of(post.subject_ids),
             post.source,
         )

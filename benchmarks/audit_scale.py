@@ -1,4 +1,4 @@
-"""From 100,000 questions to 1,000,000. Target: at most 12 times the time and the memory.
+"""From 100,000 questions to 1,000,000. Targets: at most 12 times the time, and 2 GB.
 
 It also pads a dump with 1 GB of another table, which must add no memory. It needs about 6 GB of
 memory, 6 GB of disk and a quarter of an hour.
@@ -9,6 +9,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from benchmarks.audit_speed import QUICK
 from benchmarks.measure import QWSYNC, compare
 from benchmarks.synthetic import fill
 from tests.support.site.host import Host
@@ -21,14 +22,16 @@ def main():
         os.environ["QWSYNC_DB_PASSWORD"] = host.reader_password
         sites = {count: fill(host.site(), count) for count in (SMALL, LARGE)}
         dumps = {count: site.dump(Path(folder, f"{count}.sql")) for count, site in sites.items()}
-        _compare({f"MySQL, {count:,}": site.mysql_url() for count, site in sites.items()})
+        urls = {count: site.mysql_url() for count, site in sites.items()}
+        _compare({f"MySQL, quick, {count:,}": url for count, url in urls.items()}, *QUICK)
+        _compare({f"MySQL, {count:,}": url for count, url in urls.items()})
         _compare({f"dump, {count:,}": dump for count, dump in dumps.items()})
         padded = _with_another_table(dumps[SMALL])
         _compare({f"dump, {SMALL:,}": dumps[SMALL], "the same with 1 GB of other rows": padded})
 
 
-def _compare(benches):
-    commands = {name: [*QWSYNC, "audit", "--bench", bench] for name, bench in benches.items()}
+def _compare(benches, *flags):
+    commands = {name: [*QWSYNC, "audit", "--bench", one, *flags] for name, one in benches.items()}
     first, second = compare(commands, rounds=1).values()
     print(f"memory x{second.megabytes / first.megabytes:.2f}\n")
 

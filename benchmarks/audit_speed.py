@@ -1,7 +1,7 @@
 """The audit beside a hand-written PHP one, on synthetic benches in the real test site.
 
-Targets, in wall time. At 100,000 questions: without the near search and the plugin's checks, 0.7
-of the baseline in 400 MB; the whole audit, 2 times in 600 MB. At 9,069: 3 times.
+Targets, in wall time. Without the near search and the plugin's checks: at 100,000 questions, 0.45
+of the baseline in 300 MB, and at 9,069 no slower than it. The whole audit of 100,000: 0.9.
 """
 
 import json
@@ -40,8 +40,8 @@ def main():
             compare(
                 {
                     "PHP baseline": baseline,
-                    "MySQL, --no-near": [*over_mysql, *QUICK],
-                    "WP-CLI, --no-near --no-plugin-checks": [*over_wp, *QUICK],
+                    "MySQL, quick": [*over_mysql, *QUICK],
+                    "WP-CLI, quick": [*over_wp, *QUICK],
                     "MySQL, whole": over_mysql,
                     "WP-CLI, whole": over_wp,
                 }

@@ -10,10 +10,10 @@ import tempfile
 from pathlib import Path
 from statistics import mean, median
 
+from benchmarks.measure import check_out_release
 from tests.support.browser import chromium, visit
 from tests.support.needs import PROJECT
 
-RELEASE = "b2f5c0c"
 # Run in a checkout of either version, with the helpers of that version's own tests.
 WRITE_PAGE = """
 import sys
@@ -69,8 +69,7 @@ def time_steps(browser, path, steps):
 
 
 def write_pages(folder, findings, subjects):
-    archive = subprocess.check_output(["git", "archive", RELEASE, "qwsync", "tests"], cwd=PROJECT)
-    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    check_out_release(folder)
     pages = {}
     for version, checkout in (("released", folder), ("now", PROJECT)):
         pages[version] = folder / f"{version}.html"

@@ -1,5 +1,6 @@
 """Time whole commands, each in a process of its own."""
 
+import compileall
 import statistics
 import subprocess
 import sys
@@ -8,7 +9,9 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+PROJECT = Path(__file__).resolve().parents[1]
+SHARED_DATA = PROJECT.parent / "shared" / "data"
+RELEASE = "b2f5c0c"  # the commit of the last release
 QWSYNC = [sys.executable, "-m", "qwsync"]
 # A child starts with its parent's peak memory on its account, so a small process stands between.
 _LAUNCHER = """
@@ -30,6 +33,14 @@ class Cost:
         return f"{self.wall:7.2f} s wall {self.cpu:7.2f} s CPU {self.megabytes:6.0f} MB"
 
 
+def check_out_release(folder):
+    """Put the released code and its tests into a folder, and return the command that runs it."""
+    archive = subprocess.check_output(["git", "archive", RELEASE, "qwsync", "tests"], cwd=PROJECT)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    compileall.compile_dir(Path(folder, "qwsync"), quiet=1)
+    return ["env", f"PYTHONPATH={folder}", sys.executable, "-P", "-m", "qwsync"]
+
+
 def run(command, *, allowed=(0, 1), **options):
     """Run an argument list or a shell command once. A failure stops the benchmark."""
     words = ["sh", "-c", command] if isinstance(command, str) else command
@@ -48,11 +59,12 @@ def run(command, *, allowed=(0, 1), **options):
         return Cost(wall, *map(float, report.read().split()))
 
 
-def compare(commands, rounds=3, **options):
+def compare(commands, rounds=3, before=lambda: None, **options):
     """Run the named commands in turn, so that load falls on all alike, and print the medians."""
     costs = {name: [] for name in commands}
     for _ in range(rounds):
         for name, command in commands.items():
+            before()
             costs[name].append(run(command, **options))
     medians = {name: _median(runs) for name, runs in costs.items()}
     baseline = next(iter(medians.values()))

@@ -1,4 +1,6 @@
-"""Planning 10,000 and 100,000 records beside merely reading them. Target: linear growth.
+"""Planning 10,000 and 100,000 records, beside the released version and merely reading them.
+
+Targets: linear growth, and at 100,000 half the released version's time, in 500 MB.
 
 python -m benchmarks.plan_growth [SIZE...]
 """
@@ -10,7 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.measure import QWSYNC, SHARED_DATA, run
+from benchmarks.measure import QWSYNC, SHARED_DATA, check_out_release, compare
 
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 SUBJECTS = ["history", "Geography", "chess", "Entertainment: Music", "Food & Drink"]
@@ -38,28 +40,39 @@ def records(size):
         }
 
 
-def commands(pack, output):
-    bench = SHARED_DATA / "reference/bench.sql.gz"
-    plan = [*QWSYNC, "plan", pack, "--bench", bench, "-o", output, "--create-subjects", "--publish"]
+def commands(pack, released):
+    bench = ["--bench", SHARED_DATA / "reference/bench.sql.gz"]
+    plan = [
+        "plan",
+        pack,
+        *bench,
+        "-o",
+        pack.with_name("plan.json"),
+        "--create-subjects",
+        "--publish",
+    ]
     return {
-        "inventory": [*QWSYNC, "inventory", pack, "--bench", bench],
-        "plan": plan,
-        "plan --fill-gaps": [*plan, "--fill-gaps"],
+        "released plan": [*released, *plan],
+        "plan": [*QWSYNC, *plan],
+        "plan --fill-gaps": [*QWSYNC, *plan, "--fill-gaps"],
+        "inventory": [*QWSYNC, "inventory", pack, *bench],
     }
 
 
 def main():
     sizes = [int(size) for size in sys.argv[1:]] or [10_000, 100_000]
-    first = {}
-    for size in sizes:
-        with tempfile.TemporaryDirectory() as folder:
-            pack, output = Path(folder, "pack.jsonl"), Path(folder, "plan.json")
+    with tempfile.TemporaryDirectory() as folder:
+        released, pack = check_out_release(folder), Path(folder, "pack.jsonl")
+        for size in sizes:
             pack.write_text("".join(json.dumps(record) + "\n" for record in records(size)))
-            for name, command in commands(pack, output).items():
-                output.unlink(missing_ok=True)
-                cost = run(command)
-                growth = cost.cpu / first.setdefault(name, cost).cpu / (size / sizes[0])
-                print(f"{size:>9,} {name:<18}{cost}  CPU per record x{growth:.2f}", flush=True)
+            print(f"\n{size:,} records")
+            # A plan that is in the way would be read first.
+            compare(commands(pack, released), before=lambda: _remove_plans(Path(folder)))
+
+
+def _remove_plans(folder):
+    for plan in folder.glob("plan*.json"):
+        plan.unlink()
 
 
 if __name__ == "__main__":

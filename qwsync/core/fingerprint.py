@@ -60,5 +60,6 @@ def normalised_bytes(stem: str, variant: Variant) -> bytes:
     """What the fingerprint is made of, in UTF-8."""
     text = plain_text(stem)
     if variant == "space" and text.isascii():  # the same, and several times as quick
-        return b" ".join(text.encode().translate(_ASCII_AS_WORDS).split())
+        words = text.encode().translate(_ASCII_AS_WORDS).strip()
+        return b" ".join(words.split()) if b"  " in words else words
     return " ".join(text.lower().translate(_TABLES[variant]).split()).encode()

@@ -60,6 +60,8 @@ def readable(text: str) -> str:
         text = _RAISED.sub(lambda run: f"^{run[0]}", text.replace("´", "'"))
         text = unicodedata.normalize("NFKC", _FRACTION.sub(lambda sign: f" {sign[0]}", text))
         text = _LOOKALIKE.sub(lambda sign: _PLAIN_FOR[sign[0]], text)
+    if text.isprintable() and "  " not in text:  # the same, and quicker
+        return text.strip()
     return " ".join(text.split())
 
 

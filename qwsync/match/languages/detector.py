@@ -57,7 +57,8 @@ class Detector:
         features.sort(axis=0)
         features[1:][features[1:] == features[:-1]] = -1
         sums = np.zeros((len(texts), len(self.codes)), np.float32)
-        for row in features:
+        features.sort(axis=0)  # which gathers the gaps in rows that can be skipped
+        for row in features[features.max(axis=1) >= 0]:
             sums += self._weights.take(row, axis=0)
         return sums
 

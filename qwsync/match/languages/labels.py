@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import takewhile
@@ -41,7 +41,7 @@ _QUOTED = re.compile(
     re.VERBOSE,
 )
 _SET_APART = re.compile(r"<(i|em|q|cite|code|pre|blockquote)\b[^<>]*>.*?</\1>", re.DOTALL)
-_MAY_HOLD_MORE_THAN_PROSE = re.compile(r"""[^\w ,.?!-]""")
+_MAY_HOLD_MORE_THAN_PROSE = re.compile(r"[^a-zA-Z ,.?!\w-]")  # ranges first, which are quicker
 _WORD = re.compile(r"[^\s\d=+*/^_\\(){}<>|]{2,}")
 # Scripts in which two signs say about as much as a word.
 _DENSE = re.compile(
@@ -132,13 +132,20 @@ def _in_doubt(questions: Sequence[Question], code_at: Mapping[int, str]) -> dict
 
 
 def _belied(
-    questions: Sequence[Question], code_at: Mapping[int, str], in_use: Collection[str]
+    questions: Sequence[Question],
+    code_at: Mapping[int, str],
+    in_use: Collection[str],
+    known: Container[tuple[int, str]] = (),
 ) -> dict[int, str]:
-    """By position, the language of each question that is plainly not in that of `code_at`."""
+    """By position, the language of each question that is plainly not in that of `code_at`.
+
+    What is `known` already is left out.
+    """
     suspects = {
         at: reading.code
         for at, reading in _read_stems(questions, code_at, in_use, _PLAIN_LEAD).items()
         if reading.is_plain
+        and (at, reading.code) not in known
         and not are_kin(code_at[at], reading.code)
         and not _is_a_drill(questions[at], reading.code)
         and not _CODE.search(questions[at].stem[:_LONGEST])
@@ -294,7 +301,7 @@ class Labeller:
         code_at = _in_doubt(questions, code_at)
         belied = _belied(questions, code_at, in_use)
         if not in_use.issuperset(belied.values()):  # a language that no label tells of
-            belied |= _belied(questions, code_at, {*in_use, *belied.values()})
+            belied |= _belied(questions, code_at, {*in_use, *belied.values()}, belied.items())
         return [
             WrongLabel(questions[at], code, self._label_for(code)) for at, code in belied.items()
         ]

@@ -140,9 +140,14 @@ class _RowError(Exception):
 @dataclass
 class SheetVerdicts:
     verdicts: dict[str, Verdict] = field(default_factory=dict)  # by key
-    undecided: int = 0
+    blank: list[str] = field(default_factory=list)  # the keys of rows without a verdict
     is_of_bench: bool = True  # no verdict is on a plan's record, so no plan waits for it
     unused: list[str] = field(default_factory=list)  # refs of rows that no verdict can settle
+
+    @property
+    def undecided(self) -> int:
+        """Rows that share a key are all settled by a verdict on one."""
+        return sum(key not in self.verdicts for key in self.blank)
 
 
 def read_verdicts(path: Path) -> SheetVerdicts:
@@ -168,7 +173,7 @@ def _take(row: _SheetRow, marked: SheetVerdicts, first_places: dict[str, str], p
     if row_key:
         require_known_version(row_key.version, FORMAT_VERSION, str(path))
     if not row.verdict:
-        marked.undecided += bool(row.row_key)
+        marked.blank += [row_key.key if row_key else row.row_key] if row.row_key else []
         return
     word = _WORDS.get(_BETWEEN_WORDS.sub(" ", row.verdict.lower()))
     if word is None or (row_key and word not in row_key.verdicts):

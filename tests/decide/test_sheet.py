@@ -86,6 +86,11 @@ def test_rows_that_are_blank_or_gone_leave_verdicts_alone(desk):
     assert next_actions(desk) == ["reject", "skip", "review", "create"]
 
 
+def test_one_verdict_settles_every_row_with_its_key(desk):
+    header, row, *_ = marked_rows("import")
+    assert api.decide(save([header, ["", *row[1:]], row])).metrics["decide.undecided"] == 0
+
+
 def test_a_bad_verdict_is_refused_by_row_and_nothing_is_stored(desk):
     result = qwsync("decide", save(marked_rows("import", "maybe", "import")))
     assert_refused(result, 'row 3: "maybe"', 'row 4: "import"', '"keep both" or "same"')

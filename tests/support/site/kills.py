@@ -168,6 +168,7 @@ def _count_queries(command, plan, site):
 def paused_at(moment, command, plan, site):
     arm(site, moment)
     flag = site.path / "paused"
+    flag.unlink(missing_ok=True)  # the PHP of a client that was killed earlier may have left one
     client = start(command, plan, site)
     try:
         while not flag.exists():

@@ -27,20 +27,21 @@ TRANSLATION_KEY_DIFFERS = Rule(
     "warning",
     what="Translations of one question mark different answers.",
     why="In one language, a player who knows the answer loses the point.",
-    fix=f"Correct the wrong key. {_NO_TRANSLATIONS}",
+    fix="Correct the wrong key in wp-admin, or in a sheet from `qwsync export`. "
+    f"{_NO_TRANSLATIONS}",
 )
 TRANSLATION_DIFFERS = Rule(
     "translation_differs",
     "warning",
     what="Translations differ in difficulty, in subjects or in the numbers in their stems.",
     why="One was mistyped, or was changed without the others.",
-    fix=f"Make them agree. {_NO_TRANSLATIONS}",
+    fix=f"Make them agree with `qwsync edit`. {_NO_TRANSLATIONS}",
 )
 TRANSLATION_OUTDATED = Rule(
     "translation_outdated",
     "warning",
     what="The original's text changed after qwsync imported this translation.",
     why="The translation may still hold what was corrected in the original.",
-    fix="Update the translation. If it is still right, record the verdict `same` in "
-    "decisions.toml, under the key that the finding gives.",
+    fix="Reword the translation, in wp-admin or with `qwsync edit --replace`. If it is still "
+    "right, record the verdict `same` in decisions.toml, under the finding's key.",
 )

@@ -34,7 +34,7 @@ from qwsync.screens.offline import screen_bench
 
 _INVALID = {rule.id for rule in (*VALIDATOR_RULES, rules.MISSING_META)}
 _DRIFT = {rule.id for rule in rules.DRIFT_RULES}
-_LEFT_OUT = {"record_rejected", "record_held"}
+_LEFT_OUT = {"record_rejected", "record_held", "record_unreadable"}
 _PER_FINDING = {
     "duplicate": ("duplicated question", "duplicated questions"),
     "conflict": ("pair with conflicting keys", "pairs with conflicting keys"),

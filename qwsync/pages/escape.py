@@ -31,6 +31,14 @@ def markdown(value: object) -> Escaped:
     return Escaped(_LIST_NUMBER.sub(r"\1\\\2", escaped))
 
 
+def spaced_markdown(value: object) -> Escaped:
+    """As `markdown`, but with a space kept at either end, to part it from a template's words."""
+    if isinstance(value, Escaped):
+        return value
+    text = terminal(value)
+    return Escaped(" " * text.startswith(" ") + markdown(text) + " " * text.endswith(" "))
+
+
 def code(value: object) -> Escaped:
     """A code span. Text with a `|` has none that works both in and outside a table."""
     text = terminal(value)

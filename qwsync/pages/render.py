@@ -77,7 +77,7 @@ def _paths_in(report: Report | None) -> set[str]:
 
 @cache
 def _environment(layout: type[PageLayout]) -> Environment:
-    environment = new_environment(layout.escape)
+    environment = new_environment(escape.spaced_markdown if layout.is_markdown else layout.escape)
     environment.filters["code"] = layout.code
     if layout is TextLayout:
         environment.filters["verbatim"] = layout.code

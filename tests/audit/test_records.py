@@ -45,6 +45,12 @@ def left_out(report):
     }
 
 
+def test_an_unreadable_record_counts_among_those_that_cant_be_imported(site):
+    write_pack(FAULTY["a repeated choice"], "Who led the Huns?,Attila,Cato,Alaric,,history,en,easy")
+    summary = api.audit("packs", bench=site, near=False).summary
+    assert "2 records that can't be imported" in summary and "other error" not in summary
+
+
 def test_the_audit_names_the_records_that_a_plan_leaves_out(site):
     write_pack(*FAULTY.values(), NEAR)
     report, plan = api.audit("packs", bench=site), api.plan("packs", bench=site, output="p.json")

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from qwsync.core.bench import Subject
-from qwsync.pages.escape import code, markdown, terminal
+from qwsync.pages.escape import code, markdown, spaced_markdown, terminal
 from qwsync.pages.render import render
 from tests.support.benches import audit, bench, post
 
@@ -19,7 +19,7 @@ def texts(page):
     return ["".join(child.content for child in children).strip() for children in inline]
 
 
-@given(awkward, st.sampled_from([markdown, code]))
+@given(awkward, st.sampled_from([markdown, spaced_markdown, code]))
 def test_any_text_renders_as_itself(text, escape):
     line = terminal(text).strip()
     assert texts(f"| a | b |\n|---|---|\n| {escape(text)} | end |") == ["a", "b", line, "end"]

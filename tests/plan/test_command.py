@@ -123,6 +123,12 @@ def test_users_text_stays_text_on_every_page(desk):
         assert "\x1b" not in api.render(page, "text")
 
 
+def test_markdown_keeps_the_spaces_between_a_pages_words(desk):
+    desk.stock([post(1, stem="Which is it?")])
+    report = desk.plan(desk.pack([desk.exported()[0] | {"explanation": "A new one."}]))
+    assert ":1 “Which is it?”: changes the explanation" in api.render(report, "md")
+
+
 def test_the_pages_say_what_to_do_next(desk):
     desk.stock([post(1)])
     records = [

@@ -18,7 +18,7 @@ RECORD_HELD = Rule(
     why="It is near another question or contradicts it, changes a field that the site changed too, "
     "may not be the question of its post, was deleted on the site, or has markup that could run. "
     "Only a person can say whether it belongs on the site.",
-    fix="Run `qwsync decide plan.json`, and plan again.",
+    fix="Give the plan file to qwsync decide, and then plan again.",
 )
 SUGGESTION_HELD = Rule(
     "suggestion_held",

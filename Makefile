@@ -8,7 +8,7 @@ UV ?= $(BIN)/uv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.lock
 
-.PHONY: demo test test-lowest lint bench rules lock
+.PHONY: demo test test-lowest lint bench rules picture lock
 
 demo: $(VENV)/installed
 	$(BIN)/qwsync demo
@@ -42,6 +42,11 @@ bench: $(VENV)/installed-$(EXTRAS)
 RULES_PAGE := from qwsync.pages.render import render_template as r; print(r("rules.md.j2"), end="")
 rules: $(VENV)/installed
 	$(BIN)/python -X utf8 -c '$(RULES_PAGE)' > docs/rules.md
+
+# Retakes the README's picture of the demo's report. It needs chromium and the font Inter.
+picture: demo
+	chromium --headless --hide-scrollbars --window-size=1280,1200 \
+		--screenshot=docs/demo-report.png qwsync-demo/audit.html
 
 # Keeps the versions already locked. To move one: make lock UPGRADE="--upgrade-package NAME"
 lock: | $(BIN)/uv

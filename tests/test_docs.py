@@ -106,14 +106,20 @@ def test_the_api_example_runs(monkeypatch, capsys):
     assert "['geography']" in capsys.readouterr().out
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page_quotes_only_real_flags_and_files(page):
     text = page.read_text("utf-8").replace("\\\n", " ")
     for command, rest in re.findall(rf"qwsync ({'|'.join(COMMANDS)})\b([^`\n]*)", text):
         own_part = re.split(r"[|;>#]|&&", re.sub(r"\"[^\"]*\"|'[^']*'", "", rest))[0]
         assert set(FLAG.findall(own_part)) - COMMANDS[command] <= {"--help"}, (command, rest)
-    for link in re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", text):
+    for link, anchor in re.findall(r"\]\((?!https?:)([^)#]+)#?([^)]*)\)", text):
         assert (page.parent / link).exists(), link
+        assert not anchor or anchor in anchors_of(page.parent / link), (link, anchor)
 
 
 def test_the_readme_links_every_page():

@@ -140,7 +140,12 @@ def _place_of(label: str, choices: Choices) -> int | None:
 
 
 def decide(name: str, votes: Mapping[Key, int], first_label: str | None) -> KeyReading | None:
-    """The reading of the key field `name`, from all its keys; None if none fits any."""
+    """The reading of the key field `name`, from all its keys; None if none fits any.
+
+    Where two readings give different answers, count the keys that fit only the one, and only the
+    other. A clear majority wins. Otherwise the names of the key and choice columns decide, and if
+    they don't, the caller may still settle it by a second key field.
+    """
     patterns: Counter[tuple[tuple[KeyReading, int], ...]] = Counter()
     for key, count in votes.items():
         patterns[tuple(key.fits.items())] += count

@@ -13,7 +13,6 @@ from qwsync.core.rules.bench import FILE_LACKS_FIELD
 from qwsync.core.rules.plans import RECORD_HELD, RECORD_REJECTED
 from qwsync.core.words import listed
 from qwsync.corpus.model import Corpus, Library
-from qwsync.match.languages.labels import Labeller
 
 FindLeftOut = Callable[[Library], list[Finding]]
 
@@ -35,6 +34,8 @@ def measure_records(
 
 
 def _completed(corpus: Corpus, lang: str, results: Results) -> Corpus:
+    from qwsync.match.languages.labels import Labeller  # with numpy, which a quick audit skips
+
     questions = corpus.questions
     lacking = [name for name in _NAMES if not any(getattr(one, name) for one in questions)]
     if "lang" in lacking and any(Labeller((), lang).guess(questions)):

@@ -10,7 +10,9 @@ from pydantic import BaseModel, ConfigDict, PositiveInt
 class Settings(BaseModel):
     """A table of a file that people edit, where a misspelt key must not pass unnoticed."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, hide_input_in_errors=True, defer_build=True
+    )
 
 
 class Columns(Settings):

@@ -7,7 +7,7 @@ the content must bear out.
 import re
 import unicodedata
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 _CHOICE = (
     "(?:answer(?:option|choice)|antwort(?:option|moglichkeit)|option|opt|choice|answer|ans"
@@ -107,11 +107,6 @@ _MEASURE = re.compile(
     "|page|seite|pagin|week|round|chapter|kapitel|unit|lesson|order|rank|rating|value|count|балл"
 )
 PLAIN_ANSWER = 1  # the rank of `Answer` among keys; where it repeats, it heads the choices
-_PATTERNS = [
-    (role, rank, re.compile(pattern))
-    for role, patterns in _ROLES.items()
-    for rank, pattern in enumerate(patterns)
-]
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _CORRECT_AS_ONE_WORD = re.compile("[Cc]orrect[ae]|CORRECT[AE]")  # unlike the flag "Correct A"
 _HINT = re.compile(r"\s[-–—]\s|[\r\n:,(]")
@@ -127,6 +122,16 @@ class Meaning:
     rank: int = 0
     label: str | None = None  # the `b` of `Option B`
     lang: str | None = None  # the `en` of `question_en`
+
+
+@cache
+def _patterns() -> list[tuple[str, int, re.Pattern[str]]]:
+    """Compiled on first use, since most commands load this module and read no file."""
+    return [
+        (role, rank, re.compile(pattern))
+        for role, patterns in _ROLES.items()
+        for rank, pattern in enumerate(patterns)
+    ]
 
 
 def compact(name: str) -> str:
@@ -172,7 +177,7 @@ def _without_hints(name: str) -> Meaning | None:
         word = compact(wording)
         if _CORRECT_AS_ONE_WORD.fullmatch(wording.strip()):
             return Meaning("key")
-        for role, rank, pattern in _PATTERNS:
+        for role, rank, pattern in _patterns():
             if match := pattern.fullmatch(word):
                 return Meaning(role, rank, match.groupdict().get("label"))
     return None

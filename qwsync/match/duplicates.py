@@ -7,8 +7,7 @@ from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 from qwsync.core.question import Question
-from qwsync.match.keys import choice_keys, rough_key, text_key
-from qwsync.match.words import TRUTH_VALUES
+from qwsync.match.keys import TRUTH_VALUES, choice_keys, rough_key, text_key
 
 Relation = Literal["duplicate", "conflict", "near", "same_stem"]
 

@@ -12,10 +12,9 @@ from rapidfuzz.distance import OSA
 
 from qwsync.core.question import Question
 from qwsync.match.duplicates import language
-from qwsync.match.keys import is_about_choices, text_key
+from qwsync.match.keys import TRUTH_VALUES, is_about_choices, text_key
 from qwsync.match.words import (
     NEGATION,
-    TRUTH_VALUES,
     Terms,
     abbreviated,
     formulas,

@@ -42,6 +42,11 @@ _BETWEEN_DIGITS = re.compile(r" (?<=\d ) *(?=\d)")
 _NON_LETTERS = re.compile(r"\W+")
 _ASCII_NON_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _BLANK = re.compile("__+")
+_TRUTH_WORDS = {
+    "true": "true yes wahr richtig ja vrai oui verdadero sí 对 是 正确 सही हाँ",
+    "false": "false no falsch nein faux non falso 错 否 错误 गलत नहीं",
+}
+TRUTH_VALUES = {word: value for value, words in _TRUTH_WORDS.items() for word in words.split()}
 _ABOUT_CHOICES = re.compile(
     "(all|none|both|neither)(of)?(the)?(these|them|those|above|listed|answers|choices|options)+"
     "|all|both|neither|alle|beide|(alle|keine[rs]?)(davon|(der)?(oben)?genannten|antworten)"

@@ -63,12 +63,6 @@ _SYNONYMS = """
 """
 SYNONYMS = {word: run.split()[0] for run in _SYNONYMS.split(",") for word in run.split()[1:]}
 SYNONYMS |= NUMBERS
-TRUTH_VALUES = {
-    **dict.fromkeys(
-        _words("true yes wahr richtig ja vrai oui verdadero sí 对 是 正确 सही हाँ"), "true"
-    ),
-    **dict.fromkeys(_words("false no falsch nein faux non falso 错 否 错误 गलत नहीं"), "false"),
-}
 
 
 _OPERAND = r"(?:\b\d+(?:\.\d+)?[a-z]?\b|\b[a-z]\b)"

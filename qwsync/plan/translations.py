@@ -11,8 +11,7 @@ from qwsync.core.question import Original, Question
 from qwsync.core.words import excerpt
 from qwsync.corpus.model import TranslationRow
 from qwsync.corpus.records import tidied
-from qwsync.match.keys import text_key
-from qwsync.match.words import TRUTH_VALUES
+from qwsync.match.keys import TRUTH_VALUES, text_key
 from qwsync.plan.changes import CreateQuestion, SetAside
 from qwsync.plan.checks import Checks, rejected
 from qwsync.plan.damage import without_mojibake

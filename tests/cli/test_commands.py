@@ -8,16 +8,28 @@ from qwsync import __version__, api
 from qwsync.cli.app import build_app
 from qwsync.core.rules import all_rules
 from tests.support.cli import assert_refused, commands, qwsync
+from tests.support.needs import shared_data
 
 HEAVY = {"chardet", "jinja2", "numpy", "openpyxl", "pydantic", "pymysql", "requests", "sqlalchemy"}
 
 
+def modules_loaded_by(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "qwsync", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.stdout, done.stderr
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+
 def test_help_loads_no_heavy_module():
-    command = [sys.executable, "-X", "importtime", "-m", "qwsync", "--help"]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    loaded = modules_loaded_by("--help")
     assert "typer" in loaded
     assert not loaded & HEAVY
+
+
+def test_a_quick_audit_loads_only_what_it_uses():
+    bench = shared_data("damaged/bench.sql.gz")
+    loaded = modules_loaded_by("audit", "--bench", bench, "--no-near")
+    assert loaded & {*HEAVY, "rapidfuzz", "rich", "qwsync.plan"} == {"jinja2", "pydantic"}
 
 
 def test_every_command_has_help_that_lists_its_flags():

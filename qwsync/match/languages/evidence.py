@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from qwsync.core.question import Question
 from qwsync.core.validator import MAX_CHOICES
+from qwsync.match.keys import TRUTH_VALUES
 from qwsync.match.languages.candidates import GramIndex, nearest_in_meaning
 from qwsync.match.languages.glossary import Glossary, glossed
 from qwsync.match.languages.spelling import Numbers, as_bytes, folded, spelling_vectors
-from qwsync.match.words import TRUTH_VALUES
 
 if TYPE_CHECKING:
     from qwsync.match.embeddings import Embed

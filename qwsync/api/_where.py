@@ -45,11 +45,12 @@ class Where:
         return any(rule in _OF_AN_IMPORT for rule in self.rules)
 
     def load_bench(self, source: BenchSettings, details: bool = False) -> Bench:
-        """The bench, with whatever more the query needs of it."""
+        """What the query needs of the bench or, with `details`, all that a plan needs."""
+        index = details or bool(self.rules)
         asks_plugin = VALIDATOR_DISAGREEMENT.id in self.rules
         request = self.config.request(None, None, "prog", "mixed") if asks_plugin else None
         details = details or self.query.uses("plan") or self.asks_of_an_import
-        return load_bench(source, self.config, request, details=details)
+        return load_bench(source, self.config, request, details=details, index=index)
 
     def posts(self, bench: Bench) -> list[Post]:
         return self.matches(bench, Library()).posts

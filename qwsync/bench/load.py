@@ -8,7 +8,7 @@ from pathlib import Path
 
 from qwsync.bench.assemble import assemble
 from qwsync.bench.live import selections_for
-from qwsync.bench.rows import Excerpt, SiteRows
+from qwsync.bench.rows import CORE_TABLES, Excerpt, SiteRows
 from qwsync.config import BenchSettings, Config
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request
@@ -96,12 +96,16 @@ def load_bench(
     ask_plugin: Request | None = None,
     *,
     details: bool = False,
+    index: bool = True,
 ) -> Bench:
     """With `ask_plugin`, WP-CLI also runs the plugin's own checks for that request.
 
-    `details` adds what plans need: the site's history and the posts' dates.
+    `details` adds what plans need: the site's history and the posts' dates. Without `index`, a
+    live site's plugin tables are not read.
     """
-    return assemble(read_rows(bench, config, ask_plugin, details=details), config.plugin)
+    return assemble(
+        read_rows(bench, config, ask_plugin, details=details, index=index), config.plugin
+    )
 
 
 @contextmanager
@@ -130,12 +134,15 @@ def read_rows(
     ask_plugin: Request | None = None,
     *,
     details: bool = False,
+    index: bool = True,
     excerpt: Excerpt | None = None,
 ) -> SiteRows:
     """A file is read whole, whatever the `excerpt`."""
     if bench.file is not None:
         return read_file(bench.file, bench.prefix, details)
     selections = selections_for(details, excerpt, config.plugin.columns)
+    if not index:
+        selections = {name: one for name, one in selections.items() if one.table in CORE_TABLES}
     # Each source loads only when it is used: SQLAlchemy alone takes longer than a small audit.
     if bench.wp is not None:
         from qwsync.bench.wpcli import read_wpcli

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from operator import attrgetter
 from typing import Any, Literal
 
@@ -50,9 +51,10 @@ class Field:
     queried_by: Literal["words", "value", "member"]
     values: tuple[str, ...] = ()  # all that it can be set to, where there is such a list
 
-    def value(self, fields: Fields) -> Any:
+    @cached_property
+    def value(self) -> Callable[[Fields], Any]:
         """What is compared. Choices and key are one value, since neither means much alone."""
-        return attrgetter(*self.keys)(fields)
+        return attrgetter(*self.keys)
 
     def with_value(self, fields: Fields, value: Any) -> Fields:
         parts = value if len(self.keys) > 1 else (value,)

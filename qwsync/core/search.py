@@ -26,6 +26,7 @@ from qwsync.core.question import Question
 
 _UNSETTABLE_STATUSES = ("future", "auto-draft")
 _ANY_TEXT = ("stem", "choice", "explanation")
+_BETWEEN_TEXTS = "\0"  # which no phrase spans
 
 # Of Latin, Greek, Cyrillic, Hebrew and Arabic. The marks of other scripts spell other words.
 _ACCENTS = re.compile("[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u064b-\u0652]")
@@ -118,13 +119,12 @@ class _Search:
 
         def text_of(item: Item) -> str:
             if id(item) not in known:
-                parts = (text for one in names for text in self._values(item, one))
-                known[id(item)] = "\n".join(map(_searchable, parts))
+                known[id(item)] = _searchable([t for one in names for t in self._values(item, one)])
             return known[id(item)]
 
         names, wanted = (name,) if name else _ANY_TEXT, folded(word.text)
         if name and word.means_empty:
-            return lambda item: not text_of(item).strip()
+            return lambda item: not text_of(item).strip(f" {_BETWEEN_TEXTS}")
         if not wanted:
             raise self._query.error(word, "An accent alone can't be searched for.")
         return lambda item: wanted in text_of(item)
@@ -202,11 +202,12 @@ def _names(slug: str, name: str) -> tuple[str, ...]:
     return slug, unquote(slug), name
 
 
-def _searchable(text: str) -> str:
+def _searchable(texts: list[str]) -> str:
     """Text with markup is found both as it is stored and as a player reads it."""
-    if "&" in text or "<" in text:
-        return f"{folded(text)}\n{folded(plain_text(text))}"
-    return folded(text)
+    stored = _BETWEEN_TEXTS.join(texts)
+    if "&" in stored or "<" in stored:
+        stored = _BETWEEN_TEXTS.join([stored, *map(plain_text, texts)])
+    return folded(stored)
 
 
 def _whole(word: Word) -> Callable[[str], bool]:

@@ -73,7 +73,8 @@ def _size_of_character(character: str) -> int:
 
 
 def _hanging(line: str, width: int) -> list[str]:
-    if _size(line) <= width:
+    is_literal = line.startswith(LITERAL) and line.find(LITERAL, 1) == len(line) - 1
+    if is_literal or _size(line) <= width:
         return [line]
     found = _LEAD.match(line)
     lead = found[0] if found and len(found[0]) < width // 2 else ""

@@ -128,7 +128,8 @@ class PlanReport(Report):
         """Of each planned file, and of all together unless there is just one."""
         planned = [file for file in self.files if file.left_out is None]
         total = {action: self.metrics[f"plan.{action}"] for action in ACTIONS}
-        in_all = FileTally.model_validate({"path": "in all", "actions": total})
+        label = "in all" if self.files else ""
+        in_all = FileTally.model_validate({"path": label, "actions": total})
         return planned if len(planned) == 1 else [*planned, in_all]
 
     def steps(self, action: Action) -> list[QuestionChange | SetAside]:

@@ -1,4 +1,4 @@
-"""Rules about applying a plan and rolling it back."""
+"""Applying and rolling back."""
 
 from qwsync.core.report import Rule
 

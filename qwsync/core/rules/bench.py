@@ -1,4 +1,4 @@
-"""What an audit can find on a bench, beyond the validator's rules and duplicates."""
+"""The audit of a bench. The validator's rules and duplicates have their own modules."""
 
 from qwsync.core.report import Rule
 

@@ -1,4 +1,4 @@
-"""Whether a model prefers a file's own order to shuffles of it."""
+"""Contamination. Each rule is about whether a model prefers a file's order to shuffles of it."""
 
 from qwsync.core.report import Rule
 

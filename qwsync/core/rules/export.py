@@ -1,4 +1,4 @@
-"""What an exported file does not hold, and verdicts that were not stored."""
+"""Exports and review sheets."""
 
 from qwsync.core.report import Rule
 

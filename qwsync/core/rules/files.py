@@ -1,4 +1,4 @@
-"""What can be wrong with a dump or an export, rather than with the site."""
+"""Dumps and WXR exports. These are faults of the file, not of the site."""
 
 from qwsync.core.report import Rule
 

@@ -1,4 +1,4 @@
-"""Flaws in the writing of one question: faults, which can change who gets it right, and style."""
+"""Writing flaws. A fault can change who gets a question right; a matter of style can't."""
 
 from qwsync.core.report import Rule
 

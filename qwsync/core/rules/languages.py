@@ -1,4 +1,4 @@
-"""Language labels, and translations that disagree."""
+"""Languages and translations."""
 
 from qwsync.core.report import Rule
 

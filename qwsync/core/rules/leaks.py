@@ -1,4 +1,4 @@
-"""Ways to find the keys of a set without knowing its subject."""
+"""Answer leaks. Each is a way to find a set's keys without knowing its subject."""
 
 from qwsync.core.report import Rule
 

@@ -1,4 +1,4 @@
-"""Rules about the way to a bench, rather than about its questions."""
+"""Reaching a live site."""
 
 from qwsync.core.report import Rule
 

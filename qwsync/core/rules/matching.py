@@ -1,4 +1,4 @@
-"""Questions that repeat or contradict each other."""
+"""Duplicates and conflicts."""
 
 from qwsync.core.report import Rule
 

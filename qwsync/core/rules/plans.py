@@ -1,4 +1,4 @@
-"""What a plan leaves out, or can't vouch for."""
+"""Plans. These say what a plan leaves out, or can't vouch for."""
 
 from qwsync.core.report import Rule
 

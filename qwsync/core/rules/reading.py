@@ -1,4 +1,4 @@
-"""What can go wrong in reading a question file."""
+"""Reading question files."""
 
 from qwsync.core.report import Rule
 

@@ -1,4 +1,4 @@
-"""What a language model's review finds. All are warnings, being a model's opinion."""
+"""Review by a language model. All findings are warnings, being a model's opinion."""
 
 from qwsync.core.report import Rule
 

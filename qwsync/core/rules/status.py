@@ -1,4 +1,4 @@
-"""Rules about a run beside the one before it."""
+"""Changes since an earlier run."""
 
 from qwsync.core.report import Rule
 

@@ -1,4 +1,4 @@
-"""What a pulled folder, or another site, does not share with a site."""
+"""Sync with a folder or another site."""
 
 from qwsync.core.report import Rule
 

@@ -1,4 +1,4 @@
-"""Texts that their writer did not supply."""
+"""Templated text."""
 
 from qwsync.core.report import Rule
 

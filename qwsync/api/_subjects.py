@@ -185,9 +185,10 @@ def subjects_suggest(
         maker = plan_maker(output, bench, settings, request)
         advice = SubjectAdvice(maker.bench, packs, settings, maker.decisions)
         rows = advice.rows(model, gaps_of, maker.results)
-        return saved(maker, report_suggestions(maker, packs, rows, accept_all))
+        return saved(maker, report_suggestions(maker, advice, rows, accept_all))
     decisions = load_decisions(settings.folder)
     site = load_bench(source, settings, details=bool(files)) if source else None
     results = Results(findings=list(site.origin.findings) if site else [])
-    rows = SubjectAdvice(site, packs, settings, decisions).rows(model, gaps_of, results)
-    return SuggestReport.of(results, suggestions=rows, skipped=packs.left_out)
+    advice = SubjectAdvice(site, packs, settings, decisions)
+    rows = advice.rows(model, gaps_of, results)
+    return SuggestReport.of(results, suggestions=rows, skipped=packs.left_out, notes=advice.notes)

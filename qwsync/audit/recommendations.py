@@ -27,8 +27,8 @@ _PROBE = re.compile(
 _PAIR_ADVICE = {
     "duplicate": "Merge posts {posts}: keep one, and move the rest to draft.",
     "conflict": "Check the keys of posts {posts}: they answer one question differently.",
-    "near": "Decide whether posts {posts} ask the same, and if so withdraw one; qwsync decide "
-    "shows them side by side.",
+    "near": "Decide whether posts {posts} ask the same; qwsync decide shows them side by side. "
+    "If so, withdraw one.",
 }
 # Further pairs of a rule come last, so that a thousand of them bury no other advice.
 _PAIRS_UP_FRONT = 3

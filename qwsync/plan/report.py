@@ -117,6 +117,7 @@ class PlanReport(Report):
     renamed: dict[str, str] = Field(default_factory=dict, exclude=True)  # a pack's text: slug
     guessed: dict[str, str] = Field(default_factory=dict, exclude=True)  # those matched in part
     unresolved: list[Unresolved] = Field(default_factory=list, exclude=True)
+    notes: list[str] = Field(default_factory=list, exclude=True)  # why it does less than was asked
     contrasts: list[Contrast] = Field(default_factory=list, exclude=True)
 
     @property

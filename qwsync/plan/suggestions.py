@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from pydantic import Field
@@ -53,6 +53,7 @@ class SuggestReport(Report):
     command: str = COMMAND
     suggestions: list[SuggestionRow]
     skipped: list[Skipped] = Field(exclude=True)
+    notes: list[str] = Field(exclude=True)
 
 
 class SuggestPlanReport(PlanReport):
@@ -67,6 +68,7 @@ class SubjectAdvice:
     packs: Packs
     config: Config
     decisions: Decisions
+    notes: list[str] = field(default_factory=list)  # from `rows`, for the page
 
     def rows(
         self, embed: "Embed | None", gaps_of: Request | None, results: Results
@@ -87,7 +89,12 @@ class SubjectAdvice:
         results.measure("suggest.unfiled", sum(not one.subjects for one in questions))
         results.measure("suggest.skipped", len(found) - len(rows))
         if gaps_of and self.bench:
-            rows = self._filling_gaps(rows, self.bench, gaps_of)
+            offered, rows = rows, self._filling_gaps(rows, self.bench, gaps_of)
+            if offered and not rows:
+                self.notes.append(
+                    "No suggestion would make a subject playable: that takes new questions. "
+                    f"Leave out --fill-gaps to see the {counted(len(offered), 'other')}"
+                )
         results.measure("suggest.suggestions", len(rows))
         return rows
 
@@ -154,7 +161,7 @@ def _row(one: Suggestion) -> SuggestionRow:
 
 
 def report_suggestions(
-    maker: PlanMaker, packs: Packs, rows: list[SuggestionRow], accept_all: bool
+    maker: PlanMaker, advice: SubjectAdvice, rows: list[SuggestionRow], accept_all: bool
 ) -> SuggestPlanReport:
     bench, posts = maker.bench, {str(post.id): post for post in maker.bench.scanned}
     accepted: dict[str, list[SuggestionRow]] = defaultdict(list)
@@ -188,9 +195,10 @@ def report_suggestions(
         maker.results.findings.append(SUGGESTION_HELD.finding(message, refs))
     left_out = [
         FileTally(path=file.path, actions={}, note=file.reason, left_out=file.records)
-        for file in packs.left_out
+        for file in advice.packs.left_out
     ]
-    report = maker.report(COMMAND, Wanted([*edits, *held, *in_files]))
+    notes = advice.notes if rows or advice.notes else ["There is no subject to suggest"]
+    report = maker.report(COMMAND, Wanted([*edits, *held, *in_files]), notes=notes)
     return SuggestPlanReport(
         **{**dict(report), "command": COMMAND, "files": left_out}, suggestions=rows
     )

@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from urllib.parse import unquote
 
-from pydantic import Field
-
 from qwsync.core.bench import HIDDEN_STATUSES, Post, Subject
 from qwsync.core.errors import QwsyncError
 from qwsync.core.fields import post_fields
@@ -26,7 +24,6 @@ from qwsync.plan.wanted import Wanted, WantedQuestion, WantedSubject, subject_tr
 
 class TidyReport(PlanReport):
     aliases: dict[str, str]  # for `[subjects.aliases]`, so that old packs still import
-    notes: list[str] = Field(exclude=True)  # why there is less to do than was asked
 
     @property
     def template(self) -> str:
@@ -217,8 +214,8 @@ class Tidying:
 
     def _report(self, words: list[str], heir: str | None = None) -> TidyReport:
         report = self._maker.report(shlex.join(["subjects", *map(excerpt, words)]), self._wanted)
-        parts = {**dict(report), "command": f"subjects {words[0]}"}
-        return TidyReport(**parts, aliases=self._aliases(report.plan, heir), notes=self._notes)
+        parts = {**dict(report), "command": f"subjects {words[0]}", "notes": self._notes}
+        return TidyReport(**parts, aliases=self._aliases(report.plan, heir))
 
     def _aliases(self, plan: Plan, heir: str | None) -> dict[str, str]:
         """The texts that mean a changed subject today, and would no longer mean what it becomes."""

@@ -46,6 +46,13 @@ def test_fill_gaps_keeps_the_fewest_that_make_a_subject_playable(nested_pools):
     assert [row.ref for row in gap_fillers(posts, skipped)] == ["4", "5"]
 
 
+def test_fill_gaps_says_when_no_suggestion_would_do():
+    bench = benches.bench([benches.post(1, stem="Which king fell?")], SUBJECTS)
+    advice = SubjectAdvice(bench, Packs(), Config(), Decisions())
+    assert advice.rows(None, Request("en", 2), Results()) == []
+    assert advice.notes[0].endswith("Leave out --fill-gaps to see the 1 other")
+
+
 def test_files_alone_are_reported_and_a_plan_needs_a_bench():
     records = [record(1, subjects=["Chess"]), record(2, stem="How does a rook move in chess?")]
     write_pack(Path("pack.jsonl"), records)

@@ -231,4 +231,5 @@ def export(
     planned = read_plan(Path(plan))
     if form == "wxr":
         return export_to(file, "creations", form, lambda: write_creations(planned, file, plugin))
-    return export_to(file, "review", form, lambda: write_review(left_out_by(planned), form, file))
+    items = left_out_by(planned)
+    return export_to(file, "review", form, lambda: write_review(items, [str(plan)], form, file))

@@ -1,6 +1,7 @@
 """Giving verdicts: one at a time, or through a sheet."""
 
-from collections.abc import Iterable
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import Field
@@ -10,13 +11,13 @@ from qwsync.api._where import Where
 from qwsync.bench.load import load_bench
 from qwsync.config import Config, Target, load_config
 from qwsync.core.errors import QwsyncError
-from qwsync.core.invocation import command_line, on_this_bench
+from qwsync.core.invocation import INVOCATION, command_line
 from qwsync.core.report import Report, Results
 from qwsync.core.rules.export import VERDICT_UNUSED
 from qwsync.core.words import counted, listed
 from qwsync.decide import items
 from qwsync.decide.items import Item
-from qwsync.decide.sheet import read_verdicts, write_review
+from qwsync.decide.sheet import SheetVerdicts, read_verdicts, write_review
 from qwsync.decide.store import Stored, store
 from qwsync.decide.turns import Ask, go_through
 from qwsync.decisions import FILE_NAME, Decisions, load_decisions
@@ -26,6 +27,9 @@ from qwsync.plan.changes import Plan
 from qwsync.plan.file import read_plan
 
 __all__ = ["decide"]
+
+_OF_A_BENCH = ("--bench", "--wp", "--ssh", "--prefix")
+_FIX = ("fix", "-o", "fix.json")
 
 
 class DecideReport(Report):
@@ -75,7 +79,8 @@ def decide(
     if to_sheet is not None:
         file = Path(to_sheet)
         form = file.suffix.lower()[1:]
-        written = export_to(file, "review", form, lambda: write_review(waiting, form, file))
+        source = [str(plan)] if planned else INVOCATION.get().bench
+        written = export_to(file, "review", form, lambda: write_review(waiting, source, form, file))
         return written.model_copy(update={"findings": written.findings + results.findings})
     if ask is None:
         raise QwsyncError("Pass `ask` to give verdicts one at a time, or `to_sheet`.")
@@ -83,7 +88,9 @@ def decide(
     _measure(Stored(len(given)), undecided, results)
     report = DecideReport.of(results, path=str(settings.folder / FILE_NAME))
     if planned is None:
-        command = _repair_command(given)
+        judged = ((one.kind, given[one.key].verdict) for one in waiting if one.key in given)
+        needs_fix = any(items.calls_for_fix(*one) for one in judged)
+        command = command_line(*_FIX, *INVOCATION.get().bench) if needs_fix else None
         return report.model_copy(update={"next_command": command, "is_of_bench": True})
     others = [] if flags else items.flags_of_plan(planned, settings.flaws, decisions)
     is_outdated = bool(given) or len(waiting) < len(items.still_open(found, Decisions()))
@@ -110,12 +117,24 @@ def _of_bench(
     decisions: Decisions,
     results: Results,
 ) -> list[Item]:
+    from qwsync.api._languages import surveyor_of
+    from qwsync.match.embeddings import embedder
+
     where, source = None if query is None else Where(query, settings), settings.bench(target)
-    site = where.load_bench(source) if where else load_bench(source, settings)
+    details = not only_flags  # they tell which posts are translations
+    if where:
+        site = where.load_bench(source, details)
+    else:
+        site = load_bench(source, settings, details=details)
     posts = where.posts(site) if where else site.scanned
     results.findings += [*site.origin.findings, *(where.findings if where else ())]
     rules = where.rules if where else ()
-    return items.of_bench(site, posts, rules, settings, decisions, pairs=not only_flags)
+    surveyor = None
+    if not only_flags:
+        is_multilingual = len({post.lang for post in site.scanned}) > 1
+        model = embedder(settings, None, multilingual=True) if is_multilingual else None
+        surveyor = surveyor_of(site, settings, model)
+    return items.of_bench(site, posts, rules, settings, decisions, surveyor)
 
 
 def _from_sheet(path: Path, settings: Config) -> DecideReport:
@@ -129,9 +148,7 @@ def _from_sheet(path: Path, settings: Config) -> DecideReport:
         results,
         path=str(settings.folder / FILE_NAME),
         is_of_bench=marked.is_of_bench,
-        next_command=_repair_command(one.verdict for one in marked.verdicts.values())
-        if marked.is_of_bench
-        else None,
+        next_command=_command_after(marked),
     )
 
 
@@ -142,10 +159,19 @@ def _measure(stored: Stored, undecided: int, results: Results) -> None:
     results.measure("decide.undecided", undecided)
 
 
-def _repair_command(verdicts: Iterable[str]) -> str | None:
-    """`keep both` and `fine` count at once, and leave nothing to change."""
-    is_needed = not {"same", "replace"}.isdisjoint(verdicts)
-    return on_this_bench("fix", "-o", "fix.json") if is_needed else None
+def _command_after(marked: SheetVerdicts) -> str | None:
+    """A sheet can name a plan or a bench, but never a program for the operator to run."""
+    match marked.source:
+        case [path] if marked.verdicts and os.path.isfile(path):  # noqa: PTH113 - never raises
+            with suppress(QwsyncError):  # then the page says to make the plan again
+                return _plan_command(read_plan(Path(path)), path)
+        case words if marked.is_of_bench and marked.needs_fix:
+            given = dict(zip(words[::2], words[1::2], strict=False))
+            if given.get("--wp", "wp") != "wp":
+                given["--wp"] = "COMMAND"
+            bench = (word for flag in _OF_A_BENCH if flag in given for word in (flag, given[flag]))
+            return command_line(*_FIX, *bench)
+    return None
 
 
 def _plan_command(plan: Plan, path: str) -> str | None:

@@ -51,7 +51,7 @@ def languages(
     library = read_library(files, settings, assume) if files else Library()
     site = load_bench(source, settings, details=True) if source else None
     stock = _stock(site, request, settings) if site else None
-    return run_languages(library, stock, request, _surveyor(site, settings, model))
+    return run_languages(library, stock, request, surveyor_of(site, settings, model))
 
 
 def _stock(site: Bench, request: Request, settings: Config) -> Stock:
@@ -59,7 +59,7 @@ def _stock(site: Bench, request: Request, settings: Config) -> Stock:
     return Stock(site, find_pools(site, request, settings.plugin), request, settings.plugin)
 
 
-def _surveyor(site: Bench | None, settings: Config, model: Embed | None) -> Surveyor:
+def surveyor_of(site: Bench | None, settings: Config, model: Embed | None) -> Surveyor:
     imported = None
     if site and site.details and site.origin.kind != "wxr":
         imported = list(imported_translations(site, SiteHistory(site)))
@@ -97,7 +97,7 @@ def write_to_translate(
     """With `posts`, only those are offered."""
     stock = _stock(site, settings.request(None, options.count, "prog", "mixed"), settings)
     job = TranslationJob.of(stock, options.lang or "", options.from_lang)
-    surveyor = _surveyor(site, settings, embedder(settings, options.embed, multilingual=True))
+    surveyor = surveyor_of(site, settings, embedder(settings, options.embed, multilingual=True))
     surveyed = Results()
     survey = surveyor.survey(list(map(site.question, site.scanned)), site, surveyed)
     results = Results(findings=list(site.origin.findings))

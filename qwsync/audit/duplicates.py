@@ -210,30 +210,34 @@ def measure_duplicates(
     paired = {int(one.ref) for pair in pairs for one in (pair.a, pair.b)}
     published = {str(post.id) for post in bench.published if post.id in paired}
     rows = report_pairs(pairs, published, near, decisions, results)
-    results.findings += _unexplained(bench, by_fingerprint, pairs, decisions)
+    for group, open_keys in unexplained(bench, by_fingerprint, pairs, decisions):
+        refs = [post.id for post in group]
+        message = (
+            f"Posts {listed(refs)} share a fingerprint, but differ in a symbol, the answer or "
+            f"the language: “{excerpt(group[0].stem)}” (verdict key {listed([*open_keys], 3)})"
+        )
+        results.findings.append(SAME_FINGERPRINT.finding(message, refs))
     return rows
 
 
-def _unexplained(
+def unexplained(
     bench: Bench, by_fingerprint: Groups, pairs: list[Pair], decisions: Decisions
-) -> Iterator[Finding]:
-    """Name the posts that the `dup.*` figures count and that no other finding or verdict covers."""
+) -> Iterator[tuple[list[Post], dict[str, Post]]]:
+    """The groups that the `dup.*` figures count and that no other finding or verdict covers.
+
+    Each comes with the members that are in doubt beside its first, by the pair's key.
+    """
     covered = {
         one.ref for pair in pairs if pair.relation != "same_stem" for one in (pair.a, pair.b)
     }
     for first, *others in by_fingerprint.repeated:
-        keys = (
-            pair_key(bench.question(first), bench.question(post))
+        keyed = {
+            pair_key(bench.question(first), bench.question(post)): post
             for post in others
             if not covered.issuperset((str(first.id), str(post.id)))
-        )
-        if open_keys := [key for key in dict.fromkeys(keys) if not decisions.verdict(key)]:
-            refs = [post.id for post in (first, *others)]
-            message = (
-                f"Posts {listed(refs)} share a fingerprint, but differ in a symbol, the answer "
-                f"or the language: “{excerpt(first.stem)}” (verdict key {listed(open_keys, 3)})"
-            )
-            yield SAME_FINGERPRINT.finding(message, refs)
+        }
+        if in_doubt := {key: post for key, post in keyed.items() if not decisions.verdict(key)}:
+            yield [first, *others], in_doubt
 
 
 _MOST_URGENT_FIRST = ("conflict", "duplicate", "near", "same_stem")

@@ -166,7 +166,7 @@ def outdated(
             bench.question(posts[at]) for at in (one.post_id, one.original.post_id)
         )
         changes = _changes(one.original, original)
-        key = verdict_key("outdated", translation.stem, *(new for _, _, new in changes))
+        key = outdated_key(one, translation, original)
         if not changes or decisions.verdict(key) == "same":
             continue
         saved = [
@@ -180,6 +180,11 @@ def outdated(
             f"changed: {shown} (verdict key {key})"
         )
         yield rules.TRANSLATION_OUTDATED.finding(message, [translation.ref, original.ref])
+
+
+def outdated_key(one: ImportedTranslation, translation: Question, original: Question) -> str:
+    changes = _changes(one.original, original)
+    return verdict_key("outdated", translation.stem, *(new for _, _, new in changes))
 
 
 def _changes(then: Original | Fields, now: Question) -> list[tuple[str, str, str]]:

@@ -1,19 +1,24 @@
-"""The items that wait for a verdict: what a plan holds, a site's pairs, and flags."""
+"""The items that wait for a verdict: held records, a site's pairs and translations, and flags."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from qwsync.audit.duplicates import PairRow, report_pairs
+from qwsync.audit.duplicates import PairRow, group_by_fingerprint, report_pairs, unexplained
 from qwsync.config import Config, FlawSettings
 from qwsync.core.bench import Bench, Post
 from qwsync.core.fields import Fields, post_fields, question_of
 from qwsync.core.question import PostRef, Ref
 from qwsync.core.report import Results
-from qwsync.core.rules.languages import WRONG_LANGUAGE
+from qwsync.core.rules.languages import TRANSLATION_OUTDATED, WRONG_LANGUAGE
+from qwsync.core.rules.matching import SAME_FINGERPRINT
 from qwsync.core.words import excerpt
 from qwsync.decisions import Decisions, Verdict, VerdictWord
 from qwsync.match.pairs import find_pairs, wording_key
 from qwsync.plan.changes import Counterpart, CreateQuestion, Plan, SetAside
+
+if TYPE_CHECKING:
+    from qwsync.audit.language_report import Surveyor
 
 # What each verdict says of a record that a plan holds.
 _OF_A_RECORD: dict[VerdictWord, str] = {
@@ -24,6 +29,7 @@ _OF_A_RECORD: dict[VerdictWord, str] = {
     "file": "file it under that subject",
     "skip": "leave the site as it is",
 }
+_TWO_QUESTIONS: dict[VerdictWord, str] = {"keep both": _OF_A_RECORD["keep both"]}
 _PAIRS = {"conflict": "conflict", "near": "near duplicates", "duplicate": "duplicates"}
 
 
@@ -55,6 +61,11 @@ class Item:
         about = tuple(excerpt(one.stem, 200) for one in sides if one)
         wording = self.wording if word == "replace" else None
         return Verdict(verdict=word, about=about or (self.ref,), wording=wording)
+
+
+def calls_for_fix(kind: str, word: VerdictWord) -> bool:
+    """Of a site's item. Every other verdict counts at once, and leaves nothing to change."""
+    return word in ("same", "replace") and kind != TRANSLATION_OUTDATED.id
 
 
 def still_open(items: Iterable[Item], decisions: Decisions) -> list[Item]:
@@ -125,12 +136,17 @@ def of_bench(
     rules: Collection[str],
     config: Config,
     decisions: Decisions,
-    *,
-    pairs: bool,
+    surveyor: "Surveyor | None",
 ) -> list[Item]:
-    """The pairs and flags of some posts. A post that one of `rules` names gives no others."""
+    """The pairs and flags of some posts. A post that one of `rules` names gives no others.
+
+    Without a `surveyor`, no two posts are compared, which leaves the flags.
+    """
     chosen: dict[Ref, Fields] = {PostRef(post.id): post_fields(bench, post) for post in posts}
-    items = [*(_pairs(bench, chosen, decisions) if pairs and chosen else ())]
+    items: list[Item] = []
+    if surveyor and chosen:
+        pairs = (*_pairs(bench, config, decisions), *_translations(bench, surveyor))
+        items += (one for one in pairs if any(ref in chosen for ref in _refs(one)))
     items += _wrong_labels(bench, chosen, config.plugin.default_lang)
     items += _flags(chosen, config.flaws, decisions, style=rules)
     named = {ref for item in items if item.kind in rules for ref in _refs(item)}
@@ -152,24 +168,68 @@ def _refs(item: Item) -> list[Ref]:
     return [item.ref, item.other.ref] if item.other else [item.ref]
 
 
-def _pairs(bench: Bench, chosen: Collection[str], decisions: Decisions) -> Iterator[Item]:
+def _pairs(bench: Bench, config: Config, decisions: Decisions) -> Iterator[Item]:
     posts = {str(post.id): post for post in bench.scanned}
     published = {str(post.id) for post in bench.published}
     found = find_pairs(list(map(bench.question, posts.values())))
     rows = report_pairs(found, published, True, decisions, Results())
-    for relation in _PAIRS:
+    for relation, name in _PAIRS.items():
         for row in rows:
-            if row.relation == relation and (row.a in chosen or row.b in chosen):
-                yield _of_pair(row, *(post_fields(bench, posts[ref]) for ref in (row.a, row.b)))
+            if row.relation == relation:
+                about = relation, f"{name}: {row.reason}", row.key, _verdicts_on(row)
+                yield _of_posts(bench, posts[row.b], posts[row.a], *about)
+    by_key = {row.key: row for row in rows}
+    groups = group_by_fingerprint(bench, config.fingerprint)
+    for (first, *_), in_doubt in unexplained(bench, groups, found, decisions):
+        for key, post in in_doubt.items():
+            # `fix` can join only what the matcher pairs.
+            verdicts = _verdicts_on(by_key[key]) if key in by_key else _TWO_QUESTIONS
+            rule = SAME_FINGERPRINT
+            yield _of_posts(bench, post, first, rule.id, rule.what, key, verdicts)
 
 
-def _of_pair(row: PairRow, earlier: Fields, later: Fields) -> Item:
-    verdicts: dict[VerdictWord, str] = {
-        "keep both": _OF_A_RECORD["keep both"],
-        "same": f"they are one, and post {row.a} is to stay",
-    }
+def _verdicts_on(row: PairRow) -> dict[VerdictWord, str]:
+    verdicts = _TWO_QUESTIONS.copy()
+    verdicts["same"] = f"they are one, and post {row.a} is to stay"
     if not row.is_exact:
         verdicts["replace"] = f"they are one, and post {row.b} is to stay"
-    reason = f"{_PAIRS[row.relation]}: {row.reason}"
-    other = Counterpart(PostRef(row.a), earlier)
-    return Item(row.relation, reason, PostRef(row.b), later, other, row.key, verdicts)
+    return verdicts
+
+
+def _translations(bench: Bench, surveyor: "Surveyor") -> Iterator[Item]:
+    """A finding names the post in doubt first, and a verdict is on its link with one other."""
+    from qwsync.audit.translations import differing_details, differing_keys, outdated, outdated_key
+    from qwsync.match.languages.links import link_key
+
+    posts, imported = {str(post.id): post for post in bench.scanned}, surveyor.imported or ()
+    survey = surveyor.survey(list(map(bench.question, posts.values())), bench, Results())
+    questions = {one.ref: one for one in survey.questions}
+    by_post = {str(one.post_id): one for one in imported}
+    for finding in (
+        *differing_keys(survey.found, imported),
+        *differing_details(survey.found.sure_groups),
+        *outdated(bench, imported, surveyor.decisions),
+    ):
+        first, *others = (questions[ref] for ref in finding.refs)
+        reason = finding.message.rpartition(" (verdict key")[0]
+        for other in others:
+            verdicts: dict[VerdictWord, str] = {"keep both": "neither translates the other"}
+            key = link_key(first, other)
+            if finding.rule == TRANSLATION_OUTDATED.id:
+                verdicts = {"same": "the translation is still right"}
+                key = outdated_key(by_post[first.ref], first, other)
+            sides = posts[first.ref], posts[other.ref]
+            yield _of_posts(bench, *sides, finding.rule, reason, key, verdicts)
+
+
+def _of_posts(
+    bench: Bench,
+    post: Post,
+    other: Post,
+    kind: str,
+    reason: str,
+    key: str,
+    verdicts: dict[VerdictWord, str],
+) -> Item:
+    beside = Counterpart(PostRef(other.id), post_fields(bench, other))
+    return Item(kind, reason, PostRef(post.id), post_fields(bench, post), beside, key, verdicts)

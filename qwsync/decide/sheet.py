@@ -1,6 +1,7 @@
 """The sheet in which an editor gives verdicts: written, and read back."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -19,12 +20,12 @@ from qwsync.corpus.formats.sheet import DropDown, Sheet, unguarded, write_csv, w
 from qwsync.corpus.formats.table import Row
 from qwsync.corpus.names import compact
 from qwsync.corpus.records import BadCell, BadFileError, NoCorpusError
-from qwsync.decide.items import Item
+from qwsync.decide.items import Item, calls_for_fix
 from qwsync.decisions import Verdict, VerdictWord
 from qwsync.files import replacing
 
 FORMAT_VERSION = 2
-VERDICT, KEY = "Verdict", "qwsync_key"
+VERDICT, SOURCE, KEY = "Verdict", "Made from", "qwsync_key"
 # So named that reading never takes the sheet for a question file.
 STEMS = ("Record's question", "Other's question")
 _COLUMNS = {
@@ -38,10 +39,13 @@ _COLUMNS = {
     **dict.fromkeys(("Record's details", "Other's details"), 22),
     **dict.fromkeys(("Record", "Other"), 24),
     "Action": 14,
+    SOURCE: 20,
     KEY: 38,
 }
 _LONGEST_SHOWN = 16_000  # fits a cell even as emoji; the site takes a quarter of it
-_ROW_KEY = re.compile(r"v([0-9]{1,9}):([a-z /]+):([0-9a-f]{16})(?::([0-9a-f]{16}))?")
+_ROW_KEY = re.compile(
+    r"v([0-9]{1,9}):([a-z /]+):([0-9a-f]{16}|[0-9a-f]{12}-[0-9a-f]{12})(?::([0-9a-f]{16}))?"
+)
 _WORDS: dict[str, VerdictWord] = {word: word for word in get_args(VerdictWord)}
 _BETWEEN_WORDS = re.compile(r"[\s_-]+")
 _PROBLEMS_SHOWN = 20
@@ -68,9 +72,11 @@ class RowKey(NamedTuple):
         return cls(int(found[1]), tuple(found[2].split("/")), found[3], found[4])
 
 
-def write_review(items: Sequence[Item], form: str, path: Path) -> Results:
+def write_review(items: Sequence[Item], source: Sequence[str], form: str, path: Path) -> Results:
+    """`source` is the plan's path, or the flags that name the bench."""
     rows = sorted(items, key=lambda one: (not one.verdicts, [*one.verdicts], one.kind == "reject"))
-    sheet = Sheet("Review", _COLUMNS, map(_row, rows), len(rows), _drop_downs(rows))
+    cells = (_row(one, shlex.join(source)) for one in rows)
+    sheet = Sheet("Review", _COLUMNS, cells, len(rows), _drop_downs(rows))
     with replacing(path) as partial:
         (write_xlsx if form == "xlsx" else write_csv)(sheet, partial)
     results = Results()
@@ -89,7 +95,7 @@ def _drop_downs(items: list[Item]) -> list[DropDown]:
     return drop_downs
 
 
-def _row(item: Item) -> list[str]:
+def _row(item: Item, source: str) -> list[str]:
     other, verdicts = item.other, tuple(item.verdicts)
     sides = zip(_side(item.fields), _side(other.fields if other else None), strict=True)
     cells = [
@@ -100,6 +106,7 @@ def _row(item: Item) -> list[str]:
         item.ref,
         other.ref if other else "",
         item.kind,
+        source,
         str(RowKey(FORMAT_VERSION, verdicts, item.key, item.wording)) if item.key else "",
     ]
     return list(map(_showable, cells))
@@ -129,6 +136,7 @@ class _SheetRow(NamedTuple):
     verdict: str
     row_key: str
     action: str
+    source: str
     stems: tuple[str, ...]
     problem: str | None
 
@@ -142,12 +150,22 @@ class SheetVerdicts:
     verdicts: dict[str, Verdict] = field(default_factory=dict)  # by key
     blank: list[str] = field(default_factory=list)  # the keys of rows without a verdict
     is_of_bench: bool = True  # no verdict is on a plan's record, so no plan waits for it
+    needs_fix: bool = False
+    sources: set[str] = field(default_factory=set)  # of the rows with a verdict
     unused: list[str] = field(default_factory=list)  # refs of rows that no verdict can settle
 
     @property
     def undecided(self) -> int:
         """Rows that share a key are all settled by a verdict on one."""
         return sum(key not in self.verdicts for key in self.blank)
+
+    @property
+    def source(self) -> list[str]:
+        """As `write_review` got it. It has passed through an editor's hands since."""
+        try:
+            return shlex.split(min(self.sources)) if len(self.sources) == 1 else []
+        except ValueError:
+            return []
 
 
 def read_verdicts(path: Path) -> SheetVerdicts:
@@ -188,6 +206,8 @@ def _take(row: _SheetRow, marked: SheetVerdicts, first_places: dict[str, str], p
     verdict = Verdict(verdict=word, about=row.stems, wording=wording)
     earlier = marked.verdicts.setdefault(row_key.key, verdict)
     marked.is_of_bench &= row.action not in ("", "review")
+    marked.needs_fix |= calls_for_fix(row.action, word)
+    marked.sources.add(row.source)
     first_place = first_places.setdefault(row_key.key, row.place)
     if (earlier.verdict, earlier.wording) != (word, wording):
         raise _RowError(f'{first_place} is about the same questions, and says "{earlier.verdict}"')
@@ -230,6 +250,7 @@ def _sheet_row(row: Row, headings: list[str], path: Path, title: str) -> _SheetR
         verdict=text(VERDICT),
         row_key=text(KEY),
         action=text("Action"),
+        source=text(SOURCE),
         stems=tuple(excerpt(stem, 200) for stem in map(text, STEMS) if stem),
         problem=row.problem or bad_cell,
     )

@@ -29,8 +29,8 @@ class Turn:
 Ask = Callable[[Turn], str]  # gives one of the item's verdicts, or one of the turn's moves
 
 
-def go_through(items: Sequence[Item], ask: Ask, folder: Path) -> tuple[list[VerdictWord], int]:
-    """The verdicts that were stored, and how many items are left. An interrupt is a `quit`."""
+def go_through(items: Sequence[Item], ask: Ask, folder: Path) -> tuple[dict[str, Verdict], int]:
+    """The verdicts that were stored, by key, and how many items are left. An interrupt quits."""
     given: dict[str, Verdict] = {}
     waiting, at = list(items), 0
     while at < len(waiting):
@@ -56,4 +56,4 @@ def go_through(items: Sequence[Item], ask: Ask, folder: Path) -> tuple[list[Verd
         ]
         at = next(place for place, one in enumerate(waiting) if one is item)
         at += {"back": -1, "undo": 0}.get(answer, 1)
-    return [one.verdict for one in given.values()], len(waiting) - len(given)
+    return given, len(waiting) - len(given)

@@ -5,7 +5,7 @@ and leaves the set of distinct questions as it was, so it can release no record 
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from qwsync.core.bench import Post
 from qwsync.core.fields import Fields, changed_fields, question_of
 from qwsync.core.question import PostRef, Question, parse_ref
 from qwsync.core.words import listed
+from qwsync.decisions import Decisions
 from qwsync.match.duplicates import MOST_PAIRS, duplicate_groups
 from qwsync.match.pairs import Pair, find_pairs, pair_key, wording_key
 from qwsync.plan.changes import Counterpart, DeletedBefore, SetAside
@@ -104,6 +105,18 @@ class _Deletions:
         )
 
 
+def _replaced_wordings(known: KnownPosts, decisions: Decisions) -> Iterator[tuple[Post, Fields]]:
+    """A wording that `replace` took off the site still stands for its post. Otherwise the records
+    that were held or skipped for it would be created by the next plan."""
+    if not any(one.verdict == "replace" for one in decisions.verdicts.values()):
+        return
+    for post in known.posts.values():
+        for _, edit in known.edits(post):
+            old, new = question_of("", edit.before), question_of("", edit.after)
+            if decisions.prefers(pair_key(old, new), wording_key(new)):
+                yield post, edit.before
+
+
 class Additions:
     def __init__(
         self,
@@ -132,6 +145,11 @@ class Additions:
         }
         # A clean copy goes before one with markup, which would otherwise keep it out.
         clean_first = sorted(records, key=lambda one: one.record in self._with_markup)
+        self._former: dict[str, Post] = {}  # by the ref of a wording that it had
+        for post, fields in _replaced_wordings(known, checks.decisions):
+            ref = f"former wording {len(self._former)}"
+            self._former[ref], self._planned[ref] = post, fields
+            bench.append(question_of(ref, fields))
         questions = [*bench, *(one.question for one in clean_first)]
         self.neighbours = Neighbours(questions, search=bool(records), near=near)
         self.same_as: dict[PackRecord, int] = {}  # the post that a record repeats or rewords
@@ -185,6 +203,8 @@ class Additions:
 
     def _repeat(self, record: PackRecord, first: Question) -> SetAside:
         ref = parse_ref(first.ref)
+        if ref in self._former:
+            return SetAside(record.ref, "skip", f"the same as {self._name(first)}, by a verdict")
         if not isinstance(ref, PostRef):
             return SetAside(record.ref, "skip", f"duplicate of {ref}, in this plan")
         self.same_as[record] = ref.id
@@ -209,6 +229,7 @@ class Additions:
     def _stop_for_pair(self, new: NewRecord, rivals: list[Neighbour]) -> Outcome | None:
         record, decisions = new.record, self._checks.decisions
         unsettled, replaced, same = [], [], []
+        stoppers = {one.question.ref for one in rivals if self._stops(record, one)}
         for rival in rivals:
             other, pair = rival
             if pair.relation == "duplicate":
@@ -221,7 +242,9 @@ class Additions:
             elif decisions.verdict(key) in ("same", "skip"):
                 same.append(other)
             elif decisions.verdict(key) is None:
-                unsettled.append(rival)
+                reworded = self._former.get(other.ref)
+                if not reworded or str(reworded.id) not in stoppers:  # one verdict for one post
+                    unsettled.append(rival)
         if same and not replaced:
             return SetAside(record.ref, "skip", f"the same as {self._name(same[0])}, by a verdict")
         if not unsettled:
@@ -231,7 +254,8 @@ class Additions:
             held.reason += f" (and {len(unsettled) - 1:,} more to settle)"
         # Once it is let in, it meets the records after it too. So one sitting settles them all.
         others = (one for one in self.neighbours.of(record.ref) if self._stops(record, one))
-        further = (self._hold(new, one) for one in others if one is not unsettled[0])
+        asked = (one for one in others if one in unsettled or one.question.ref not in self._former)
+        further = (self._hold(new, one) for one in asked if one is not unsettled[0])
         held.further = tuple(one for one in further if one.verdict_key not in decisions.verdicts)
         return held
 
@@ -244,6 +268,8 @@ class Additions:
         other, pair = rival
         ref = parse_ref(other.ref)
         fields = self._planned.get(ref) or self._known.fields(self._known.posts[int(ref)])
+        if ref in self._former:
+            ref = PostRef(self._former[ref].id)
         return SetAside(
             new.record.ref,
             "review",
@@ -302,4 +328,6 @@ class Additions:
 
     def _name(self, question: Question) -> str:
         ref = parse_ref(question.ref)
+        if ref in self._former:
+            return f"the former wording of {self._known.described(self._former[ref])}"
         return self._known.described(self._known.posts[ref.id]) if isinstance(ref, PostRef) else ref

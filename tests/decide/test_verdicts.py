@@ -1,17 +1,25 @@
 """What `replace` and `fine` do to later commands."""
 
 import csv
+import shlex
 from pathlib import Path
 
 import pytest
 
 from qwsync import api
-from qwsync.decide.items import held_by, of_bench, still_open
+from qwsync.api._languages import surveyor_of
+from qwsync.core.report import Results
+from qwsync.decide.items import calls_for_fix, held_by, of_bench, still_open
+from qwsync.decide.sheet import write_review
 from qwsync.decide.turns import go_through
 from qwsync.decisions import Decisions, load_decisions
 from tests.plan.desk import Desk, actions, changes_of, record, write_pack
-from tests.support.benches import post
+from tests.plan.tables import save_table
+from tests.plan.test_translations import filled, reported_outdated, to_translate
+from tests.support.benches import audit, post
+from tests.support.cli import qwsync
 from tests.support.needs import shared_data
+from tests.support.translations import PAINTER, RIVER, saying
 
 CHOICES = ["Copenhagen", "Oslo", "Bern"]
 OLD = record(1, stem="What city is the capital of Denmark?", choices=CHOICES)
@@ -43,6 +51,29 @@ def test_replace_rewords_the_post_once_and_for_all(desk):
     assert actions(desk.plan(desk.pack([OLD], "old.jsonl"))) == ["skip"]
     desk.edit(1, stem=OLD["stem"])
     assert "edited since" in desk.plan(pack).actions[0].reason
+
+
+@pytest.mark.parametrize(("answer", "action"), [("same", "skip"), ("next", "review")])
+def test_replace_releases_no_record_that_waits_on_the_old_wording(desk, answer, action):
+    rival = OLD | {"correct_idx": 1}  # in conflict with the old wording alone
+    pack = desk.pack([NEW, rival])
+    decide(desk, desk.plan(pack), "replace", answer)
+    assert actions(desk.apply(desk.plan(pack))) == ["update", action]
+    report = desk.plan(pack)
+    assert actions(report) == ["skip", action]
+    assert "the former wording of post 1" in report.actions[1].reason
+    if action == "review":
+        decide(desk, report, "keep both")
+        assert actions(desk.plan(pack)) == ["skip", "create"]
+
+
+def test_a_record_like_both_wordings_takes_one_verdict(desk):
+    pack = desk.pack([NEW])
+    decide(desk, desk.plan(pack), "replace")
+    desk.apply(desk.plan(pack))
+    third = desk.pack([OLD | {"stem": "Name the capital city of Denmark."}], "third.jsonl")
+    decide(desk, desk.plan(third), "keep both")
+    assert actions(desk.plan(third)) == ["create"]
 
 
 @pytest.mark.parametrize(("explanation", "left"), [("Oslo is it.", ""), ("By law.", "By law.")])
@@ -99,6 +130,10 @@ def test_only_a_new_verdict_raises_the_files_version(desk):
 
 def marked_sheet(verdict, **what):
     api.decide(to_sheet="review.csv", **what)
+    return marked(verdict)
+
+
+def marked(verdict):
     with Path("review.csv").open(encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)
     with Path("review.csv").open("w", encoding="utf-8", newline="") as file:
@@ -164,7 +199,93 @@ def test_a_label_that_is_fine_is_not_repaired(desk):
     german = "Welcher Fluss fließt durch die Hauptstadt von Österreich und mündet ins Meer?"
     desk.edit(1, stem=german, choices=("Die Donau", "Der Rhein"), explanation="Sie ist sehr lang.")
     assert changes_of(desk.fix()) == [(1, ["lang"])]
-    found = of_bench(desk.bench, desk.bench.posts[:1], (), desk.config, Decisions(), pairs=False)
+    found = of_bench(desk.bench, desk.bench.posts[:1], (), desk.config, Decisions(), None)
     go_through(found, lambda turn: "fine", desk.folder)
     desk.verdicts = load_decisions(desk.folder).verdicts
     assert changes_of(desk.fix()) == []
+
+
+def site_items(desk):
+    decisions, bench = load_decisions(desk.folder), desk.bench
+    surveyor = surveyor_of(bench, desk.config, None)
+    return still_open(
+        of_bench(bench, bench.scanned, (), desk.config, decisions, surveyor), decisions
+    )
+
+
+def settle_in_a_sheet(desk, found, verdict):
+    write_review(found, [], "csv", Path("review.csv"))
+    report = api.decide(marked(verdict))
+    desk.verdicts = load_decisions(desk.folder).verdicts
+    return report
+
+
+def test_posts_that_share_a_fingerprint_are_items(desk):
+    stems = ("What is 2+2?", "What is 2*2?", "Which is a fruit?", "Which is a fruit?")
+    choices = (("4", "5"), ("4", "6"), ("Apple", "Oak"), ("Pear", "Elm"))
+    desk.stock([post(n + 1, stem=stems[n], choices=choices[n]) for n in range(4)])
+
+    def reported():
+        findings = audit(desk.bench, verdicts=desk.verdicts).findings
+        return [one.refs for one in findings if one.rule == "same_fingerprint"]
+
+    assert reported() == [("1", "2"), ("3", "4")]
+    symbols, answers = (one for one in site_items(desk) if one.kind == "same_fingerprint")
+    settle_in_a_sheet(desk, [symbols], "keep both")
+    assert (list(symbols.verdicts), reported()) == (["keep both"], [("3", "4")])
+    assert settle_in_a_sheet(desk, [answers], "same").next_command == "qwsync fix -o fix.json"
+    assert changes_of(desk.fix()) == [(4, ["status"])]
+
+
+def test_translations_that_disagree_or_are_outdated_are_items(desk):
+    desk.stock([saying(1, PAINTER["en"]), saying(2, RIVER["en"])])
+    desk.apply(desk.plan(save_table(list(map(filled, to_translate(desk)[0])))))
+    desk.edit(1, correct_idx=1, difficulties=("hard",))
+    desk.edit(2, stem="Which long river flows through Vienna and Budapest?")
+    found = [one for one in site_items(desk) if one.other]
+    assert [one.kind for one in found] == ["translation_key_differs", "translation_outdated"]
+    assert "verdict key" not in found[0].reason and not calls_for_fix(found[1].kind, "same")
+    assert reported_outdated(desk)
+    assert settle_in_a_sheet(desk, found[1:], "same").next_command is None
+    assert not reported_outdated(desk)
+    settle_in_a_sheet(desk, found[:1], "keep both")
+    assert (
+        not surveyor_of(desk.bench, desk.config, None)
+        .survey(
+            [desk.bench.question(one) for one in desk.bench.scanned if "Guernica" in one.stem],
+            None,
+            Results(),
+        )
+        .found.groups
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "ending"),
+    [
+        (["--bench", "my site.sql"], " --bench 'my site.sql'"),
+        (["--wp", "wp", "--ssh", "host"], " --wp wp --ssh host"),
+        (["--wp", "echo edited", "--format", "md"], " --wp COMMAND"),
+        ([], ""),
+    ],
+)
+def test_a_sheet_names_its_bench_but_no_program(desk, source, ending):
+    desk.edit(2, stem=OLD["stem"], choices=tuple(CHOICES))
+    write_review([one for one in site_items(desk) if one.other], source, "csv", Path("review.csv"))
+    command = api.decide(marked("same")).next_command
+    assert command == f"qwsync fix -o fix.json{ending}"
+
+
+@pytest.mark.parametrize("write", [["decide", "p.json", "--to-sheet"], ["export", "p.json", "-o"]])
+def test_a_plans_sheet_ends_in_the_command_that_plans_again(write):
+    bench = shared_data("reference/bench.sql.gz")
+    known = api.find("type:multiple status:publish lang:en", bench=bench).questions[0]
+    other_key = record(1, stem=known.stem, choices=list(known.choices))
+    write_pack(Path("a pack.jsonl"), [other_key | {"correct_idx": (known.correct_idx + 1) % 2}])
+    qwsync("plan", "a pack.jsonl", "--bench", bench, "-o", "p.json")
+    qwsync(*write, "review.csv")
+    _, *words = shlex.split(qwsync("decide", marked("same")).out.splitlines()[-1])
+    metrics = qwsync(*words, "--format", "json").json["metrics"]
+    assert (metrics["plan.review"], metrics["plan.skip"]) == (0, 1)
+    Path("p.json").unlink()
+    assert "Make the plan again" in qwsync("decide", marked("keep both")).out

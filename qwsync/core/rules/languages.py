@@ -3,8 +3,8 @@
 from qwsync.core.report import Rule
 
 _NO_TRANSLATIONS = (
-    "If they are different questions, record the verdict `keep both` in decisions.toml, under "
-    "the key that the finding gives."
+    "If they are different questions, give the verdict `keep both`: in `qwsync decide` or, for a "
+    "file, in decisions.toml under the finding's key."
 )
 
 WRONG_LANGUAGE = Rule(
@@ -43,5 +43,5 @@ TRANSLATION_OUTDATED = Rule(
     what="The original's text changed after qwsync imported this translation.",
     why="The translation may still hold what was corrected in the original.",
     fix="Reword the translation, in wp-admin or with `qwsync edit --replace`. If it is still "
-    "right, record the verdict `same` in decisions.toml, under the finding's key.",
+    "right, give the verdict `same` in `qwsync decide`.",
 )

@@ -32,6 +32,5 @@ SAME_FINGERPRINT = Rule(
     "warning",
     what="Stems share a fingerprint, but the questions are neither duplicates nor in conflict.",
     why="The dup.* figures count them, since a fingerprint ignores symbols, answers and language.",
-    fix="Correct the answer or the language. If they ask different things, record the verdict "
-    "`keep both` in decisions.toml, under the key that the finding gives.",
+    fix=f"Correct the answer or the language. If they ask different things, {_SETTLE}",
 )

@@ -20,6 +20,7 @@ from qwsync.plan.checks import Storage
 
 _MOST_NAME_LENGTH = 200
 _CLOSEST = 3
+_LIKELY_SCORE = 75  # of 100; a slug less like the text is no answer to paste into the config
 _BETWEEN_GROUP_AND_NAME = re.compile(r"[:>/|–—]| - ")
 _MOST_SLUG_BYTES = 190  # of WordPress's 200, which leaves room for `-2`
 _LATIN_LETTERS = str.maketrans(
@@ -178,12 +179,17 @@ class SubjectResolver:
         return slug in self.new and symbols(self.new[slug].name) != symbols(name)
 
     def _unknown(self, text: str, wanted: str, problem: str) -> Unresolved:
-        found = process.extract(
-            unquote(make_slug(wanted)), self._by_slug.keys(), scorer=fuzz.WRatio, limit=_CLOSEST
+        made = unquote(make_slug(wanted))
+        found = process.extract(made, self._by_slug.keys(), scorer=fuzz.WRatio, limit=_CLOSEST)
+        closest = {self._by_slug[slug].slug: score for slug, score, _ in found}
+        reason = f"{problem} (closest: {listed(list(closest))})" if closest else problem
+        words = {word for word in made.split("-") if len(word) > len("the")}
+        likely = tuple(
+            slug
+            for slug, score in closest.items()
+            if score >= _LIKELY_SCORE or not words.isdisjoint(slug.split("-"))
         )
-        closest = tuple(self._by_slug[slug].slug for slug, _, _ in found)
-        reason = f"{problem} (closest: {listed(closest)})" if closest else problem
-        return Unresolved(text, reason, closest)
+        return Unresolved(text, reason, likely)
 
 
 def name_problem(subject: SubjectFields, storage: Storage) -> str | None:

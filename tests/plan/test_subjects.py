@@ -64,6 +64,10 @@ def test_an_alias_comes_first_and_must_name_a_subject():
     assert "games-ches," in outcome.reason and outcome.candidates[0] == "games-chess"
 
 
+def test_no_unlike_subject_is_offered_as_an_alias():
+    assert resolve("Volcanoes").alias_line == '"Volcanoes" = "SLUG"'
+
+
 @pytest.mark.parametrize("create", [False, True])
 @pytest.mark.parametrize(
     ("text", "candidates"),

@@ -60,6 +60,7 @@ def time_steps(browser, path, steps):
         devtools.send("Performance.enable")
         for name, step in steps.items():
             wall = seen.page.evaluate(TIMED, list(step))
+            seen.page.wait_for_timeout(500)  # what a step leaves to do is not the next one's time
             metrics = devtools.send("Performance.getMetrics")["metrics"]
             cpu = 1000 * next(one["value"] for one in metrics if one["name"] == "ProcessTime")
             times[name], cpu_so_far = (wall, cpu - cpu_so_far), cpu

@@ -97,6 +97,7 @@ class Translation(NamedTuple):
 @dataclass(frozen=True)
 class LanguageStock:
     lang: str
+    questions: int  # published
     playable: int
     by_roll_up: int  # how many more would be playable
     translation: Translation | None
@@ -205,7 +206,8 @@ def _language_stock(report: AuditReport, lang: str, gain: Gain | None) -> Langua
         slugs = set(gain.subjects)
         term_ids = [one.id for one in report.subjects if one.slug in slugs]
         translation = Translation(terminal(gain.from_lang), gain.questions, term_ids)
-    return LanguageStock(terminal(lang), playable, by_roll_up, translation, stock)
+    questions = sum(one.questions for one in report.languages if one.lang.lower() == lang)
+    return LanguageStock(terminal(lang), questions, playable, by_roll_up, translation, stock)
 
 
 def _pool_sizes(report: AuditReport) -> list[Count]:

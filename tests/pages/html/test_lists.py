@@ -72,7 +72,7 @@ def test_subjects_are_a_tree_that_sorts_and_closes(show, earth):
 
 def test_each_language_leads_to_its_subjects_and_its_gains(show, earth):
     page = show(earth)
-    assert texts(page, "#languages tbody tr") == ["en 1 +1 +1", "de 1 0 +1"]
+    assert texts(page, "#languages tbody tr") == ["en 4 questions 1 +1 +1", "de 2 questions 1 0 +1"]
     page.click("#languages tbody tr:first-child td:nth-child(3) a")
     assert subjects(page) == ["Earth"]
     page.click("#languages tbody tr:nth-child(2) td a")

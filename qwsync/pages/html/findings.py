@@ -46,10 +46,11 @@ def finding_rows(
 
 
 def message_of(finding: Finding, names: SubjectNames) -> str:
-    """Without the place at its start or the cut list at its end: the page has them beside it."""
+    """Without its place or its cut list of posts, since the page has them whole beside it."""
     message, posts = finding.message, f": {listed(finding.refs)}."
-    if finding.refs and message.endswith(posts):
-        message = message.removesuffix(posts) + "."
+    own_words, quote, quoted = message.partition("“")
+    if finding.refs:
+        message = own_words.replace(posts, ".", 1) + quote + quoted
     if len(finding.refs) == 1 and message.startswith(place := f"{finding.refs[0]}: "):
         message = message.removeprefix(place)
         message = message[:1].upper() + message[1:]

@@ -48,12 +48,12 @@ def languages_match(a: str, b: str) -> bool:
 def groups_by_stem(questions: Sequence[Question]) -> Iterator[list[Group]]:
     """For each stem that occurs more than once, its groups in the order of their first members."""
     stems = [question.stem for question in questions]
-    alike = sorted(chain.from_iterable(_repeats(enumerate(map(rough_key, stems)))))
-    for positions in _repeats((at, key) for at in alike if (key := text_key(stems[at]))):
+    alike = sorted(chain.from_iterable(repeated_keys(enumerate(map(rough_key, stems)))))
+    for positions in repeated_keys((at, key) for at in alike if (key := text_key(stems[at]))):
         yield _split(questions, positions)
 
 
-def _repeats(keys: Iterable[tuple[int, Hashable]]) -> Iterable[list[int]]:
+def repeated_keys(keys: Iterable[tuple[int, Hashable]]) -> Iterable[list[int]]:
     """The positions of each key that occurs more than once."""
     first_with: dict[Hashable, int] = {}
     repeats: dict[int, list[int]] = {}

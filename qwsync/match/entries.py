@@ -136,9 +136,13 @@ class Bank:
     def __init__(self, questions: Sequence[Question], copies: Copies) -> None:
         self.terms = Terms()
         self.entries = list(self._read(questions, copies))
-        self._holders = holders_of_terms(self.entries)
+        holders = holders_of_terms(self.entries)
         size = max(len(self.entries), _FULL_SIZE)
-        self.weights = {term: _weight(len(held) / size) for term, held in self._holders.items()}
+        self.weights = {term: _weight(len(held) / size) for term, held in holders.items()}
+        self._holders = {
+            term: held for term, held in holders.items() if len(held) <= _MOST_SEARCHED
+        }
+        del holders
         weight_of = self.weights.__getitem__
         for entry in self.entries:
             entry.terms = tuple(sorted(entry.terms, key=weight_of, reverse=True))
@@ -152,8 +156,7 @@ class Bank:
 
     def rivals(self, terms: list[str], answer_terms: set[str]) -> int:
         """How many questions, up to a few, have these terms and another answer. Rarest first."""
-        holders = self._holders[terms[0]]
-        if len(holders) > _MOST_SEARCHED:
+        if (holders := self._holders.get(terms[0])) is None:
             return _MOST_RIVALS
         last = terms[-1]
         found = (e for e in holders if last in e.terms and answer_terms.isdisjoint(e.answer.terms))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rapidfuzz import fuzz
 
 from qwsync.core.question import Question
-from qwsync.match.duplicates import MOST_PAIRS, Match, languages_match
+from qwsync.match.duplicates import MOST_PAIRS, Match, languages_match, repeated_keys
 from qwsync.match.entries import (
     AnswerKind,
     AnswerTerms,
@@ -90,12 +90,9 @@ def _with_a_rare_answer(bank: Bank) -> _Pairs:
 
 def _with_same_terms(entries: list[Entry]) -> _Pairs:
     """Finds one-word answers that are spelled in two ways."""
-    by_terms: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
-    for entry in entries:
-        by_terms[entry.terms].append(entry)
-    for alike in by_terms.values():
-        if 1 < len(alike) <= _SAME_TERMS:
-            yield from combinations(alike, 2)
+    for alike in sorted(repeated_keys(enumerate(entry.terms for entry in entries))):
+        if len(alike) <= _SAME_TERMS:
+            yield from combinations([entries[at] for at in alike], 2)
 
 
 def _within(block: list[Entry], bank: Bank) -> _Pairs:

@@ -84,8 +84,16 @@ def _columns() -> dict[str, int]:
 
 
 def _read(texts: Sequence[str], against: Sequence[str], expected: Collection[str]) -> list[Reading]:
-    if not texts:
-        return []
+    readings = []
+    for start in range(0, len(texts), _READ_TOGETHER):
+        some = slice(start, start + _READ_TOGETHER)
+        readings += _read_at_once(texts[some], against[some], expected)
+    return readings
+
+
+def _read_at_once(
+    texts: Sequence[str], against: Sequence[str], expected: Collection[str]
+) -> list[Reading]:
     codes = detector().codes
     column = _columns()
     scores = detector().scores(texts)

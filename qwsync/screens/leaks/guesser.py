@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -18,6 +18,7 @@ _FOLDS = 5
 _PLACES = 8  # later ones share one weight
 _RIDGE = 1.0
 _MOST_STEPS = 50
+_ROWS_AT_ONCE = 4096
 
 
 def guesser_score(measured: Measured) -> float | NotEvaluated:
@@ -64,7 +65,7 @@ def _looks(measured: Measured) -> Floats:
         *((places == place) & has_order for place in range(1, places.max() + 1)),
     ]
     if measured.lang == english.ENGLISH:
-        terms_of = cache(_terms)
+        terms_of = lru_cache(1 << 15)(_terms)
         terms = (terms_of(choice) for one in measured.questions for choice in one.choices)
         columns += list(np.fromiter(chain.from_iterable(terms), bool).reshape(len(chars), -1).T)
     looks, width = np.empty((len(chars), len(columns)), order="F"), 0
@@ -104,12 +105,14 @@ def _fit(looks: Floats, layout: ChoiceGroups, counts: Floats) -> Floats:
     weights = np.zeros(looks.shape[1])
     loss, chances = _loss(weights, looks, layout, counts)
     keys, choice_counts = counts @ layout.of_keys(looks), layout.spread(counts)
-    weighted = np.empty_like(looks)
     for _ in range(_MOST_STEPS):
-        np.multiply(looks, (chances * choice_counts)[:, None], out=weighted)
-        expected = layout.total(weighted)
+        shares = chances * choice_counts
+        expected = np.array([layout.total(column * shares) for column in looks.T])
+        expected = expected.reshape(len(weights), len(counts)).T
         slope = expected.sum(axis=0) - keys + _RIDGE * weights
-        curvature = weighted.T @ looks - expected.T @ expected + _RIDGE * np.eye(len(weights))
+        curvature = (
+            _second_moments(looks, shares) - expected.T @ expected + _RIDGE * np.eye(len(weights))
+        )
         step = np.linalg.solve(curvature, slope)
         if slope @ step < 1e-3:
             break
@@ -118,6 +121,15 @@ def _fit(looks: Floats, layout: ChoiceGroups, counts: Floats) -> Floats:
         weights = weights - step
         loss, chances = tried
     return weights
+
+
+def _second_moments(looks: Floats, shares: Floats) -> Floats:
+    """A few rows at a time, so that no second array as large as `looks` is needed."""
+    moments = np.zeros((looks.shape[1],) * 2)
+    for start in range(0, len(looks), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        moments += (looks[rows].T * shares[rows]) @ looks[rows]
+    return moments
 
 
 def _loss(

@@ -92,7 +92,7 @@ class SubjectAdvice:
             offered, rows = rows, self._filling_gaps(rows, self.bench, gaps_of)
             if offered and not rows:
                 self.notes.append(
-                    "No suggestion would make a subject playable: that takes new questions. "
+                    "No suggestion would make a subject playable. "
                     f"Leave out --fill-gaps to see the {counted(len(offered), 'other')}"
                 )
         results.measure("suggest.suggestions", len(rows))

@@ -12,6 +12,7 @@ from qwsync.core.bench import HIDDEN_STATUSES
 from qwsync.core.errors import QwsyncError
 from tests.support.cli import assert_refused, qwsync
 from tests.support.needs import shared_data
+from tests.support.site.curation import over_mysql
 
 QUIZ = 409
 
@@ -27,10 +28,6 @@ def reference(site_host):
     )
     yield site
     site.remove()
-
-
-def over_mysql(site):
-    return site.mysql_url().replace("reader@", f"reader:{site.reader_password}@")
 
 
 @pytest.fixture(scope="module")

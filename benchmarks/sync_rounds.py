@@ -2,9 +2,7 @@
 
 import argparse
 import os
-import sys
 import tempfile
-import traceback
 from contextlib import chdir
 from pathlib import Path
 
@@ -20,17 +18,11 @@ def main():
     with Host() as host, tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ["PHP_INI_SCAN_DIR"] = host.cache_compiled_php()
         rounds = Rounds(host.site(), Path(folder), options.seed)
-        failed = 0
         for number in range(1, options.rounds + 1):
-            try:
-                rounds.play()
-            except AssertionError:
-                failed += 1
-                traceback.print_exc()
+            rounds.play()
             if number % 10 == 0 or number == options.rounds:
                 counts = ", ".join(f"{n} {name}" for name, n in sorted(rounds.counts.items()))
-                print(f"{number} rounds, {failed} failed: {counts}", flush=True)
-    sys.exit(bool(failed))
+                print(f"{number} rounds ended equal, with no edit lost: {counts}", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 from collections import Counter
 
@@ -14,15 +15,26 @@ from qwsync.core.fields import post_fields
 from tests.support import needs
 from tests.support.site.wordpress import PHP_FILES, _php_value
 
+# Made-up words would now and then be held as another language.
+_ENGLISH = re.findall(
+    r"\w+",
+    """anchor apple badger barley basket beach blanket bread bridge brother bucket butter candle
+    castle cheese church cloud copper daughter drawer eagle earth elbow farmer feather field flower
+    forest garden ghost glove goat hammer harbour hedge honey horse island jacket kettle kitchen
+    knife ladder leather lightning meadow mirror monkey morning mountain needle neighbour night
+    orchard otter oyster pepper pillow pocket queen rabbit river saddle sailor shadow sheep shield
+    shoulder silver smoke sparrow spider spoon stone straw summer sword teacher thread thunder tower
+    uncle valley village wagon walnut weather whale wheat wheel whistle willow window winter
+    wool""",
+)
+
 
 def url_of(site):
     return site.mysql_url().replace("reader@", f"reader:{site.reader_password}@")
 
 
 def words(seed, count):
-    rng = random.Random(seed)
-    syllables = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
-    return " ".join("".join(rng.choices(syllables, k=3)) for _ in range(count))
+    return " ".join(random.Random(seed).sample(_ENGLISH, count))
 
 
 def question(name, **changes):

@@ -268,9 +268,9 @@ def test_a_pull_keeps_comments_and_line_ends(folder, tmp_path):
 def test_a_new_file_needs_no_id_status_or_slug(folder):
     folder.add("new", status=None, lang=None, subjects=["Science & Nature"])
     assert work_in(folder.plan()) == {"reject": 1}
-    (change,) = folder.plan(assume_lang="de").plan.changes
+    (change,) = folder.plan(assume_lang="en").plan.changes
     new = change.after
-    assert (new.status, new.lang, new.subjects) == ("draft", "de", ("science-nature",))
+    assert (new.status, new.lang, new.subjects) == ("draft", "en", ("science-nature",))
     folder.add("new", status=None, subjects=["Llamas"])
     assert "unknown subject “Llamas”" in folder.plan().findings[0].message
     subject, change = folder.plan(publish=True, create_subjects=True).plan.changes

@@ -1,5 +1,7 @@
 """Every row of the merge, each on a question of its own: for a folder, and for another site."""
 
+import csv
+
 import pytest
 
 from qwsync import api
@@ -196,17 +198,14 @@ def test_a_verdict_settles_only_the_fields_in_conflict(is_table, site, tmp_path)
     assert "file “mine”, site “theirs”" in report.actions[0].reason
     api.export(report.output, output="review.csv")
     sheet = tmp_path / "review.csv"
-    text = sheet.read_text().replace("\n,", "\nskip,", 1).replace("\n,", "\nimport,", 1)
-    sheet.write_text(text if text.index("take ") > text.index("leave ") else _swapped(text))
+    with sheet.open(encoding="utf-8-sig", newline="") as file:
+        keys = {
+            row["Record's question"].split()[0]: row["qwsync_key"] for row in csv.DictReader(file)
+        }
+    sheet.write_text(f"Verdict,qwsync_key\nimport,{keys['take']}\nskip,{keys['leave']}\n")
     api.decide(sheet)
     apply(plan(), site)
     assert not work_in(plan())  # the verdicts still hold
     assert is_table or not folder.pull().fails()
     now = {name: (f.explanation, f.lang, f.difficulty) for name, f in on_site(site).items()}
     assert now == {"take": ("mine", "de", "hard"), "leave": ("theirs", "de", "hard")}
-
-
-def _swapped(text):
-    return (
-        text.replace("\nskip,", "\n?,").replace("\nimport,", "\nskip,").replace("\n?,", "\nimport,")
-    )

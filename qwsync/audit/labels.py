@@ -68,7 +68,8 @@ def _measure_wrong_labels(
     from qwsync.match.languages.labels import Labeller
 
     labeller = Labeller((one.lang for one in questions), plugin.default_lang)
-    wrong = [one for one in labeller.wrong(questions) if not is_right(one.key, decisions)]
+    keyed = ((one, one.key) for one in labeller.wrong(questions))
+    wrong = [(one, key) for one, key in keyed if not is_right(key, decisions)]
     results.measure("lang.wrong", len(wrong))
     for label, count in labeller.unknown.items():
         why = f"the detector does not know “{excerpt(label, 20)}” ({counted(count, 'question')})"
@@ -76,13 +77,15 @@ def _measure_wrong_labels(
     if labeller.unknown and labeller.unknown == labeller.labels:
         results.measure("lang.wrong", NotEvaluated("the detector knows none of the languages"))
 
-    published = {str(post.id) for post in bench.published} if bench and wrong else set()
-    for one in wrong:
+    right = {one.question.ref: one.label for one, _ in wrong}
+    posts = bench.published if bench and wrong else []
+    published = {ref for post in posts if (ref := str(post.id)) in right}
+    for one, key in wrong:
         ref = one.question.ref
         message = (
             f"The text of {ref_in_words(ref)} {one.in_words}: “{excerpt(one.question.stem)}” "
-            f"(verdict key {one.key})"
+            f"(verdict key {key})"
         )
         severity: Severity = "error" if ref in published else "warning"
         results.findings.append(WRONG_LANGUAGE.finding(message, [ref], severity))
-    return {one.question.ref: one.label for one in wrong}
+    return right

@@ -107,9 +107,10 @@ def run_audit(
     find_left_out: FindLeftOut | None = None,
     wait_for_plugin: Callable[[], None] = lambda: None,
 ) -> AuditReport:
-    # The slow sections run first, while the plugin is at its checks, but are reported later.
+    results = Results(findings=list(bench.origin.findings))
+    pools = _measure_holdings(bench, request, config.plugin, results)
+    # The slow sections run now, while the plugin is at its checks, but are reported after those.
     later = Results()
-    pools = find_pools(bench, request, config.plugin)
     groups = group_by_fingerprint(bench, config.fingerprint)
     measure_fingerprints(groups, config.fingerprint, later)
     pairs = measure_duplicates(bench, groups, scope.near, decisions, later)
@@ -118,8 +119,7 @@ def run_audit(
     measure_labels(questions, bench, config.plugin, decisions, later, read_texts=scope.near)
     wait_for_plugin()
 
-    results = Results(findings=list(bench.origin.findings))
-    subjects = _measure_stock(bench, pools, request, config.plugin, results)
+    subjects = measure_sufficiency(bench, pools, request, config.plugin, results)
     measure_conformance(bench, config.plugin, results)
     results.extend(later)
     contrasts = screen_bench(bench, config.flaws, decisions, results) if scope.screens else []
@@ -149,16 +149,16 @@ def measure_stock(
     bench: Bench, request: Request, plugin: Plugin, results: Results
 ) -> list[SubjectStanding]:
     """The sections that count what the bench holds and what quizzes it can fill."""
-    return _measure_stock(bench, find_pools(bench, request, plugin), request, plugin, results)
+    pools = _measure_holdings(bench, request, plugin, results)
+    return measure_sufficiency(bench, pools, request, plugin, results)
 
 
-def _measure_stock(
-    bench: Bench, pools: Pools, request: Request, plugin: Plugin, results: Results
-) -> list[SubjectStanding]:
+def _measure_holdings(bench: Bench, request: Request, plugin: Plugin, results: Results) -> Pools:
     measure_state(bench, results)
     measure_index(bench, results)
+    pools = find_pools(bench, request, plugin)
     measure_taxonomy(bench, pools, results)
-    return measure_sufficiency(bench, pools, request, plugin, results)
+    return pools
 
 
 def run_inventory(library: Library, bench: Bench | None, config: Config) -> InventoryReport:

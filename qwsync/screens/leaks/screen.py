@@ -63,7 +63,6 @@ def figures_of(
         if measured.lang == ENGLISH:
             figures[f"{feature.name}.line"] = feature.line(trial.items)
     figures |= _of_places(measured, trial) | _of_cue(measured)
-    figures["guesser.score"] = guesser_score(measured)
     return figures
 
 
@@ -190,6 +189,7 @@ def _judge(
     questions: list[Question], lang: str | None, among_others: bool, min_edge: float
 ) -> _Language:
     measured = measure(questions, lang)
+    guessed = guesser_score(measured)  # first, so that its arrays are gone before the tester's come
     tester = Tester(measured, min_edge)
     trial = tester.trial(np.arange(len(questions)))
     name = lang or _UNKNOWN
@@ -216,7 +216,7 @@ def _judge(
         )
         for feature, key_score in tester.key_scores.items()
     ]
-    figures = figures_of(measured, tester.key_scores, trial)
+    figures = figures_of(measured, tester.key_scores, trial) | {"guesser.score": guessed}
     verdict = trial.overall
     if verdict != "leak" and (found := _guesser_leak(figures, trial, in_language)):
         findings.insert(0, found)

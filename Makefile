@@ -45,7 +45,7 @@ rules: $(VENV)/installed
 
 # Retakes the README's picture of the demo's report. It needs chromium and the font Inter.
 picture: demo
-	chromium --headless --hide-scrollbars --window-size=1280,1200 \
+	chromium --headless --hide-scrollbars --window-size=1280,1052 \
 		--screenshot=docs/demo-report.png qwsync-demo/audit.html
 
 # Keeps the versions already locked. To move one: make lock UPGRADE="--upgrade-package NAME"

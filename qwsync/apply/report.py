@@ -132,7 +132,12 @@ def tally(
         if rule == rules.SUBJECT_KEPT:
             opening += " stays" if len(group) == 1 else " stay"
         refs = [ref for one in group for ref in one.refs]
-        results.findings.append(rule.finding(f"{opening}: {why.rstrip('.')}.", refs))
+        message = f"{opening}: {why.rstrip('.')}."
+        if view.command == "rollback" and rule == rules.LEFT_ALONE:
+            later = (f"`qwsync rollback {plan_id}`" for plan_id in _later_plans(group, view))
+            if commands := listed(list(later)):
+                message += f" A later plan made changes here. Undo that first: {commands}."
+        results.findings.append(rule.finding(message, refs))
 
     command = view.command
     usual = _QUESTION_TALLIES[command] + _SUBJECT_TALLIES[command]
@@ -150,6 +155,23 @@ def tally(
         message = f"The site shows no sign that {view.plan.id} was applied, so nothing was undone."
         results.findings.append(rules.PLAN_NOT_APPLIED.finding(message))
     return results
+
+
+def _later_plans(steps: list[PlacedStep], view: PlanOnSite) -> list[str]:
+    """The ids of the plans that have changed these questions since, and stand. Newest first."""
+    post_ids = {
+        one.change.post_id if isinstance(one.change, EditQuestion) else one.step.post_id or 0
+        for one in steps
+    }
+    later: dict[str, None] = {}
+    for touches in view.site.history.touches(post_ids).values():
+        ids = [touch.id for touch in touches]
+        if view.plan.id in ids:
+            own, *rest = touches[ids.index(view.plan.id) :]
+            # Version 1 left no order among edits.
+            ordered = (one for one in rest if one.applied_at or own.action == "created")
+            later |= {one.id: None for one in ordered if not one.rolled_back}
+    return list(later)[::-1]
 
 
 def _miss(placed: PlacedStep, attempt: Attempt | None) -> tuple[Rule, str]:

@@ -141,3 +141,13 @@ def test_the_pages_say_what_to_do_next(desk):
         page = api.render(report, form)
         for words in ("history: 1 easy\n", '"chesss" = "games-chess"', "published: maths", "apply"):
             assert words in page, page
+
+
+def test_the_summary_names_each_audit_finding_that_the_plan_enlarges(desk):
+    desk.apply(desk.plan(desk.pack([record(1, explanation="")]), publish=True))
+    bare = desk.pack([record(number, explanation="") for number in (2, 3)])
+    assert "empty_explanation gains 2 new cases" in api.render(
+        desk.plan(bare, publish=True), "text"
+    )
+    explained = desk.plan(desk.pack([record(4, explanation="Because.")]), publish=True)
+    assert "empty_explanation" not in api.render(explained, "text")

@@ -264,3 +264,12 @@ def test_half_a_name_is_no_subject_and_every_guess_is_shown(office):
     assert ["chess", "games-chess"] in [
         line.split()[:2] for line in api.render(report, "text").splitlines()
     ]
+
+
+def test_a_rollback_names_the_later_plan_that_stands_in_its_way(office):
+    office.imported(new(2), publish=False)
+    later = office.apply(office.plan(Path("pack.jsonl"), publish=True)).plan.id
+    (finding,) = run("rollback", "plan-0.json", office.site).findings
+    assert finding.message.endswith(f"`qwsync rollback {later}`.")
+    assert not run("rollback", later, office.site).findings
+    assert not run("rollback", "plan-0.json", office.site).findings

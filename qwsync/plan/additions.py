@@ -16,7 +16,7 @@ from qwsync.core.words import listed
 from qwsync.decisions import Decisions
 from qwsync.match.duplicates import MOST_PAIRS, duplicate_groups
 from qwsync.match.pairs import Pair, find_pairs, pair_key, wording_key
-from qwsync.plan.changes import Counterpart, DeletedBefore, SetAside
+from qwsync.plan.changes import Counterpart, DeletedBefore, NoLiveCopy, SetAside
 from qwsync.plan.checks import Checks, rejected
 from qwsync.plan.history import DeletedQuestion
 from qwsync.plan.likeness import NO_ID, ImportKey, Kinship, identity_of, kinship, short_hash
@@ -32,6 +32,7 @@ class NewRecord:
     question: Question
     fields: Fields  # valid, with the site's slugs
     is_wanted_back: bool = False  # although the site deleted it
+    stood_apart: bool = False  # from its duplicates on the site, which so don't stand in for it
 
 
 class Neighbour(NamedTuple):
@@ -170,7 +171,7 @@ class Additions:
         assert record.key
         first = self.neighbours.first(new.question)
         if first is not new.question:
-            return self._repeat(record, first)
+            return self._beside_duplicate(new, first) or self._repeat(record, first)
         deleted, rivals = self._deletions.of(record.key, new.fields), self._rivals(first.ref)
         stopped = self._stop_for_deletion(new, deleted) or self._stop_for_pair(new, rivals)
         if stopped := stopped or self._with_markup.get(record):
@@ -189,6 +190,29 @@ class Additions:
             record.via,
             needs,
             record.translates,
+        )
+
+    def _beside_duplicate(self, new: NewRecord, first: Question) -> Outcome | None:
+        """Bring a question back beside its duplicate, unless both would be published."""
+        record = new.record
+        if not (new.stood_apart and isinstance(parse_ref(first.ref), PostRef)):
+            return None
+        others = [parse_ref(ref) for ref in self.neighbours.group(first.ref) if ref != record.ref]
+        copies = (
+            self._planned.get(ref) or self._known.fields(self._known.posts[int(ref)])
+            for ref in others
+        )
+        if new.fields.status == "publish" and any(one.status == "publish" for one in copies):
+            return None
+        deleted = self._known.history.deleted.get(str(record.key))
+        beside = NoLiveCopy(tuple(ref.id for ref in others if isinstance(ref, PostRef)))
+        return self._with_markup.get(record) or WantedQuestion(
+            record.ref,
+            f"new; back beside its duplicate, {self._name(first)}",
+            new.fields,
+            key=str(record.key),
+            via=record.via,
+            needs=(beside, DeletedBefore(deleted.post_id)) if deleted else (beside,),
         )
 
     def _rivals(self, ref: str) -> list[Neighbour]:

@@ -137,7 +137,9 @@ class SyncPlanner:
             return
         record.question, record.key = question_of(sides.ref, wanted), ImportKey.parse(sides.key)
         is_wanted_back = sides.base is not None or self._referee.prefer == "ours"
-        self._new.append(NewRecord(record, record.question, wanted, is_wanted_back))
+        # A folder's new file may be a mere copy, but a source's post is a question of its own.
+        stood_apart = sides.base is not None or (is_wanted_back and not self._is_folder)
+        self._new.append(NewRecord(record, record.question, wanted, is_wanted_back, stood_apart))
         self.set_aside(SetAside(sides.ref, "skip", ""))  # holds its place in the order
 
     def report(

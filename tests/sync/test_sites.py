@@ -110,6 +110,15 @@ def test_a_backup_restores_the_questions_that_are_asked_for(site, tmp_path):
     assert "no_match" in rules_of(plan_from(backup, site, where="id:9999"))
 
 
+def test_a_drafted_duplicate_does_not_stand_in_for_a_lost_question(site, tmp_path):
+    lost, _ = edit_site(site, question("twin"), question("twin", status="draft"))
+    backup = site.dump(tmp_path / "monday.sql")
+    edit_site(site, {"id": lost, "status": "deleted"})
+    apply(plan_from(backup, site, where=f"id:{lost}", prefer="source"), site)
+    assert not api.diff(backup, url_of(site)).changes
+    assert not work_in(plan_from(backup, site, prefer="source"))
+
+
 def test_subjects_are_compared_and_merged_by_their_terms(site, make_site):
     edit_site(site, question("one"), question("two", subjects=["music"]))
     site.wp("term", "create", "qw_subject", "empty")

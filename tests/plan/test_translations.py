@@ -157,6 +157,7 @@ def test_drafts_are_forecast_in_their_language_and_published_later(stocked):
     sheet = save_table([filled(row) for row in to_translate(stocked, fill_gaps=True)[0]])
     drafted = stocked.plan(sheet, count=2, lang_is_given=False)
     assert (drafted.plan.request.lang, drafted.gained_if_published) == ("de", ["history", "maths"])
+    assert "for quizzes in de" in api.render(drafted, "text")
     assert stocked.plan(sheet).plan.request.lang == "en"
     stocked.apply(drafted)
     published = stocked.plan(sheet, count=2, publish=True, lang_is_given=False)

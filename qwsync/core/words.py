@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
+# In a message, what follows is to be pasted, so pages neither wrap nor escape it.
+BEFORE_SETTING = "correct this line: "
+
 
 def counted(number: int, singular: str, plural: str | None = None) -> str:
     """`1 question`, `1,200 questions`."""

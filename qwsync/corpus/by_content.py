@@ -14,12 +14,18 @@ from itertools import chain, groupby
 from qwsync.config import Pinned
 from qwsync.corpus.choices import Choices, choices_of
 from qwsync.corpus.columns import Column, Values, columns_of, numbered_names, odd_ones, share
-from qwsync.corpus.keys import fits_of
+from qwsync.corpus.keys import fits_of, names_several
 from qwsync.corpus.layout import Layout, layout_of
-from qwsync.corpus.names import hints_at_key, hints_at_stem, is_right_answer, names_a_measure
+from qwsync.corpus.names import (
+    UNNAMED,
+    hints_at_key,
+    hints_at_stem,
+    is_right_answer,
+    names_a_measure,
+)
 from qwsync.corpus.packing import Reshape, flags_beside, holds_only_wrong_answers, packing_of
 from qwsync.corpus.records import RecordError
-from qwsync.corpus.vocabulary import asks
+from qwsync.corpus.vocabulary import asks, truth
 
 _MOST_COLUMNS, _LONGEST_RUN = 40, 16
 _NEARLY_ALL = 0.8
@@ -43,6 +49,8 @@ def fields_of(rows: Sequence[Values], pinned: Pinned) -> tuple[Pinned, Reshape |
     """`pinned` with what only the content shows, and how a row's choices become one list."""
     found, reshape = _unnamed_fields(rows, pinned)
     layout = layout_of(_names_in(rows), found)
+    if layout.wrong and not (pinned.key or pinned.wrong):
+        _require_no_second_key(rows, layout)
     if reshape or not (layout.choices and len(layout.keys) == 1):
         return found, reshape
     packing = packing_of(rows, *layout.choices, *layout.keys) if len(layout.choices) == 1 else None
@@ -56,6 +64,17 @@ def fields_of(rows: Sequence[Values], pinned: Pinned) -> tuple[Pinned, Reshape |
         doubt = f'"{layout.keys[0]}" can be the place of a choice, or one more answer beside them'
         raise UnclearColumnsError(f"{doubt} (for a place, set only key_reading)", as_wrong)
     return as_wrong if only_wrong else found, None
+
+
+def _require_no_second_key(rows: Sequence[Values], layout: Layout) -> None:
+    """Places in a nameless column show that the headings Right and Wrong fit only some rows."""
+    answers = tuple(name for name in rows[0] if name in layout.wrong + layout.keys)
+    places = set(map(str, range(len(answers) + 1)))
+    for one in columns_of(rows):
+        is_nameless = one.name in places or (one.at and UNNAMED.fullmatch(one.name))
+        if is_nameless and one.name in layout.extras and places >= set(one.texts):
+            pins = Pinned(stem=layout.stem, choices=answers, key=one.name)
+            raise UnclearColumnsError(f'the key can be "{layout.keys[0]}" or "{one.name}"', pins)
 
 
 def holds_questions(rows: Sequence[Values], pinned: Pinned) -> bool:
@@ -170,9 +189,10 @@ class _Table:
         return pinned.model_copy(update={role: found[role] for role in found if not known[role]})
 
     def _with_wrong_answers(self, stem: Column, pinned: Pinned) -> Pinned:
-        """Numbered columns beside a named answer are choices, even if it is none of them."""
+        """Numbered columns or a list beside a named answer are choices, even without it."""
         free = [column.name for column in self.free]
-        groups = [self.layout.choices] if self.layout.choices else numbered_names(free)
+        lists = [[column.name] for column in self.free if column.holds_lists]
+        groups = [self.layout.choices] if self.layout.choices else numbered_names(free) or lists
         if len(groups) != 1 or (self.layout.choices and self.layout.keys):
             return pinned
         keys = self.layout.keys or [n for n in free if n not in groups[0] and is_right_answer(n)]
@@ -195,11 +215,7 @@ class _Table:
             could_be_stem = other.is_prose or other.asking or other.at < stem.at
             if could_be_stem and other.asking * 1.5 >= stem.asking:
                 return f'the stem can be "{stem.name}" or "{other.name}"'
-        # In a few rows, single words can be categories that have not repeated yet.
-        is_long_enough = len(self.rows) >= 8 or " " in "".join(stem.texts)
-        is_sure_key = reading.kind != "number" and len(reading.places) > 2 and is_long_enough
-        is_sure = is_evident or is_sure_key or stem.is_prose
-        return None if is_sure else f'"{stem.name}" may not be the stem'
+        return None if is_evident or stem.is_prose else f'"{stem.name}" may not be the stem'
 
     def _readings(self, stem: Column) -> Iterator[_Reading]:
         keys: list[Column | None] = [self.named[name] for name in self.layout.keys[:1]]
@@ -228,7 +244,7 @@ class _Table:
             for is_free, run in groupby(self.columns, free.__contains__):
                 yield from [(list(run), True)] if is_free else ()
             for column in free:
-                if share(map(_SEPARATOR.search, column.texts)) >= _NEARLY_ALL:
+                if share(map(_SEPARATOR.search, column.filled)) >= _NEARLY_ALL:
                     yield [column], False
 
     def _run_reading(self, stem: Column, run: list[Column], key: Column | None) -> _Reading | None:
@@ -302,7 +318,8 @@ class _Table:
             ways = {w: [fit.get(w) for fit in fits] for w in ("text", "label", "from_1", "from_0")}
         way = min(ways, key=lambda way: ways[way].count(None))
         places = Counter(at for at in ways[way] if at is not None)
-        if not places or places.total() < _NEARLY_ALL * len((key or stem).filled):
+        asked = sum(map(_should_name_one, key.texts, each)) if key else len(stem.filled)
+        if not places or places.total() < _NEARLY_ALL * asked:
             return None
         named = zip(each, ways[way], strict=True)
         answers = [None if at is None else one.texts[at] for one, at in named]
@@ -328,6 +345,10 @@ def _likeliest_stem(columns: list[Column]) -> Column | None:
     varied = [column for column in columns if column.is_varied_text]
     named, prose = (c for c in varied if c.is_named_stem), (c for c in varied if c.is_prose)
     return next(chain(named, prose, varied), None)
+
+
+def _should_name_one(key: str, choices: Choices) -> bool:
+    return bool(key) and (not names_several(key, choices) if choices.texts else truth(key) is None)
 
 
 def _marked(choices: Choices) -> int | None:
@@ -369,9 +390,5 @@ def _is_rival(best: _Reading, other: _Reading) -> bool:
         return False
     if hints_at_key(best.key_name) != hints_at_key(other.key_name):
         return hints_at_key(other.key_name) and best.kind != "text"
-    if other.kind != best.kind:
-        return best.kind == "label" and len(other.places) > len(best.places) and not other.doubt
-    # Beside numbers that name every choice, those that only rise are levels or chapters.
-    texts = other.key.filled if other.key else []
-    is_full = best.kind == "number" and len(best.places) == len(best.choices) and not best.doubt
-    return not (is_full and len(texts) > 4 and texts == sorted(texts))
+    is_wider = best.kind == "label" and len(other.places) > len(best.places) and not other.doubt
+    return other.kind == best.kind or is_wider

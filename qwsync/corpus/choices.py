@@ -48,20 +48,23 @@ def literal_in(text: str) -> object:
 
 
 _TEXT_NAMES = (
-    *("text", "answer", "option", "choice", "value", "content", "answertext", "optiontext"),
-    *("choicetext", "body", "antwort", "texte", "reponse", "réponse", "texto", "respuesta"),
+    *("text", "answer", "option", "choice", "value", "content", "body"),
+    *("antwort", "texte", "reponse", "réponse", "texto", "respuesta"),
 )
 _LABEL_NAMES = ("label", "id", "key", "letter")
 _FLAG_NAMES = (
     *("correct", "iscorrect", "right", "isright", "isanswer"),
     *("richtig", "korrekt", "correcte", "correcta", "correcto", "escorrecta"),
 )
+_PREFIX = re.compile("^(?:answer|option|choice)_?(?=text|value|key|label|letter)|_")
 _WHY_NAMES = ("explanation", "feedback", "rationale")
 _INLINE_LABEL = re.compile(r"(?<!\S)\(?([A-Ha-h])[.)]\s")
 _NESTED = frozenset((list, dict))
 _RATIO = re.compile(r"[0-9]:\s+[0-9]+$")
+_ROMAN = ("i", "ii", "iii", "iv", "v", "vi")
 _LEADING_LABEL = re.compile(
-    r"(\*?)\(?([A-Za-z](?=\))|[A-Za-z1-9](?=[.:)]\s|->))(?:[.:)]|->)\s*(\S.*)", re.S
+    r"(\*?)\(?((?:[a-z]|[iv]{2,3})(?=\))|(?:[a-z1-9]|[iv]{2,3})(?=[.:)]\s|->))(?:[.:)]|->)\s*(\S.*)",
+    re.S | re.I | re.A,
 )
 
 
@@ -148,8 +151,6 @@ def _from_objects(items: list[object]) -> Choices:
 
 
 def _by_plain_names(item: object) -> dict[str, object]:
-    if isinstance(item, list) and len(item) == 2 and isinstance(item[1], bool):
-        return {"text": item[0], "correct": item[1]}
     if not isinstance(item, dict):
         return {"text": item}
     if len(item) == 1:  # `- A: Paris`, `- correct: Paris` and `- Paris: true` in YAML
@@ -161,7 +162,7 @@ def _by_plain_names(item: object) -> dict[str, object]:
             return {"text": value, "correct": name in _FLAG_NAMES}
         if name not in _TEXT_NAMES and is_flag:
             return {"text": name, "correct": value}
-    return {str(name).lower().replace("_", ""): value for name, value in item.items()}
+    return {_PREFIX.sub("", str(name).lower()): value for name, value in item.items()}
 
 
 def _text_in(item: dict[str, object], shared: Collection[str]) -> str:
@@ -234,21 +235,21 @@ def has_running_labels(texts: Sequence[str]) -> bool:
 
 
 def _drop_running_labels(choices: Choices) -> None:
-    """`A) `, `B) `, … go only if every choice has the label of its place."""
-    first = choices.texts[0] if choices.texts else ""
-    if first and first.lstrip("*(")[1:2] not in (".", ":", ")", "-"):
+    """`A) `, `B) `, … go only if every choice has one. Shuffled letters still name their own."""
+    texts = choices.texts
+    if not texts or (texts[0] and not _LEADING_LABEL.match(texts[0])):
         return
-    bare: list[str] = []
-    for at, text in enumerate(choices.texts):
-        if not text:
-            bare.append(text)
-            continue
-        match = _LEADING_LABEL.fullmatch(text)
-        if not match or match[2].lower() not in (ascii_lowercase[at : at + 1], str(at + 1)):
-            return
-        bare.append(match[1] + match[3])
-    if sum(map(bool, bare)) > 1 and not _numbers_are_text(choices.texts, bare):
+    found = {at: one for at, text in enumerate(texts) if (one := _LEADING_LABEL.fullmatch(text))}
+    labels = tuple(one[2].lower() for one in found.values())
+    bare = [found[at][1] + found[at][3] if at in found else "" for at in range(len(texts))]
+    if len(found) < max(2, len(texts) - texts.count("")) or _numbers_are_text(texts, bare):
+        return
+    is_shuffled = len(texts) > 2 and sorted(labels) == list(ascii_lowercase[: len(texts)])
+    places = zip(found, labels, strict=True)
+    if all(label in (ascii_lowercase[at : at + 1], str(at + 1)) for at, label in places):
         choices.texts = bare
+    elif labels == _ROMAN[: len(texts)] or (is_shuffled and not choices.labels):
+        choices.texts, choices.labels = bare, choices.labels or labels
 
 
 def _numbers_are_text(texts: list[str], bare: list[str]) -> bool:

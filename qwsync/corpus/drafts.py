@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import TypeGuard
 
 from qwsync.core.question import Context, Question
 from qwsync.corpus import vocabulary
@@ -26,8 +25,6 @@ from qwsync.corpus.records import (
 
 _SUBJECT_SEPARATORS = re.compile(r"[|;\n]")
 _NESTED = (list, dict)
-# A column Code may hold these, not programs.
-_IDENTIFIER = re.compile(r"[\w./#:-]+(?: [0-9][\w.-]*)?")
 # Beside a snippet, `language` is that of the code.
 _PROGRAMMING_LANGUAGES = (
     *("python", "py", "javascript", "js", "typescript", "java", "c", "c++", "cpp", "c#", "csharp"),
@@ -73,7 +70,7 @@ def _set(question: Question, role: str, text: str) -> None:
             question.difficulty = vocabulary.difficulty(text)
         case "type":
             question.type = vocabulary.question_type(text)
-        case "code" if not _IDENTIFIER.fullmatch(text) and text not in question.stem:
+        case "code" if len(text) < 4 or text not in question.stem:
             question.stem += f"\n{text}"
         case "image" if text.lower() not in _NO_IMAGE:
             raise RecordError(IMAGE, "unsupported")
@@ -142,9 +139,10 @@ def draft_of(ref: str, stem: str, values: Mapping[str, object], layout: Layout) 
     choices = choices_of(values, layout)
     keys = []
     for name in layout.keys:
-        if _are_flags(flags := values[name], choices):
+        flags = value if isinstance(value := values[name], list) and not choices.flagged else []
+        if len(flags) == len(choices.texts) and set(map(type, flags)) == {bool}:
             choices.flagged = [at for at, flag in enumerate(flags) if flag]
-        elif text := _key_text(values[name]):
+        elif text := _key_text(value):
             keys.append(key_of(name, text, choices))
     if not any(choices.texts):
         choices = _without_listed_choices(question, {key.text for key in keys}, values, layout)
@@ -171,12 +169,6 @@ def _require_supported_type(values: Mapping[str, object], layout: Layout) -> Non
         kind = None if is_gap and sum(map(bool, choices_of(values, layout).texts)) > 1 else kind
     if kind:
         raise RecordError(kind, "unsupported")
-
-
-def _are_flags(key: object, choices: Choices) -> TypeGuard[list[bool]]:
-    if not isinstance(key, list) or choices.flagged:
-        return False
-    return len(key) == len(choices.texts) and set(map(type, key)) == {bool}
 
 
 def _key_text(value: object) -> str:

@@ -110,7 +110,7 @@ def _keep_one_language(roles: _Roles) -> None:
 def _place_answers(layout: Layout, roles: _Roles) -> None:
     layout.keys = [name for name, _ in roles["key"]]
     lists = [name for name, _ in roles["choices"]]
-    columns = _best(roles["choice"])
+    columns = [pair for pair in roles["choice"] if pair[1].rank == roles["choice"][0][1].rank]
     if not any(meaning.label in ("b", "1", "2") for _, meaning in columns):
         columns = columns[:1]  # stray letters, such as `a` and `g`
     if roles["pinned_choices"]:
@@ -139,10 +139,6 @@ def _place_answers(layout: Layout, roles: _Roles) -> None:
     if len(layout.choices) < 2 and not layout.keys and not layout.flags:
         last_resort = roles["data_set_key" if layout.choices else "truth_key"]
         layout.keys = [name for name, _ in last_resort[:1]]
-
-
-def _best(found: list[tuple[str, Meaning]]) -> list[tuple[str, Meaning]]:
-    return [pair for pair in found if pair[1].rank == found[0][1].rank]
 
 
 def _order(label: str) -> tuple[int, str]:

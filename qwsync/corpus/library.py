@@ -3,6 +3,7 @@
 import glob
 import hashlib
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,12 +16,11 @@ from qwsync.core.errors import QwsyncError
 from qwsync.core.fields import question_of
 from qwsync.core.progress import one_by_one
 from qwsync.core.question import DIFFICULTIES, Question
-from qwsync.core.report import Finding
+from qwsync.core.report import Finding, Rule
 from qwsync.core.rules import reading
 from qwsync.core.rules.reading import FILE_UNREADABLE, KEY_AMBIGUOUS, NO_QUESTIONS
-from qwsync.core.words import counted, listed
+from qwsync.core.words import BEFORE_SETTING, counted, listed
 from qwsync.corpus import vocabulary
-from qwsync.corpus.by_content import UnclearColumnsError
 from qwsync.corpus.detect import read_parts
 from qwsync.corpus.exported import with_rows
 from qwsync.corpus.files import Found, find_files, load, source_of
@@ -38,6 +38,7 @@ from qwsync.corpus.records import BadFileError, NoCorpusError, Note, Part, Sourc
 from qwsync.corpus.translated import with_translations
 
 _PLACES_SHOWN = 5
+_ALTERED = re.compile("[|`\x7f-\xa0\u2028-\u202e\u2066-\u2069]|(?<= ) ")  # by some kind of page
 
 
 def corpus_of(file: Found, source: Source) -> Corpus:
@@ -55,10 +56,12 @@ def corpus_of(file: Found, source: Source) -> Corpus:
         if mapped.ambiguity:
             corpus.entries = [held_back(entry) for _, other in parts for entry in other.entries]
             corpus.empty = sum(other.empty for _, other in parts)
-            corpus.findings = [_ambiguity(file.path, part, mapped.ambiguity)]
+            corpus.findings = [_ambiguity(file.path, part, mapped.ambiguity, source.pinned)]
             return corpus
-        if mapped.unclear:
-            corpus.findings.append(_unclear(file.path, part, mapped.unclear))
+        if error := mapped.unclear:
+            doubt = f"it was taken for a table of questions, but its columns are ambiguous: {error}"
+            rule = reading.COLUMNS_AMBIGUOUS
+            corpus.findings.append(_to_pin(rule, file.path, part, doubt, error.proposal))
         corpus.entries += mapped.entries
         corpus.empty += mapped.empty
         off_reading += mapped.off_reading
@@ -105,31 +108,26 @@ def _show_mapping(corpus: Corpus, part: Part, mapped: Mapped) -> None:
             corpus.mapping[f"{role} in {part.node}"] = where
 
 
-def _ambiguity(path: str, part: Part, error: AmbiguousKeysError) -> Finding:
+def _ambiguity(path: str, part: Part, error: AmbiguousKeysError, pinned: Pinned) -> Finding:
     one, other = error.readings
-    where = f"{path}#{part.sheet}" if part.sheet else path
-    return reading.KEY_AMBIGUOUS.finding(
-        f'{where}: the key "{error.name}" is ambiguous: it can be {DESCRIPTIONS[one]} or '
-        f'{DESCRIPTIONS[other]}. Set key_reading = "{one}" or "{other}" under '
-        f'[corpora.mapping."{path.rpartition("/")[2]}"] in qwsync.toml.',
-        [path],
+    doubt = (
+        f'the key "{error.name}" is ambiguous: it can be {DESCRIPTIONS[one]} (key_reading '
+        f'"{one}") or {DESCRIPTIONS[other]} ("{other}")'
     )
+    return _to_pin(KEY_AMBIGUOUS, path, part, doubt, pinned.model_copy(update={"key_reading": one}))
 
 
-def _unclear(path: str, part: Part, error: UnclearColumnsError) -> Finding:
+def _to_pin(rule: Rule, path: str, part: Part, doubt: str, proposal: Pinned) -> Finding:
+    """The mapping is one line of TOML, since most pages show a message as one line."""
     where = f"{path}#{part.sheet}" if part.sheet else path
-    name = json.dumps(glob.escape(path.rpartition("/")[2]), ensure_ascii=False)
-    pins = [
-        f"{role} = {json.dumps(names, ensure_ascii=False)}"
-        for role, names in error.proposal
-        if names
-    ]
-    return reading.COLUMNS_AMBIGUOUS.finding(
-        f"{where}: it was taken for a table of questions, but its columns are ambiguous: {error}. "
-        "Correct this mapping if need be, and add it to qwsync.toml:\n"
-        + "\n".join([f"[corpora.mapping.{name}]", *pins]),
-        [path],
-    )
+    pins = ", ".join(f"{role} = {_toml(names)}" for role, names in proposal if names)
+    line = f"{_toml(glob.escape(path.rpartition('/')[2]))} = {{ {pins} }}"
+    fix = f"Under [corpora.mapping] in qwsync.toml, add and if need be {BEFORE_SETTING}"
+    return rule.finding(f"{where}: {doubt}. {fix}{line}", [path])
+
+
+def _toml(value: object) -> str:
+    return _ALTERED.sub(lambda c: f"\\u{ord(c[0]):04x}", json.dumps(value, ensure_ascii=False))
 
 
 def _left_out(corpus: Corpus) -> Iterator[Finding]:

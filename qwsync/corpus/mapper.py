@@ -11,6 +11,7 @@ from qwsync.core.question import Question
 from qwsync.corpus import keys
 from qwsync.corpus.by_content import UnclearColumnsError, fields_of
 from qwsync.corpus.choices import choices_of
+from qwsync.corpus.columns import share
 from qwsync.corpus.drafts import PendingQuestion, draft_of, finish
 from qwsync.corpus.keys import Key
 from qwsync.corpus.layout import Layout, layout_of
@@ -30,6 +31,8 @@ from qwsync.corpus.vocabulary import truth
 
 # These headings can also stand above a worked solution or an id, and not above a key.
 _VAGUE_KEYS = {"key", "solution", "losung", "solucion", "clave"}
+# A field Code may hold ids such as `BIO 101`, and no snippets.
+_ID = re.compile(r"(?![a-z]$|[0-9]+/[0-9]+$)[\w./#:-]+(?: [0-9][\w.-]*)?")
 UNCLEAR = "the columns can be read in more than one way; pin a mapping"
 
 
@@ -50,7 +53,7 @@ class Mapped:
 def map_part(part: Part, path: str, pinned: Pinned) -> Mapped:
     mapped = Mapped(fixed=part.key_reading or pinned.key_reading)
     prefix = f"{path}#{part.sheet}" if part.sheet else path
-    records, found = part.records, pinned
+    records, found, sample = part.records, pinned, []
     if not part.layout:
         sample = list(islice(records := iter(records), SAMPLE_RECORDS))
         records = chain(sample, records)
@@ -66,6 +69,9 @@ def map_part(part: Part, path: str, pinned: Pinned) -> Mapped:
         layout = mapped.layouts.get(names)
         if layout is None:
             layout = mapped.layouts[names] = part.layout or _layout(names, found, pinned)
+            codes = (one.values.get(layout.details.get("code", "")) for one in (record, *sample))
+            if "code" in layout.details and share(_ID.fullmatch(str(c)) for c in codes if c) >= 0.8:
+                layout.extras.append(layout.details.pop("code"))
         if entry := _draft(f"{prefix}:{record.number}", record, layout):
             pending.append(entry)
         else:

@@ -97,7 +97,7 @@ _KEY_HINT = re.compile(
     "|giust|esatt|rispost|respost|respuest|reponse|juist|poprawn|prawid|spravn|dogru|cevap|helyes"
     "|kunci|jawab|benar|dapan|odpow|правил|верн|ответ|відпов|答案|答え|正确|正確|正解|정답"
 )
-_ANSWER_WORD = "answer|antwo|rispost|respost|respuest|reponse|odpow|cevap|jawab|ответ|відпов|答案"
+_ANSWER_WORD = "answer|antwo|r[ie]sposta?|respuest|reponse|odpow|cevap|jawab|ответ|відпов|答案"
 _STEM_HINT = re.compile(
     "quest|frage|domand|pergunt|pregunt|enunci|pytani|vraag|otazk|kerdes|soru|soal|pertanyaan|cauhoi"
     "|intrebar|fraga|kysymys|вопрос|питан|题目|題目|题干|題幹|问题|問題|문제|سوال"

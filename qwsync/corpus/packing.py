@@ -55,12 +55,13 @@ def packing_of(rows: Sequence[Values], name: str, key: str) -> Reshape | None:
         if not any(len(_parts(cell, separator)) > 1 for cell, _ in cells[:5]):
             continue
         split = [(_parts(cell, separator), text) for cell, text in cells]
-        fits = [fits_of(text, Choices(parts)) for parts, text in split if len(parts) > 1 and text]
+        keyed = [(text, Choices(parts)) for parts, text in split if len(parts) > 1 and text]
+        fits = [fits_of(*one) for one in keyed if fits_of(*one) or not names_several(*one)]
         usual, alike = max(
             Counter(len(parts) for parts, _ in split).items(), key=lambda one: (one[1], -one[0])
         )
         score = (sum(map(bool, fits)), alike)
-        if score[0] >= 0.9 * len(cells) and score > best_score:
+        if score[0] >= 0.9 * (len(cells) - len(keyed) + len(fits)) and score > best_score:
             # A key that is a text confirms its own row's split; a place does not.
             is_text = sum("text" in fit for fit in fits) == score[0]
             is_even = not is_text and alike * 3 >= len(cells) * 2

@@ -2,6 +2,8 @@
 
 import re
 
+from qwsync.core.words import BEFORE_SETTING
+
 # Control characters, and the overrides that reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LINE_BREAKS = re.compile("[\t\n\v\f\r\x85\u2028\u2029]+")
@@ -27,7 +29,10 @@ def markdown(value: object) -> Escaped:
     """One line that renders as the same text, in a paragraph or a table cell."""
     if isinstance(value, Escaped):
         return value
-    escaped = _MARKDOWN.sub(r"\\\g<0>", terminal(value).strip())
+    words, lead, setting = terminal(value).strip().partition(BEFORE_SETTING)
+    if not setting or "|" in setting or "`" in setting:
+        words, lead, setting = words + lead + setting, "", ""
+    escaped = _MARKDOWN.sub(r"\\\g<0>", words) + lead + (setting and code(setting))
     return Escaped(_LIST_NUMBER.sub(r"\1\\\2", escaped))
 
 

@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 
 from qwsync.core.question import Question
 from qwsync.core.report import Finding, Report
-from qwsync.core.words import counted, excerpt, listed
+from qwsync.core.words import BEFORE_SETTING, counted, excerpt, listed
 from qwsync.pages import escape
 from qwsync.pages.environment import figure
 from qwsync.pages.escape import Escaped
@@ -21,7 +21,6 @@ from qwsync.pages.terminal import CELL_END, LITERAL, TO_THE_RIGHT
 
 Body = Callable[[Any], str]  # the inside of a `{% call(item) … %}` block
 Rows = list[list[str]]
-_BEFORE_SETTINGS = "qwsync.toml:\n"  # what follows in a message keeps its lines, to be pasted
 _FIGURES = re.compile(r"\d[\d,.]*")
 _FEW, _SOME = 3, 5  # of more than some that are alike, a few are shown
 
@@ -164,7 +163,10 @@ class TextLayout(PageLayout):
 
     @staticmethod
     def escape(value: object) -> Escaped:
-        return value if isinstance(value, Escaped) else Escaped(escape.terminal(value))
+        if isinstance(value, Escaped):
+            return value
+        words, lead, setting = escape.terminal(value).partition(BEFORE_SETTING)
+        return Escaped(words + lead + (setting and TextLayout.code(setting)))
 
     @staticmethod
     def code(value: object) -> Escaped:
@@ -189,10 +191,8 @@ class TextLayout(PageLayout):
         self, findings: Sequence[Finding] | None = None, caller: Body | None = None
     ) -> Escaped:
         def line(finding: Finding) -> str:
-            words, lead, settings = finding.message.partition(_BEFORE_SETTINGS)
-            shown = caller(finding).strip() if caller else self.escape(words + lead.strip())
-            to_paste = [] if caller else [f"  {self.code(one)}" for one in settings.splitlines()]
-            return "\n".join([f"{finding.severity:7} {finding.rule}: {shown}", *to_paste])
+            shown = caller(finding).strip() if caller else self.escape(finding.message)
+            return f"{finding.severity:7} {finding.rule}: {shown}"
 
         by_rule = defaultdict(list)
         for finding in self._report.findings if findings is None else findings:

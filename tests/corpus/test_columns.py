@@ -1,15 +1,19 @@
 """Tables whose headings are unknown or absent are read right or refused, and never misread."""
 
 import csv
+import html
 import io
 import random
+import re
 import tomllib
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from qwsync import api
 
+BENCH = Path(__file__).parents[1] / "formats/v1/site.sqlite"
 KINDS = {
     "bird": ["Wren", "Heron", "Swift", "Barn owl", "Magpie", "Puffin", "Raven", "Sea eagle"],
     "tree": ["Oak", "Silver birch", "Larch", "Rowan", "Beech", "Willow", "Alder", "Yew"],
@@ -81,14 +85,37 @@ def test_a_table_is_read_right_or_refused(read):
     assert outcomes[True] > 2 * outcomes[False]
 
 
-def test_a_refusal_prints_a_mapping_that_can_be_pasted(read, tmp_path):
-    text = "Which is a fish?,Seal,Carp,Newt,B,A\nWhich is a bird?,Wren,Bat,Moth,A,C\n"
-    outcome = read(text, "pack.csv")
+def as_shown(report, form):
+    page = api.render(report, form)
+    if form == "html":
+        page = re.sub(
+            " +", " ", html.unescape(re.sub("(?s)<script.*?</script>|<[^>]+>", "\n", page))
+        )
+    lines = re.findall(r'"my[^"\n]*" = [^`\n]*', page)
+    assert len(lines) == len(re.findall(r"correct\s+this\s+line", page)) > 0
+    return [pins for line in lines for pins in tomllib.loads(line).items()]
+
+
+@pytest.mark.parametrize("form", ["text", "md", "html"])
+def test_a_refusal_prints_a_mapping_that_can_be_pasted(read, tmp_path, form):
+    headings = ["Vraag", "Een | *x*", "Twee  `y`", 'Drie <b> \\ "z"', "Goed", "Fout"]
+    csv.writer(top := io.StringIO()).writerow(headings)
+    text = top.getvalue() + "A fish?,Seal,Carp,Newt,B,A\nA bird?,Wren,Bat,Moth,A,C\n"
+    name = "my_pack  one.csv"
+    outcome = read(text, name)
     assert (outcome.asked, outcome.rules) == ([], ["columns_ambiguous"])
-    printed = api.render(api.read(tmp_path / "pack.csv"), "text").partition("qwsync.toml:")[2]
-    pins = tomllib.loads(printed)["corpora"]["mapping"]["pack.csv"]
-    assert read(text, "pack.csv", **pins | {"key": "column 5"}).answers == ["Carp", "Wren"]
-    assert read(text, "pack.csv", **pins | {"key": "column 6"}).answers == ["Seal", "Moth"]
+    command = api.inventory if form == "text" else api.audit
+    for glob, pins in as_shown(command([tmp_path / name], bench=BENCH), form):
+        assert (glob, pins["choices"]) == (name, headings[1:4])
+        assert read(text, name, **pins | {"key": "Goed"}).answers == ["Carp", "Wren"]
+        assert read(text, name, **pins | {"key": "Fout"}).answers == ["Seal", "Moth"]
+
+
+def test_ambiguous_keys_print_a_mapping_too(read, tmp_path):
+    text = "Question,A,B,C,Answer\nA fish?,Seal,Carp,Newt,1\n"
+    assert read(text, "my.csv").rules == ["key_ambiguous"]
+    ((_, pins),) = as_shown(api.read(tmp_path / "my.csv"), "text")
+    assert read(text, "my.csv", **pins).answers == ["Carp"]
 
 
 def test_the_first_answer_is_right_only_if_pinned(read):
@@ -113,7 +140,13 @@ def test_the_first_answer_is_right_only_if_pinned(read):
         '[{"q": "Vis?", "answer": ["Pad", "Karper"], "correct": "Karper"},'
         ' {"q": "Vogel?", "answer": ["Mus", "Bij"], "correct": "Mus"}]',
         '[{"q": "Vis?", "answers": ["Pad", "Karper"], "correct": [false, true]},'
-        ' {"q": "Vogel?", "answers": [["Mus", true], ["Bij", false]]}]',
+        ' {"q": "Vogel?", "answers": ["Mus", "Bij"], "correct": [true, false]}]',
+        '[{"pergunta": "Vis?", "resposta": "Karper", "outras": ["Pad", "Mot"]},'
+        ' {"pergunta": "Vogel?", "resposta": "Mus", "outras": ["Bij", "Eik"]}]',
+        '[{"q": "Vis?", "answer": "B", "options": ["C. Mot", "A. Pad", "B. Karper"]},'
+        ' {"q": "Vogel?", "answer": "ii", "options": ["(i) Bij", "(ii) Mus"]}]',
+        '[{"q": "Vis?", "key": "B", "options": [{"optionKey": "B", "optionValue": "Karper"},'
+        ' {"optionKey": "A", "optionValue": "Pad"}]}, {"q": "Vogel?", "options": ["*Mus", "Bij"]}]',
         'Een vis?,"Pad;Karper;Mot",Karper\nEen vogel?,"Mus;Bij;Vlieg",Mus\n',
         'Question,Options,Answer\nVis?,"Pad, Karper, Mot",Karper\nVogel?,"Mus, Bij, Eik",Mus\n',
     ],
@@ -121,6 +154,29 @@ def test_the_first_answer_is_right_only_if_pinned(read):
 def test_layouts_that_only_the_content_shows(read, text):
     outcome = read(text, "pack.csv")
     assert (outcome.answers, outcome.messages) == (["Karper", "Mus"], "")
+
+
+def test_headings_that_a_nameless_key_contradicts_are_not_believed(read):
+    text = (
+        "Question;Wrong 1;Right answer;Wrong 2;\nA fish?;Seal;Carp;Newt;1\nA bird?;Wren;Bat;Bee;0"
+    )
+    assert read(text.replace("2;\n", "2;1\n"), "pack.csv").rules == ["columns_ambiguous"]
+    assert read(text, "pack.csv").asked == []
+
+
+def test_a_header_that_looks_like_a_row_is_no_question(read):
+    rows = "".join(f"Is it {n}?,x{n},y{n},z{n},{'xyz'[n % 3]}{n}\n" for n in range(4))
+    outcome = read(f"qq,aa,bb,cc,aa\n{rows}", "pack.csv")
+    assert (outcome.answers, outcome.rules) == (["x0", "y1", "z2", "x3"], ["record_unreadable"])
+
+
+def test_rows_of_other_kinds_do_not_hide_packed_choices(read):
+    rows = "".join(f"MC|Is it {n}?|x{n};y{n};z{n}|{n % 3}\n" for n in range(4))
+    outcome = read(f"{rows}MC|Which two?|p;q;r|0;2\nMC|And which?|s;t;u|1;2\n", "pack.txt")
+    assert (outcome.answers, outcome.rules) == (["x0", "y1", "z2", "x3"], ["record_unsupported"])
+    rows = rows.replace("MC|", "MC|easy|")
+    outcome = read(f"{rows}TF|easy|Ice is cold.|true\nTF|easy|Ice is dry.|false\n", "pack.txt")
+    assert (outcome.answers[3:], outcome.rules) == (["x3", "True", "False"], [])
 
 
 def test_a_choice_column_that_only_late_rows_fill_is_kept(read):

@@ -120,9 +120,14 @@ def test_trivia_is_read_as_written():
     (corpus,) = library_of("trivia/opentriviaqa.jsonl.gz").corpora
     with gzip.open(corpus.location) as lines:
         rows = [json.loads(line) for line in lines]
-    assert [(q.stem, list(q.choices), q.correct_idx) for q in corpus.questions] == [
-        (row["stem"], row["choices"], row["correct_idx"]) for row in rows
-    ]
+    relabelled = 0
+    for question, row in zip(corpus.questions, rows, strict=True):
+        assert (question.stem, question.correct_idx) == (row["stem"], row["correct_idx"])
+        if list(question.choices) != row["choices"]:
+            relabelled += 1
+            assert sorted(text[:3] for text in row["choices"]) == ["A. ", "B. ", "C. ", "D. "]
+            assert list(question.choices) == [text[3:] for text in row["choices"]]
+    assert relabelled < 5
 
 
 @pytest.mark.parametrize("name", ["mmlu-test", "arc-challenge-test"])

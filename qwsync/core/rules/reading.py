@@ -39,8 +39,8 @@ KEY_AMBIGUOUS = Rule(
     what="A file's keys can be read in two ways that give different answers, such as counting "
     "from 0 and from 1.",
     why="A wrong guess would mark wrong answers as right, so the file gives no questions.",
-    fix='Set key_reading to "label", "text", "from_0" or "from_1" under '
-    '[corpora.mapping."GLOB"] in qwsync.toml.',
+    fix='Add the line that the finding prints to qwsync.toml, with key_reading "label", "text", '
+    '"from_0" or "from_1".',
 )
 COLUMNS_AMBIGUOUS = Rule(
     "columns_ambiguous",

@@ -46,7 +46,9 @@ TEXT_FORMATS = (
     Format("qti.read_qti", (".xml", ".qti"), xml_root="questestinterop"),
     Format("yaml_records.read_yaml", (".yaml", ".yml"), "YAML", NO_RECORD),
     Format("delimited.read_headed"),
-    Format("literals.read_literals", (*_JSON, *JAVASCRIPT), "JavaScript", NO_RECORD),
+    Format(
+        "literals.read_literals", (*_JSON, *JAVASCRIPT, ".py"), "JavaScript or Python", NO_RECORD
+    ),
     Format("markdown.read_markdown", (".md", ".markdown"), "Markdown", NO_TEST),
     Format("aiken.read_aiken", (".aiken",), "Aiken", NO_TEST),
     Format("delimited.read_delimited", (".csv", ".tsv"), "a table", NO_TABLE),

@@ -14,7 +14,7 @@ from qwsync.corpus.writing import Home, Outgoing, Writer, unaskable, write_block
 
 # Moodle takes any such line for a choice, and skips a line of one byte.
 _MISREAD_BY_MOODLE = re.compile(r"[A-Z][).]|[\0-\x7f]\Z")
-_COMMENT = re.compile(r"(?:#+ |//)[^?]*+$")  # one that asks is a stem
+_COMMENT = re.compile(r"(?:#+(?: |$)|//)[^?]*+$")  # one that asks is a stem
 _LINE_ENDS = re.compile(r"\n+")
 
 
@@ -36,12 +36,13 @@ def _without_comments(lines: list[Line]) -> list[Line]:
         line.number for line in firsts if line.text[:2] == "//" and _COMMENT.match(line.text)
     }
     gone = comments if len(comments) * 2 > max(2, len(firsts)) else set()
-    return [
-        line
-        for above, line in pairs
-        if line.number not in gone
-        and not (line.text.startswith(("@ ", "... ")) and choice_in(above, "letters"))
-    ]
+    gone |= {b.number for a, b in pairs if b.text[:2] == "@ " and choice_in(a, "letters")}
+    is_text2qti = any(line.text[:3] in ("*a)", "*b)", "*c)", "*d)") for line in lines) and any(
+        line.text.startswith("Quiz title:") or (line.text[:4] == "... " and choice_in(a, "letters"))
+        for a, line in pairs
+    )
+    feedback = ("... ", "+ ", "- ") if is_text2qti else ()
+    return [one for one in lines if one.number not in gone and not one.text.startswith(feedback)]
 
 
 def _one_line(text: str) -> str:

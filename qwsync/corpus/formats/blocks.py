@@ -13,7 +13,6 @@ from qwsync.corpus.columns import columns_of, odd_ones, share
 from qwsync.corpus.formats.nested import are_questions
 from qwsync.corpus.formats.table import Row, unnamed_records
 from qwsync.corpus.formats.typed_lines import NUMBERED, RULE, without_marks
-from qwsync.corpus.layout import layout_of
 from qwsync.corpus.names import meaning_of, repeated
 from qwsync.corpus.records import (
     MAX_CELL_LENGTH,
@@ -24,11 +23,12 @@ from qwsync.corpus.records import (
     Source,
     lines_of,
 )
-from qwsync.corpus.vocabulary import asks
+from qwsync.corpus.vocabulary import asks, is_stock_choice
 
 _LINES_A_QUESTION = range(3, 13)
 _BARE_LABEL = re.compile("^([A-Ha-h]) ")
 _FIELD = re.compile(r"([^\W\d][\w ]{0,30}?)\s*+[:=]\s*+(.*)")
+_TAG = re.compile(r"(\S\S?)(?:\s++|$)(.*)")
 _Lines = list[tuple[int, str]]
 
 
@@ -38,7 +38,8 @@ def read_blocks(source: Source) -> list[Part] | None:
     numbered = enumerate(map(str.strip, lines_of(source.text)), 1)
     lines = [(number, "" if RULE.fullmatch(text) else text) for number, text in numbered]
     filled = [line for line in lines if line[1]]
-    records: Iterable[Record] | None = _named_fields(filled, source) or _tagged(filled, source)
+    records: Iterable[Record] | None
+    records = _tagged(filled, _FIELD, source) or _tagged(filled, _TAG, source)
     for blocks in _ways_to_part(lines, filled) if records is None else ():
         rows = _rows(blocks)
         if len(rows) > 1 and (records := unnamed_records(rows, source.pinned)):
@@ -60,12 +61,19 @@ def _ways_to_part(lines: _Lines, filled: _Lines) -> Iterator[list[_Lines]]:
             if (len(filled) - start) % step or len(firsts) < 2:
                 continue
             if share(_opens_with_stem(filled[at : at + step]) for at in firsts) > 0.5:
-                yield [filled[at : at + step] for at in range(start, len(filled), step)]
+                blocks = [filled[at : at + step] for at in range(start, len(filled), step)]
+                if not any(map(_is_out_of_step, blocks)):
+                    yield blocks
 
 
 def _opens_with_stem(block: _Lines) -> bool:
     stem, *rest = (text for _, text in block[block[0][1].isdecimal() :])  # past a number
     return asks(stem) or all(len(text) * 2 < len(stem) for text in rest)
+
+
+def _is_out_of_step(block: _Lines) -> bool:
+    """A question with more or fewer lines has put a choice first, or a stem among the choices."""
+    return is_stock_choice(block[0][1]) or sum(text.endswith("?") for _, text in block[2:]) == 1
 
 
 def _rows(blocks: list[_Lines]) -> list[Row]:
@@ -83,68 +91,44 @@ def _rows(blocks: list[_Lines]) -> list[Row]:
         for texts in whole:
             choices, marked = without_marks(texts[1:])
             texts[1:] = [f"*{text}" if at in marked else text for at, text in enumerate(choices)]
-    rows = [Row(block[0][0], list(texts)) for block, texts in zip(blocks, each, strict=True)]
     usual = mode(map(len, whole)) if whole else 0
     full = [{str(at): text for at, text in enumerate(one)} for one in whole if len(one) == usual]
-    last_lines = columns_of(full[:SAMPLE_RECORDS])[-4:]
+    last = columns_of(full[:SAMPLE_RECORDS])[-4:]
     # With no key to end the choices, a closing remark would move up among those of a short block.
-    if (
-        usual > 4
-        and min(one.length for one in last_lines) > 1
-        and last_lines[-1] in odd_ones(last_lines)
-    ):
-        for row in rows:
-            if 2 < len(row.cells) < usual:
-                row.problem = "there are fewer lines than in other questions"
-    return rows
+    has_remark = usual > 4 and min(one.length for one in last) > 1 and last[-1] in odd_ones(last)
+    fault = "there are fewer lines than in other questions" if has_remark else None
+    return [
+        Row(block[0][0], list(texts), fault if 2 < len(texts) < usual else None)
+        for block, texts in zip(blocks, each, strict=True)
+    ]
 
 
-def _tag_and_text(line: str) -> tuple[str, str]:
-    tag, *rest = line.split(None, 1)
-    return tag, "".join(rest)
+def _tag_and_text(line: str, pattern: re.Pattern[str]) -> tuple[str, str]:
+    found = pattern.fullmatch(line)
+    meaning = found and meaning_of(found[1].rstrip("0123456789 "))
+    is_stem = pattern is _FIELD and meaning and meaning.role == "stem"
+    return ("question" if is_stem else found[1], found[2]) if found else ("", line)
 
 
-def _tagged(lines: _Lines, source: Source) -> list[Record] | None:
-    """Lines that each open with a short tag, such as `#Q …`, `^ …`, `A …` and `B …`."""
-    parted = [(number, *_tag_and_text(text)) for number, text in lines]
-    uses = Counter(tag for _, tag, _ in parted[:SAMPLE_RECORDS] if len(tag) < 3)
-    first = parted[0][1] if parted else ""
-    tags = {tag for tag, count in uses.items() if count * 2 >= uses[first] > 1}
-    if first not in tags or sum(uses[tag] for tag in tags) * 3 < len(parted[:SAMPLE_RECORDS]) * 2:
+def _tagged(lines: _Lines, pattern: re.Pattern[str], source: Source) -> list[Record] | None:
+    """Lines that each open with a name, as in `Option 1: …`, or with a tag such as `#Q` or `^`."""
+    head = [_tag_and_text(text, pattern)[0] for _, text in lines[:SAMPLE_RECORDS]]
+    uses = Counter(filter(None, head))
+    first = name = "question" if "question" in uses else "".join(head[:1])
+    tags = {tag for tag in uses if uses[tag] * 2 >= uses[first] > 1 or pattern is _FIELD}
+    if first not in tags or sum(uses[tag] for tag in tags) * 3 < len(head) * 2:
         return None
     records: list[Record] = []
-    name = first
-    for number, tag, text in parted:
-        if tag == first:
-            records.append(Record(number, {}))
+    for number, line in lines[head.index(first) :]:
+        tag, text = _tag_and_text(line, pattern)
+        records += [Record(number, {})] if tag == first else []
         values = records[-1].values
-        if tag in tags or (len(tag) == len(name) == 1 and ord(tag) == ord(name) + 1):
-            if tag in values:
+        is_next = len(tag) == len(name) == 1 and ord(tag) == ord(name) + 1
+        if tag in tags or is_next or (tag and pattern is _FIELD):
+            if tag in values and len(tag) < 3:
                 records[-1].problem = RecordError(f"two lines start with {tag}")
-            name, values[tag] = tag, text
+            name = repeated(tag, len(values)) if tag in values else tag
+            values[name] = text
         else:
-            values[name] = f"{values[name]}\n{tag} {text}"[: MAX_CELL_LENGTH + 1]
+            values[name] = f"{values[name]}\n{line}"[: MAX_CELL_LENGTH + 1]
     return records if are_questions(records[:SAMPLE_RECORDS], source.pinned) else None
-
-
-def _named_fields(lines: _Lines, source: Source) -> list[Record] | None:
-    """Lines such as `Question: …`, `Option 1: …` and `Answer: …`."""
-    head = [_FIELD.fullmatch(text) for _, text in lines[:SAMPLE_RECORDS]]
-    names = list(dict.fromkeys(found[1] for found in head if found))
-    if sum(map(bool, head)) < 0.8 * len(head) or not layout_of(names, source.pinned).is_complete:
-        return None
-    records: list[Record] = []
-    name = ""
-    for number, text in lines:
-        found = _FIELD.fullmatch(text)
-        meaning = meaning_of(found[1].rstrip("0123456789 ")) if found else None
-        if found and meaning and meaning.role == "stem":
-            name = "question"
-            records.append(Record(number, {name: found[2]}))
-        elif records and found:
-            values = records[-1].values
-            name = repeated(found[1], len(values)) if found[1] in values else found[1]
-            values[name] = found[2]
-        elif records:
-            records[-1].values[name] = f"{records[-1].values[name]}\n{text}"[: MAX_CELL_LENGTH + 1]
-    return records or None

@@ -80,12 +80,9 @@ def _delimiter(head: str, pinned: Pinned) -> str | None:
     if headers:
         return min(headers)[2]
     # Where tabs or semicolons make a wide, even table, its commas are text.
-    even = [mark for mark in tables if mark in ";\t" and _is_wide_and_even(tables[mark])]
+    widths = {mark: {len(row.cells) for row in tables[mark]} for mark in tables if mark in ";\t"}
+    even = [mark for mark, found in widths.items() if len(found) == 1 and min(found) > 5]
     return next((m for m in even or tables if unnamed_records(tables[m], pinned, m)), None)
-
-
-def _is_wide_and_even(rows: list[Row]) -> bool:
-    return len({len(row.cells) for row in rows}) == 1 and len(rows[0].cells) > 5
 
 
 def _is_markdown_table(below_header: list[Row]) -> bool:

@@ -1,4 +1,4 @@
-"""Questions as a JavaScript literal, or as JSON inside other text such as a chat reply.
+"""Questions as a JavaScript or Python literal, or as JSON inside other text such as a chat reply.
 
 Each literal is rewritten token by token as JSON. Nothing is evaluated. A JSON5 parser would not do:
 it can't find where a literal ends inside other text, and knows no template strings or `+`.
@@ -12,15 +12,15 @@ from qwsync.corpus.formats import JAVASCRIPT
 from qwsync.corpus.formats.backslashes import Backslashes
 from qwsync.corpus.formats.json_records import NAMES_A_STEM, decoded
 from qwsync.corpus.formats.nested import part_of
-from qwsync.corpus.records import BadFileError, Part, Source, refusal
+from qwsync.corpus.records import BadFileError, NoCorpusError, Part, Source, refusal
 
 _OWN_ENDINGS = (*JAVASCRIPT, ".json", ".json5", ".jsonl", ".ndjson")
-_ENDINGS_OF_PROSE = ("", ".txt", ".md", ".markdown", ".html", ".htm")
+_ENDINGS_OF_PROSE = ("", ".txt", ".md", ".markdown", ".html", ".htm", ".py")
 _LEAST_SHARE = 0.25  # of a text; a manual may quote a question, but a reply holds little else
-_COMMENT = r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
+_COMMENT = r"(?://|\#)[^\n]*+|/\*.*?(?:\*/|\Z)"
 _START = re.compile(
-    r"""\[(?=(?:\s|//[^\n]{0,200}+){0,200}+(?:[\[{]|/\*))"""
-    r"""|\{(?=(?:\s|//[^\n]{0,200}+){0,200}+["']?[\w ]{1,40}+["']?\s?:)"""
+    r"""\[(?=(?:\s|(?://|\#)[^\n]{0,200}+){0,200}+(?:[\[{]|/\*))"""
+    r"""|\{(?=(?:\s|(?://|\#)[^\n]{0,200}+){0,200}+["']?[\w ]{1,40}+["']?\s?:)"""
 )
 _TOKEN = re.compile(
     rf"""(?:\s++|{_COMMENT})*+(?:
@@ -64,7 +64,8 @@ def read_literals(source: Source) -> list[Part] | None:
     if broken and (is_own or documents):
         line = text.count("\n", 0, _past_space(text, broken[0])) + 1
         what = f"its list of questions is not plain data at line {line}; mend it there"
-        source.near_miss = source.near_miss or BadFileError(refusal("JSON or JavaScript", what))
+        error = NoCorpusError if source.ending == ".py" else BadFileError  # most are only programs
+        source.near_miss = source.near_miss or error(refusal("JSON or a program's data", what))
         return None
     if not is_own and size < _LEAST_SHARE * len(text):
         return None
@@ -72,7 +73,7 @@ def read_literals(source: Source) -> list[Part] | None:
     if not part:
         return None
     source.notes += scanner.backslashes.notes
-    part.node = "javascript"
+    part.node = "python" if source.ending == ".py" else "javascript"
     return [part]
 
 

@@ -10,7 +10,7 @@ from qwsync.corpus.formats.typed import read_lines
 from qwsync.corpus.formats.typed_lines import RULE, Line
 from qwsync.corpus.records import HEAD_CHARACTERS, Part, Source, entities_decoded
 
-_SIGN = re.compile(r"^ *+(?:#{1,6} |(?:[0-9]+\. |- )?\*\*\w|- \[[ xX]\]|\|.*\| *$)", re.M)
+_SIGN = re.compile(r"^ *+(?:#{1,6} (?!.*+\n#)|(?:[0-9]+\. |- )?\*\*\w|- \[[ xX]\]|\|.*\| *$)", re.M)
 # Cheap to look for, so that most documents are passed over without being parsed.
 _MAY_HOLD_QUESTIONS = re.compile(r"[?？]|__|\bb[.):]\W|\[x\]|\| *(?:question|frage)", re.I)
 _CODE = r"(?P<code>``[^\n]{1,500}?``|`[^`\n]{1,500}+`)"

@@ -134,7 +134,8 @@ def _starts(gap: list[Line], above: TypedQuestion | None) -> list[int]:
     for at, (line, number) in enumerate(zip(gap, numbers, strict=True)):
         found = NUMBERED.match(line.text) if line.kind != "code" else None
         before = gap[at - 1] if at else Line(0, "")
-        opens_paragraph = not before.text or before.kind == "heading" or _has_value(before)
+        _, value = field_in(before) or ("", "")
+        opens_paragraph = not before.text or before.kind == "heading" or bool(value)
         opens_paragraph |= _is_title(before) and line_asks(line.text)
         opens_paragraph |= not above and number == 1  # right below the instructions
         if found and (not found["number"] or line.kind == "heading"):
@@ -218,10 +219,6 @@ def _stem_start(gap: list[Line], above: TypedQuestion | None) -> int:
         elif at == start and (is_remark or (goes_on and has_blank)):
             start, goes_on = at + 1, goes_on or role_of(line) == "explanation"
     return start
-
-
-def _has_value(line: Line) -> bool:
-    return bool((field_in(line) or ("", ""))[1])
 
 
 def _is_title(line: Line) -> bool:

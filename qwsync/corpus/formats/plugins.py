@@ -29,6 +29,7 @@ def _add_description(record: Record, stem: str, description: object) -> None:
         record.values["passage"] = text
 
 
+_ONLY_POINTS = ("answerPointsActivated", "answerPointsDiffModusActivated", "disableCorrect")
 _PRO_QUIZ = Layout(
     "questionText",
     choices=["answers"],
@@ -54,6 +55,8 @@ def _pro_quiz_records(source: Source) -> Iterator[Record]:
             record.values["correctMsg"] = plain(next(filter(str.strip, why), ""), "mixed")
             if (kind := question.get("answerType", "single")) not in ("single", "multiple"):
                 raise _unsupported(kind)
+            if all(question.findtext(name) == "true" for name in _ONLY_POINTS):
+                raise RecordError("its choices give points, and none is right", "unsupported")
             answers = question.iterfind("answers/answer")
             record.values["answers"] = list(map(_pro_quiz_choice, answers))
         except RecordError as error:

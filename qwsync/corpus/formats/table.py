@@ -25,7 +25,7 @@ from qwsync.corpus.records import (
     RecordError,
     sound_values,
 )
-from qwsync.corpus.vocabulary import asks, is_flag
+from qwsync.corpus.vocabulary import asks, is_flag, truth
 
 Cell = str | BadCell
 
@@ -163,7 +163,9 @@ def _is_code(cell: Cell) -> bool:
 
 
 def _ends_in_key(cells: list[Cell]) -> bool:
-    return _is_code(cells[-1]) or (cells[-1] in cells[1:-1] and not is_flag(str(cells[-1])))
+    *rest, last = map(str, cells)
+    is_verdict = truth(last) is not None and all(truth(cell) is None for cell in rest)
+    return _is_code(last) or is_verdict or (last in rest[1:] and not is_flag(last))
 
 
 def _ends_in_letter(cells: list[Cell]) -> bool:
@@ -198,6 +200,8 @@ def _headless(
     is_key_last = sum(map(_ends_in_key, sample)) * 3 >= len(sample) * 2
     names = _headings([""] * (usual if is_key_last else width))
     stem = max(range(usual), key=lambda at: sum(asks(str(c[at : at + 1])) for c in sample))
+    phrases = [str(cells[stem]) for cells in sample if stem < len(cells)]
+    is_worded = len(phrases) > 2 and all(" " in text for text in phrases[1:])
     for row in rows:
         cells, problem = row.cells, row.problem
         if is_key_last and 3 < len(cells) < usual and _ends_in_key(cells):  # it has fewer choices
@@ -206,6 +210,8 @@ def _headless(
             problem = "there are more cells than in other rows"
         elif [str(cell).endswith("?") for cell in cells[stem : stem + 3]] == [False, True, False]:
             problem = "the question seems to run over two cells or lines"
+        elif row.number == start and is_worded and re.fullmatch("[A-Za-z_]+", phrases[0]):
+            problem = "the first row may be a header; name its columns Question, A, B, Answer"
         is_title = row.number < start or len(cells) == 1 or _is_banner(cells)
         if is_title and not problem and not str(cells[0]).endswith("?"):
             yield Record(row.number, {})

@@ -68,7 +68,7 @@ def read_lines(lines: list[Line], source: Source, node: str) -> list[Part] | Non
     steps = [b.number == a.number + 1 for a, b in pairwise(questions) if a.number is not None]
     is_numbered = sum(steps) * 2 >= len(questions) - 1 and any(steps)
     is_numbered |= len(numbers.keys() - {None}) * 3 >= max(len(questions) * 2, 7)
-    is_numbered |= len(questions) > 1 and all(map(_opens_with_word, questions))
+    is_numbered |= sum(map(_opens_with_word, questions)) >= max(2, len(questions) / 2)
     records = [_record(one, style, has_marks, is_numbered) for one in questions]
     if joined := [r.number for r in records if "\n\n" in str(r.values["text"]) and node == "aiken"]:
         note = "text above a blank line was read as part of the question below it"

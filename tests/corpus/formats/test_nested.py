@@ -136,9 +136,20 @@ def test_latex_in_yaml_and_in_a_cell_is_read_as_typed(read):
     assert in_cell.asked == [("Which?", choices, choices[0])]
 
 
-def test_yaml_in_a_code_fence(read):
-    text = "```yaml\n- q: Which?\n  choices: [x, y]\n  answer: y\n```\n"
-    assert read(text, "quiz.yaml").answers == ["y"]
+@pytest.mark.parametrize(
+    ("codes", "are_joined"), [(["7/2", "x", "a.b", "len(p)"], True), (["BIO 101", "Q-7"], False)]
+)
+def test_a_code_is_a_snippet_or_an_id_for_the_whole_file(read, codes, are_joined):
+    records = [{"q": "Next value?", "code": code, "choices": ["*p", "q"]} for code in codes]
+    stems = [stem for stem, _, _ in read(json.dumps(records)).asked]
+    assert stems == ["Next value?" + f"\n{code}" * are_joined for code in codes]
+
+
+def test_a_list_in_python_is_read_but_not_run(read):
+    text = "asked = [  # by hand\n  {'q': 'Which?', 'choices': ['x', 'y'], 'answer': 'y'},\n]\n"
+    assert read(text, "quiz.py").answers == ["y"]
+    outcome = read(text.replace("'x'", "input()"), "quiz.py")
+    assert (outcome.asked, outcome.rules) == ([], ["file_without_questions"])
 
 
 def test_the_language_of_a_snippet_is_not_the_questions(read):

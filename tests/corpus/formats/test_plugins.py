@@ -43,6 +43,17 @@ def test_wp_pro_quiz(read):
     assert outcome.left_out == [SEVERAL, 'unsupported: a question of the type "sort_answer"']
 
 
+def test_wp_pro_quiz_that_only_gives_points_has_no_right_answer(read):
+    modes = ("answerPointsActivated", "answerPointsDiffModusActivated", "disableCorrect")
+    outcome = read(
+        "<wpProQuiz><question><questionText>Tea or milk?</questionText>"
+        + "".join(f"<{mode}>true</{mode}>" for mode in modes)
+        + '<answers><answer correct="true"><answerText>Tea</answerText></answer>'
+        "<answer><answerText>Milk</answerText></answer></answers></question></wpProQuiz>"
+    )
+    assert outcome.left_out == ["unsupported: its choices give points, and none is right"]
+
+
 def test_sensei(read):
     outcome = read(
         "Id,Question,Type,Answer\n"

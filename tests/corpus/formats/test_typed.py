@@ -33,6 +33,12 @@ TEXT = {
     "comments": ("// item {n}\n{stem}\n", "{L}. {text}\n", None, "ANSWER: {K}\n\n"),
     "fields below": ("NO.{n} {stem}\n", "{L}. {text}\n", None, "ANSWER: {K}\nAuthor: Kim\n"),
     "feedback": ("{n}) {stem}\n", "{l}. {text}\n@ No.\n", "*{l}. {text}\n@ Yes.\n", "\n"),
+    "text2qti": (
+        "{n}. {stem}\n... So.\n+ Yes.\n",
+        "{l}) {text}\n",
+        "*{l}) {text}\n... Ok.\n",
+        "\n",
+    ),
     "bare labels": ("{stem}\n", "{l} {text}\n", None, "{k}\n\n"),
     "no labels, numbers": ("{n}. {stem}\n", "{text}\n", None, "Answer: {K}\n\n"),
     "no labels, a star after": ("{stem}\n", "{text}\n", "{text} *\n", "\n"),
@@ -101,6 +107,21 @@ def test_a_title_between_questions_explains_nothing(read):
 @pytest.mark.parametrize("top", ["# An export\n# of 2020\n\n", "Biology\nYou have 30 minutes.\n"])
 def test_what_opens_a_file_is_no_part_of_its_first_stem(read, top):
     assert read(top + typed(*TEXT["star after"]), "test.txt").asked == ASKED
+
+
+def test_a_sample_question_in_the_opening_comment_is_not_read(read):
+    top = "# Write them so:\n#\n# Frage: text\n# A: one\n# B: two\n# Answer: a letter\n\n"
+    outcome = read(
+        top + typed("Frage: {stem}\n", "{L}: {text}\n", None, "Answer: {K}\n\n"), "a.txt"
+    )
+    assert (outcome.asked, outcome.messages) == (ASKED, "")
+
+
+def test_blocks_that_are_out_of_step_give_no_question(read):
+    even = "".join("\n".join([stem, "ABC"[c.index(a)], *c, ""]) for stem, c, a in ASKED)
+    assert read(even, "test.txt").asked == ASKED
+    short, long = "Is ice cold?\nA\nYes\nNo\n", "Which is red?\nD\nSky\nSea\nSnow\nBlood\n"
+    assert read(even * 3 + short + long + even, "test.txt").rules == ["file_without_questions"]
 
 
 def test_a_remark_below_fewer_choices_is_no_choice(read):

@@ -38,7 +38,6 @@ def read_blocks(source: Source) -> list[Part] | None:
     numbered = enumerate(map(str.strip, lines_of(source.text)), 1)
     lines = [(number, "" if RULE.fullmatch(text) else text) for number, text in numbered]
     filled = [line for line in lines if line[1]]
-    records: Iterable[Record] | None
     records = _tagged(filled, _FIELD, source) or _tagged(filled, _TAG, source)
     for blocks in _ways_to_part(lines, filled) if records is None else ():
         rows = _rows(blocks)
@@ -110,7 +109,7 @@ def _tag_and_text(line: str, pattern: re.Pattern[str]) -> tuple[str, str]:
     return ("question" if is_stem else found[1], found[2]) if found else ("", line)
 
 
-def _tagged(lines: _Lines, pattern: re.Pattern[str], source: Source) -> list[Record] | None:
+def _tagged(lines: _Lines, pattern: re.Pattern[str], source: Source) -> Iterable[Record] | None:
     """Lines that each open with a name, as in `Option 1: …`, or with a tag such as `#Q` or `^`."""
     head = [_tag_and_text(text, pattern)[0] for _, text in lines[:SAMPLE_RECORDS]]
     uses = Counter(filter(None, head))

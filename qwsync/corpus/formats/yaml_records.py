@@ -26,6 +26,7 @@ from qwsync.corpus.records import (
 _SIGN = re.compile(r"^[ -]*+(?:options|choices|answers|questions):(?: *+\r?$| \[)|^- \w+: ", re.M)
 _NAMES_A_STEM = re.compile(r"^[ -]*+(?:question|stem|q|prompt|frage|pregunta)s?:", re.M | re.I)
 _BLOCKS = ("|", ">")
+_FENCED = re.compile(r"\A```\w*+(.*)```\s*+\Z", re.S)  # as copied from a chat
 _TAGGED = BadCell("a value starts with !, which is a tag in YAML; put it in quotes")
 
 
@@ -37,7 +38,7 @@ def read_yaml(source: Source) -> list[Part] | None:
         return None
     backslashes = Backslashes()
     try:
-        documents = yaml_documents(source.text, backslashes)
+        documents = yaml_documents(_FENCED.sub(r"\1", source.text), backslashes)
     except BadFileError as error:
         if is_named and _NAMES_A_STEM.search(source.text):
             raise BadFileError(refusal("YAML", str(error))) from None

@@ -145,6 +145,11 @@ def test_a_code_is_a_snippet_or_an_id_for_the_whole_file(read, codes, are_joined
     assert stems == ["Next value?" + f"\n{code}" * are_joined for code in codes]
 
 
+def test_yaml_in_a_code_fence(read):
+    text = "```yaml\n- q: Which?\n  choices: [x, y]\n  answer: y\n```\n"
+    assert read(text, "quiz.yaml").answers == ["y"]
+
+
 def test_a_list_in_python_is_read_but_not_run(read):
     text = "asked = [  # by hand\n  {'q': 'Which?', 'choices': ['x', 'y'], 'answer': 'y'},\n]\n"
     assert read(text, "quiz.py").answers == ["y"]

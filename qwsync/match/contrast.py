@@ -109,8 +109,8 @@ def ask_different_things(short: Side, long: Side, answer_says_little: bool) -> b
     return (
         _other_extreme(short)
         or (bool(short.own) and len(long.own) == 1 and _other_extreme(long))
-        or _negates(short, long)
-        or _negates(long, short)
+        or _negates(short, long, answer_says_little)
+        or _negates(long, short, answer_says_little)
         or _symbols_differ(short, long)
         or _same_pattern_other_facts(short, long, answer_says_little)
     )
@@ -135,16 +135,11 @@ def _other_extreme(side: Side) -> bool:
     return bool(extremes) and extremes <= side.own and len(side.own) <= _CLUE
 
 
-def _negates(side: Side, other: Side) -> bool:
-    """One negation more than the other stem has, unless it is in the midst of an added clue."""
-    if NEGATION not in side.sequence:
-        return False
-    negations = 0
-    for at, term in enumerate(side.sequence):
-        if term == NEGATION:
-            negated = side.sequence[at + 1 : at + 2] or side.sequence[at - 1 : at]
-            negations += len(side.own) < _CLUE or not side.own.issuperset(negated)
-    return negations > other.sequence.count(NEGATION)
+def _negates(side: Side, other: Side, answer_says_little: bool) -> bool:
+    """One negation more than the other stem has. A telling answer can't fit both a question and
+    its opposite, so there a negation among many added words is taken for a part of a clue."""
+    has_more = side.sequence.count(NEGATION) > other.sequence.count(NEGATION)
+    return has_more and (answer_says_little or len(side.own) < _CLUE)
 
 
 def _symbols_differ(a: Side, b: Side) -> bool:

@@ -154,13 +154,25 @@ class Bank:
     def weight(self, terms: Iterable[str]) -> int:
         return sum(map(self.weights.__getitem__, terms))
 
-    def rivals(self, terms: list[str], answer_terms: set[str]) -> int:
-        """How many questions, up to a few, have these terms and another answer. Rarest first."""
-        if (holders := self._holders.get(terms[0])) is None:
-            return _MOST_RIVALS
-        last = terms[-1]
-        found = (e for e in holders if last in e.terms and answer_terms.isdisjoint(e.answer.terms))
-        return len(list(islice(found, _MOST_RIVALS)))
+    def rivals(self, terms: list[str], answer_terms: set[str]) -> tuple[int, int]:
+        """How many questions, up to a few, have all these terms and another answer; and the weight
+        of the terms that the closest such question lacks. The terms come rarest first."""
+        if terms[0] not in self._holders:
+            return _MOST_RIVALS, 0
+        rivals, is_rival, lacked = set(self._holders[terms[0]]), answer_terms.isdisjoint, 0
+        if not any(is_rival(one.answer.terms) for one in rivals):
+            return 0, self.weight(terms)
+        for term in terms[1:]:
+            holders = self._holders.get(term) or (one for one in rivals if term in one.terms)
+            closer = rivals.intersection(holders)
+            if any(is_rival(one.answer.terms) for one in closer):
+                rivals = closer
+            else:
+                lacked += self.weights[term]
+        if lacked:
+            return 0, lacked
+        found = (one for one in rivals if is_rival(one.answer.terms))
+        return len(list(islice(found, _MOST_RIVALS))), 0
 
     def _read(self, questions: Sequence[Question], copies: Copies) -> Iterator[Entry]:
         later_copies = {at for members in copies.values() for at in members[1:]}

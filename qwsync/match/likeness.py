@@ -21,10 +21,9 @@ class Signs(NamedTuple):
     constant: float
     shared: float  # the share of the shorter stem that the longer holds; a name counts once
     within: float  # 1 if it holds all of it
-    shared_names: float  # count
-    shared_phrases: float  # count of terms that have the same next term in both
-    rivals: float  # count of questions with the two rarest shared terms and another answer
-    clues_with_rivals: float  # if there are rivals, the share of the longer stem that is its own
+    shared_phrases: float  # count of words that have the same next word in both
+    rivals: float  # count of questions with all the shared terms and another answer
+    beyond_rivals: float  # the weight of the shared terms that the closest such question lacks
     own_names: float  # how rare a name each stem has that the other lacks
     swapped_name: float  # 1 if such names stand between the same words
     other_numbers: float  # 1 if each has a year, or a place such as `3rd`, that the other lacks
@@ -32,32 +31,31 @@ class Signs(NamedTuple):
     same_answers: float  # count of other questions with this answer
     answer_words: float  # count
     added_to_answer: float  # count of terms that only one answer has
+    smallness: float  # of the bank: in a small one every word looks rare, and no rival is found
 
 
 # Fitted to labelled pairs by `python -m benchmarks.matcher_quality --fit`, as is the next line.
 WEIGHTS = Signs(
-    constant=-1.47,
-    shared=2.79,
-    within=3.02,
-    shared_names=0.69,
-    shared_phrases=0.71,
-    rivals=-0.66,
-    clues_with_rivals=-0.22,
-    own_names=-0.87,
-    swapped_name=-0.31,
-    other_numbers=-0.73,
-    same_opening=-0.45,
-    same_answers=-0.14,
-    answer_words=1.07,
-    added_to_answer=-1.39,
+    constant=-1.15,
+    shared=2.14,
+    within=2.89,
+    shared_phrases=0.59,
+    rivals=-0.44,
+    beyond_rivals=0.92,
+    own_names=-0.82,
+    swapped_name=-0.37,
+    other_numbers=-0.87,
+    same_opening=-0.63,
+    same_answers=-0.22,
+    answer_words=0.9,
+    added_to_answer=-1.2,
+    smallness=-1.79,
 )
 # With embeddings: a constant, and the weights of the words' log odds and of the stems' cosine.
-WITH_MEANING = (-3.3, 0.86, 5.27)
+WITH_MEANING = (-3.59, 0.85, 5.75)
 # The log odds that a near pair needs, chosen for a precision of 0.95; and with embeddings.
-BAR = 0.5
-BAR_WITH_MEANING = 0.1
-# In a small bank every word looks rare and no rival is found, so a pair needs up to this more.
-_FOR_SMALLNESS = 0.8
+BAR = 0.6
+BAR_WITH_MEANING = 0.3
 
 # The longer stem must hold this share of the shorter, however rare the answer.
 _LEAST_SHARE = 0.25
@@ -69,14 +67,10 @@ _RARE_TERM = 500  # the weight of a term in one stem of 3,000
 class Likeness(NamedTuple):
     share: float  # of the shorter stem's weight, that the longer holds
     signs: Signs | None  # None: the answer proves nothing, and the two make the same claim
-    smallness: float = 0  # of the bank
 
     @property
     def odds(self) -> float:
-        if self.signs is None:
-            return math.inf
-        odds: float = sum(map(mul, WEIGHTS, self.signs))
-        return odds - _FOR_SMALLNESS * self.smallness
+        return math.inf if self.signs is None else sum(map(mul, WEIGHTS, self.signs))
 
     @property
     def is_in_doubt(self) -> bool:
@@ -100,10 +94,12 @@ def compare(a: Entry, b: Entry, added_to_answer: set[str], bank: Bank) -> Likene
     """None where a rule keeps the two apart."""
     short, long = sorted((a, b), key=lambda entry: (entry.weight, entry.terms, entry.stem))
     in_both = list(filter(set(long.terms).__contains__, short.terms))  # the rarest first
+    if not in_both:
+        return None
     own_short = _own_terms(short, long)
     alike = set(short.terms).difference(own_short, a.answer.terms, b.answer.terms).union(in_both)
     shared = bank.weight(alike)
-    if not in_both or shared < _LEAST_SHARE * (shared + bank.weight(own_short)):
+    if shared < _LEAST_SHARE * (shared + bank.weight(own_short)):
         return None
     one, other = contrast.sides(
         short.stem, own_short, long.stem, _own_terms(long, short), bank.terms
@@ -119,8 +115,8 @@ def compare(a: Entry, b: Entry, added_to_answer: set[str], bank: Bank) -> Likene
         return Likeness(share, None) if is_same else None
     if answer_says_little and contrast.swap_a_word(one, other):
         return None
-    rivals = bank.rivals(in_both[:2], {*a.answer.terms, *b.answer.terms})
-    if rivals and len(alike) == 1 and len(other.own) > 1:
+    rivals, beyond_rivals = bank.rivals(in_both, {*a.answer.terms, *b.answer.terms})
+    if rivals and len(alike) == 1 and not one.own and len(other.own) > 1:
         return None  # "Name the composer" is within every question about one
     answers = {a.answer.terms, b.answer.terms}
     held, lacked = (sum(_unit_weights(one, terms, bank)) for terms in (alike, one.own))
@@ -129,10 +125,9 @@ def compare(a: Entry, b: Entry, added_to_answer: set[str], bank: Bank) -> Likene
         constant=1,
         shared=held / (held + lacked),
         within=not one.own,
-        shared_names=math.log1p(len(alike & one.names)),
-        shared_phrases=math.log1p(len(set(pairwise(one.sequence)) & set(pairwise(other.sequence)))),
+        shared_phrases=math.log1p(len(_phrases(one) & _phrases(other))),
         rivals=math.log1p(rivals),
-        clues_with_rivals=1 - share_of_long if rivals else 0,
+        beyond_rivals=math.log1p(2 * beyond_rivals / _RARE_TERM),
         own_names=min(_rarest_own_name(one, bank), _rarest_own_name(other, bank)) / _RARE_TERM,
         swapped_name=contrast.swap_a_name(one, other, sides_alike=2),
         other_numbers=contrast.have_other_numbers(one, other),
@@ -141,8 +136,13 @@ def compare(a: Entry, b: Entry, added_to_answer: set[str], bank: Bank) -> Likene
         answer_words=math.log1p(min(map(len, answers))),
         # `Fujita scale` adds nothing to `Fujita` where both stems ask for a scale.
         added_to_answer=math.log1p(len(added_to_answer.difference(in_both))),
+        smallness=bank.smallness,
     )
-    return Likeness(share, signs, bank.smallness)
+    return Likeness(share, signs)
+
+
+def _phrases(side: Side) -> set[tuple[str, str]]:
+    return set(pairwise(map(str.lower, side.words)))
 
 
 def _unit_weights(side: Side, terms: set[str], bank: Bank) -> Iterator[int]:
@@ -165,10 +165,8 @@ def _own_terms(entry: Entry, other: Entry) -> set[str]:
     """The terms that neither the other stem nor an answer has, in any spelling."""
     own = set(entry.terms).difference(other.terms, entry.answer.terms, other.answer.terms)
     by_start: dict[str, list[str]] = {}
-    for term in set(other.terms).difference(entry.terms):
+    for term in set(other.terms).difference(entry.terms) if own else ():
         by_start.setdefault(term[:2], []).append(term)
     return own - {
-        term
-        for term in own
-        if term[:2] in by_start and any(same_root(term, one) for one in by_start[term[:2]])
+        term for term in own for one in by_start.get(term[:2], ()) if same_root(term, one)
     }

@@ -74,7 +74,7 @@ def test_every_later_question_of_a_crowd_is_paired_but_not_with_all(relation, si
     def member(n):
         if relation == "conflict":
             return Question(str(n), "Who wrote Faust?", (f"a{n}", "a0"), 0)
-        stem = f"Which German poet wrote the tragedy Faust in Weimar? {word(n) if n else ''}"
+        stem = f"{word(n) if n else ''} Which German poet wrote the tragedy Faust in Weimar?"
         return Question(str(n), stem, ("Goethe", "Schiller"), 0)
 
     questions = [member(n) for n in range(size)]

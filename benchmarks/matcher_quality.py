@@ -48,8 +48,11 @@ def labelled_pairs():
     rows = [("dev", p["a"]["id"], p["b"]["id"], p["relation"]) for p in map(json.loads, lines)]
     lines = Path(__file__).with_name("pair_labels.csv").read_text("utf-8").splitlines()
     rows += csv.reader(line for line in lines if not line.startswith("#"))
+    sure = [row for row in rows if row[3] != "arguable" and not row[3].endswith("?")]
+    with_arguable = [("fresh+?", *row[1:]) for row in rows if row[0] == "fresh"]
     return [
-        Labelled(part, a, b, label in STOPS) for part, a, b, label in rows if label != "arguable"
+        Labelled(part, a, b, label.rstrip("?") in STOPS)
+        for part, a, b, label in sure + with_arguable
     ]
 
 
@@ -137,7 +140,7 @@ def main():
     questions, labelled = trivia(), labelled_pairs()
     embed = embedder(load_config(None), args.embed or args.fit)
     if args.fit:
-        fit(questions, [pair for pair in labelled if pair.part != "test"], embed)
+        fit(questions, [pair for pair in labelled if "fresh" not in pair.part], embed)
         return
     pairs = find_pairs(questions, embed=embed)
     print(f"{len(questions):,} questions: {dict(Counter(pair.relation for pair in pairs))}")

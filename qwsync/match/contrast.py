@@ -46,16 +46,12 @@ class Side:
     @classmethod
     def of(cls, stem: str, own: set[str], terms: Terms) -> Self:
         words = tokens(stem)
-        telling = [(word, term) for word in words if (term := terms[word])]
-        names = {term for word, term in telling if not word[0].islower() or term[0].isdigit()}
-        if (
-            telling
-            and telling[0][0] == words[0]
-            and words[0].istitle()
-            and words[0].lower() in terms
-        ):
-            names.discard(telling[0][1])  # elsewhere in the bank it has no capital
-        return cls(stem, words, [term for _, term in telling], own, names - {NEGATION})
+        sequence = list(filter(None, map(terms.__getitem__, words)))
+        names = terms.of([word for word in words if not word[0].islower()])
+        names.update([term for term in sequence if term[0].isdigit()])
+        if words[0].istitle() and words[0].lower() in terms:
+            names.discard(terms[words[0]])  # elsewhere in the bank it has no capital
+        return cls(stem, words, sequence, own, names - {NEGATION})
 
     @property
     def numbers(self) -> list[str]:
@@ -77,6 +73,8 @@ def swap_a_name(a: Side, b: Side, sides_alike: int) -> bool:
 
     A place is the same if the terms on one side of it are, or on both.
     """
+    if a.own.isdisjoint(a.names) or b.own.isdisjoint(b.names):
+        return False
     return any(
         (before == other_before) + (after == other_after) >= sides_alike
         for (before, after), (other_before, other_after) in product(_own_names(a), _own_names(b))
@@ -86,7 +84,7 @@ def swap_a_name(a: Side, b: Side, sides_alike: int) -> bool:
 def _own_names(side: Side) -> list[tuple[str, str]]:
     """The terms before and after each run of own terms that holds a name; the first few."""
     places, before, named = [], "", False
-    for term in [*side.sequence, ""] if not side.own.isdisjoint(side.names) else ():
+    for term in [*side.sequence, ""]:
         if term in side.own:
             named = named or term in side.names
             continue
@@ -102,7 +100,11 @@ def swap_a_word(a: Side, b: Side) -> bool:
 
 def have_other_numbers(a: Side, b: Side) -> bool:
     """Whether each has a year, or each a place such as `3rd`, that the other lacks."""
-    return any(all(any(map(kind.fullmatch, one.own)) for one in (a, b)) for kind in _NUMBER_KINDS)
+    own_a, own_b = a.own & a.names, b.own & b.names
+    return bool(own_a and own_b) and any(
+        any(map(kind.fullmatch, own_a)) and any(map(kind.fullmatch, own_b))
+        for kind in _NUMBER_KINDS
+    )
 
 
 def ask_different_things(short: Side, long: Side, answer_says_little: bool) -> bool:
@@ -145,6 +147,8 @@ def _negates(side: Side, other: Side, answer_says_little: bool) -> bool:
 def _symbols_differ(a: Side, b: Side) -> bool:
     """A formula may be an added clue, unless the other stem has one of its own or its operands."""
     in_a, in_b = formulas(a.stem), formulas(b.stem)
+    if in_a == in_b:
+        return False
     if in_a - in_b and in_b - in_a:
         return True
     side, other = (a, b) if in_a - in_b else (b, a)

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import islice
+from itertools import islice, product
 
 from rapidfuzz.distance import OSA
 
@@ -73,8 +73,8 @@ def added_terms(a: AnswerTerms, b: AnswerTerms) -> set[str] | None:
     if not (a.is_evidence and b.is_evidence):
         return None
     only_a, only_b = set(a.terms).difference(b.terms), set(b.terms).difference(a.terms)
-    rest_a = {one for one in only_a if not any(spelled_alike(one, other) for other in only_b)}
-    rest_b = {one for one in only_b if not any(spelled_alike(one, other) for other in only_a)}
+    slips = {term for two in product(only_a, only_b) if spelled_alike(*two) for term in two}
+    rest_a, rest_b = only_a - slips, only_b - slips
     added = rest_a | rest_b
     if len(rest_a) == len(a.terms):
         return set() if _abbreviates(a, b) or _abbreviates(b, a) else None
@@ -159,12 +159,15 @@ class Bank:
         of the terms that the closest such question lacks. The terms come rarest first."""
         if terms[0] not in self._holders:
             return _MOST_RIVALS, 0
-        rivals, is_rival, lacked = set(self._holders[terms[0]]), answer_terms.isdisjoint, 0
+        rivals, is_rival, lacked = self._holders[terms[0]], answer_terms.isdisjoint, 0
         if not any(is_rival(one.answer.terms) for one in rivals):
             return 0, self.weight(terms)
         for term in terms[1:]:
-            holders = self._holders.get(term) or (one for one in rivals if term in one.terms)
-            closer = rivals.intersection(holders)
+            holders = self._holders.get(term)
+            if holders and len(holders) < 4 * len(rivals):  # then this is the quicker way
+                closer = list(set(rivals).intersection(holders))
+            else:
+                closer = [one for one in rivals if term in one.terms]
             if any(is_rival(one.answer.terms) for one in closer):
                 rivals = closer
             else:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from qwsync.match import contrast
 from qwsync.match.contrast import Side
 from qwsync.match.entries import AnswerKind, Bank, Entry
-from qwsync.match.words import NEGATION, same_root
+from qwsync.match.words import same_root
 
 
 class Signs(NamedTuple):
@@ -106,26 +106,25 @@ def compare(a: Entry, b: Entry, added_to_answer: set[str], bank: Bank) -> Likene
     )
     answer_says_little = {a.answer.kind, b.answer.kind} != {AnswerKind.TEXT}
     share, share_of_long = (shared / (shared + bank.weight(side.own)) for side in (one, other))
+    if not a.answer.is_evidence and share * share_of_long < _LEAST_OF_CLAIM:
+        return None
     if contrast.ask_different_things(one, other, answer_says_little):
         return None
     if not a.answer.is_evidence:
-        is_same = share * share_of_long >= _LEAST_OF_CLAIM and contrast.make_one_claim(
-            one, other, bank.terms
-        )
-        return Likeness(share, None) if is_same else None
+        return Likeness(share, None) if contrast.make_one_claim(one, other, bank.terms) else None
     if answer_says_little and contrast.swap_a_word(one, other):
         return None
     rivals, beyond_rivals = bank.rivals(in_both, {*a.answer.terms, *b.answer.terms})
     if rivals and len(alike) == 1 and not one.own and len(other.own) > 1:
         return None  # "Name the composer" is within every question about one
     answers = {a.answer.terms, b.answer.terms}
-    held, lacked = (sum(_unit_weights(one, terms, bank)) for terms in (alike, one.own))
+    held, lacked = _weight_in_units(one, alike, bank), _weight_in_units(one, one.own, bank)
     opening = takewhile(bool, map(eq, one.words, other.words)) if one.own and other.own else ()
     signs = Signs(
         constant=1,
         shared=held / (held + lacked),
         within=not one.own,
-        shared_phrases=math.log1p(len(_phrases(one) & _phrases(other))),
+        shared_phrases=math.log1p(len(set(_phrases(one)).intersection(_phrases(other)))),
         rivals=math.log1p(rivals),
         beyond_rivals=math.log1p(2 * beyond_rivals / _RARE_TERM),
         own_names=min(_rarest_own_name(one, bank), _rarest_own_name(other, bank)) / _RARE_TERM,
@@ -141,20 +140,21 @@ def compare(a: Entry, b: Entry, added_to_answer: set[str], bank: Bank) -> Likene
     return Likeness(share, signs)
 
 
-def _phrases(side: Side) -> set[tuple[str, str]]:
-    return set(pairwise(map(str.lower, side.words)))
+def _phrases(side: Side) -> Iterator[tuple[str, str]]:
+    return pairwise(" ".join(side.words).lower().split())
 
 
-def _unit_weights(side: Side, terms: set[str], bank: Bank) -> Iterator[int]:
-    """The weights of these terms, where a name of several words weighs as its rarest."""
-    name = 0
-    for term in [*side.sequence, NEGATION]:
-        weight = bank.weights[term] if term in terms else 0
-        if weight and term in side.names:
-            name = max(name, weight)
+def _weight_in_units(side: Side, terms: set[str], bank: Bank) -> int:
+    """The weight of these terms, where a name of several words weighs as its rarest."""
+    total = name = 0
+    for term in side.sequence:
+        if term not in terms:
+            total, name = total + name, 0
+        elif term in side.names:
+            name = max(name, bank.weights[term])
         else:
-            yield name + weight
-            name = 0
+            total, name = total + name + bank.weights[term], 0
+    return total + name
 
 
 def _rarest_own_name(side: Side, bank: Bank) -> int:
@@ -164,9 +164,12 @@ def _rarest_own_name(side: Side, bank: Bank) -> int:
 def _own_terms(entry: Entry, other: Entry) -> set[str]:
     """The terms that neither the other stem nor an answer has, in any spelling."""
     own = set(entry.terms).difference(other.terms, entry.answer.terms, other.answer.terms)
+    # Only long terms have other spellings, and those start alike.
     by_start: dict[str, list[str]] = {}
-    for term in set(other.terms).difference(entry.terms) if own else ():
-        by_start.setdefault(term[:2], []).append(term)
-    return own - {
-        term for term in own for one in by_start.get(term[:2], ()) if same_root(term, one)
-    }
+    for term in own:
+        if len(term) > 3:
+            by_start.setdefault(term[:2], []).append(term)
+    for one in set(other.terms).difference(entry.terms) if by_start else ():
+        if one[:2] in by_start:
+            own -= {term for term in by_start[one[:2]] if same_root(term, one)}
+    return own

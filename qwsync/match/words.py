@@ -166,8 +166,7 @@ def _term(token: str) -> str:
 
 def spelled_alike(a: str, b: str) -> bool:
     """A slip of one letter, or two in a long word. `Zambia` is no slip for `Gambia`."""
-    length = min(len(a), len(b))
-    if length < 5 or a[0] != b[0] or not (a + b).isalpha():
+    if a[:1] != b[:1] or (length := min(len(a), len(b))) < 5 or not (a + b).isalpha():
         return False
     slips = 2 if length >= 10 else 1
     return OSA.distance(a, b, score_cutoff=slips) <= slips
@@ -176,12 +175,12 @@ def spelled_alike(a: str, b: str) -> bool:
 def abbreviated(words: list[str], others: list[str]) -> set[str]:
     """Each abbreviation among `words` that `others` spell out, and what it stands for."""
     found: set[str] = set()
-    if short_forms := [word for word in words if 1 < len(word) < 7 and word.isupper()]:
+    if short_forms := [w for w in filter(str.isupper, words) if 1 < len(w) < 7 and w not in others]:
         # `FBI` leaves out the `of`, and `DOS` may keep it.
         for kept in (others, [word for word in others if word not in FILLERS]):
             initials = "".join(word[0].upper()[0] for word in kept)
             for form in short_forms:
-                if form not in others and (at := initials.find(form)) >= 0:
+                if (at := initials.find(form)) >= 0:
                     found.update((form, *kept[at : at + len(form)]))
     return found
 

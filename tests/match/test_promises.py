@@ -112,3 +112,11 @@ def test_any_text_gives_well_formed_pairs(texts):
         assert questions.index(pair.a) < questions.index(pair.b)
         assert 0 < pair.score <= 1
         assert len(pair_key(pair.a, pair.b)) == 16
+
+
+def test_rivals_have_the_shared_terms_and_another_answer():
+    asked = {"Oslo fjord ship": "Fram", "Oslo fjord": "Fram", "Oslo fjord fort": "Akershus"}
+    bank = Bank([Question("1", stem, (answer, "x"), 0) for stem, answer in asked.items()], {})
+    assert bank.rivals(["oslo", "fjord"], {"fram"}) == (1, 0)
+    assert bank.rivals(["oslo", "ship", "fjord"], {"fram"}) == (0, bank.weights["ship"])
+    assert bank.rivals(["ship", "oslo"], {"fram"}) == (0, bank.weight(["ship", "oslo"]))

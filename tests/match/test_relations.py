@@ -152,6 +152,9 @@ Born in Málaga, this founder of Cubism painted Guernica for the Paris fair of 1
 What is the deepest lake? | Baikal
 It never freezes in June, lies in Siberia, and is the deepest lake. | Baikal
 
+Where did the recipe for German chocolate cake originate? | Texas
+Odd but true: the German chocolate cake recipe did not originate in Bavaria, Europe. | Texas
+
 What is 12 × 12? | 144
 Calculate 12×12. | 144
 

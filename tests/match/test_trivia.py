@@ -23,9 +23,9 @@ def test_an_import_stops_at_the_labelled_pairs(bank):
     precision, _, f1 = matcher_quality.quality(found, labelled, "dev")
     assert precision >= 0.95
     assert f1 >= 0.93
-    precision, _, f1 = matcher_quality.quality(found, labelled, "test")
-    assert precision >= 0.95
-    assert f1 >= 0.82
+    precision, _, f1 = matcher_quality.quality(found, labelled, "fresh")
+    assert precision >= 0.94
+    assert f1 >= 0.9
 
 
 def test_order_and_copies_change_no_near_pair(bank):

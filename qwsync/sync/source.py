@@ -111,11 +111,11 @@ class SourceSite:
         return base
 
     def _is_edited_last(self, one: Version, other: Version) -> bool:
-        """Whether the bench's post is known to be no newer than the source's."""
+        """Whether the source saved its post later. An edit of meta alone moves neither date."""
         ours = (self._source.details or Details()).dates.get(one.post_id)
         theirs = (self._known.bench.details or Details()).dates.get(other.post_id)
         if not (ours and theirs and ours.modified and theirs.modified):
             return False
         if min(ours.modified_gmt, theirs.modified_gmt) > "1":  # a new draft has zeros
-            return ours.modified_gmt >= theirs.modified_gmt
-        return ours.modified >= theirs.modified
+            return ours.modified_gmt > theirs.modified_gmt
+        return ours.modified > theirs.modified

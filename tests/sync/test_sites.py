@@ -76,15 +76,17 @@ def test_staging_and_production_both_keep_their_work(replaces_guids, site, make_
 
 
 def test_without_a_base_nothing_is_removed_and_later_edits_are_held(site, make_site):
-    ids = seed(site, "staged", "later", "dropped")
+    ids = seed(site, "staged", "later", "dropped", "undated")
+    site.sql("UPDATE wp_posts SET post_modified_gmt = '2020-01-01'")
     staging = clone_site(site, make_site())
     edits = [{"id": ids[name], "explanation": "staging"} for name in ("staged", "later")]
     edit_site(staging, *edits, {"id": ids["dropped"], "status": "trash"})
     site.sql("UPDATE wp_posts SET post_modified_gmt = '2099-01-01' WHERE ID = %s", [ids["later"]])
-    assert work_in(plan_from(url_of(staging), site)) == {"update": 1, "review": 1}
+    site.wp("post", "meta", "update", str(ids["undated"]), "qw_explanation", "by a script")
+    assert work_in(plan_from(url_of(staging), site)) == {"update": 1, "review": 2}
     apply(plan_from(url_of(staging), site, prefer="source"), site)
     now = {name: fields.explanation for name, fields in on_site(site).items()}
-    assert now == {"staged": "staging", "later": "staging", "dropped": "base"}
+    assert now == {"staged": "staging", "later": "staging", "dropped": "base", "undated": "base"}
 
 
 def test_a_backup_restores_the_questions_that_are_asked_for(site, tmp_path):

@@ -21,7 +21,7 @@ from qwsync.core.marks import UNDO_META
 from qwsync.core.rules import files as rules
 from qwsync.core.words import counted, listed
 from qwsync.files import read_chunks
-from qwsync.wordpress.wxr import Dropped, Item, Term, WxrSite, parse_wxr
+from qwsync.wordpress.wxr import Dropped, Term, WxrItem, WxrSite, parse_wxr
 
 _TAXONOMIES = (DIFFICULTY_TAXONOMY, SUBJECT_TAXONOMY)
 _EXPORT_NAME = re.compile(r"[^.].*\.(?:xml|wxr)(?:\.gz)?", re.IGNORECASE)
@@ -94,7 +94,7 @@ class _Export:
         with closing(read_chunks(file)) as chunks:
             for record in parse_wxr(chunks, str(file)):
                 match record:
-                    case Item() if record.type in (QUESTION_TYPE, QUIZ_TYPE):
+                    case WxrItem() if record.type in (QUESTION_TYPE, QUIZ_TYPE):
                         self._add_post(record, file)
                     case Term():
                         self._lists_terms = True
@@ -130,7 +130,7 @@ class _Export:
             message = f"Some text in {file.name} is not UTF-8, and was read as latin1."
             origin.findings.append(rules.FILE_NOT_UTF8.finding(message))
 
-    def _add_post(self, item: Item, file: Path) -> None:
+    def _add_post(self, item: WxrItem, file: Path) -> None:
         if item.id is None or not item.status:
             self._dropped.append(f"item {item.position} has no post ID or status ({file.name})")
         elif self._files.get(item.id, file) != file:
@@ -148,7 +148,7 @@ class _Export:
             else:
                 self._add_question(item.id, item)
 
-    def _add_question(self, post_id: int, item: Item) -> None:
+    def _add_question(self, post_id: int, item: WxrItem) -> None:
         rows = self._rows
         content = item.title if item.content == item.title else item.content  # one string, shared
         status = sys.intern(item.status)
@@ -184,7 +184,7 @@ class _Export:
         ]
 
 
-def _add_details(details: Details, post_id: int, item: Item) -> None:
+def _add_details(details: Details, post_id: int, item: WxrItem) -> None:
     """An export has no options, and so none of the site's history."""
     details.dates[post_id] = PostDates(*item.dates)
     keys = (key for key, _ in item.meta if key.startswith(UNDO_META))

@@ -10,7 +10,7 @@ from qwsync import api
 from qwsync.cli.flags import BenchFlags, FormatFlags, argument, switch
 from qwsync.cli.output import say
 from qwsync.cli.section import Section
-from qwsync.core.progress import Step, paused, working
+from qwsync.core.progress import Activity, paused, working
 
 if TYPE_CHECKING:
     from qwsync.apply.report import Preview
@@ -47,7 +47,7 @@ def log(**shared: Any) -> "Report":
 
 
 class _Dialogue:
-    def __init__(self, yes: bool, step: Step) -> None:
+    def __init__(self, yes: bool, step: Activity) -> None:
         self.has_confirmed = False
         self._yes = yes
         self._step = step

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from qwsync.core.progress import WATCHER, Step
+from qwsync.core.progress import WATCHER, Activity
 
 if TYPE_CHECKING:
     from rich.live import Live
@@ -43,7 +43,7 @@ def progress_shown() -> Iterator[None]:
 
 class _ProgressLine:
     def __init__(self) -> None:
-        self.steps = [Step("Working")]
+        self.steps = [Activity("Working")]
         self._started = self._quiet_since = time.monotonic()
         self._pauses = 0
         self._live: Live | None = None

@@ -10,7 +10,7 @@ _Item = TypeVar("_Item")
 
 
 @dataclass(eq=False)
-class Step:
+class Activity:
     doing: str
     done: int = 0
     total: int | None = None
@@ -20,7 +20,7 @@ class Step:
 
 
 class Watcher(Protocol):
-    steps: list[Step]  # the innermost is last
+    steps: list[Activity]  # the innermost is last
 
     def paused(self, note: str) -> AbstractContextManager[None]: ...
 
@@ -29,9 +29,9 @@ WATCHER: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
 @contextmanager
-def working(doing: str, total: int | None = None) -> Iterator[Step]:
+def working(doing: str, total: int | None = None) -> Iterator[Activity]:
     """Name what a block or a function does. Counting in the step is cheap, and optional."""
-    watcher, step = WATCHER.get(), Step(doing, total=total)
+    watcher, step = WATCHER.get(), Activity(doing, total=total)
     steps = watcher.steps if watcher else []
     steps.append(step)
     try:

@@ -39,7 +39,7 @@ class Term:
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class WxrItem:
     position: int  # among the file's items, from 1
     id: int | None
     type: str
@@ -57,7 +57,7 @@ class Dropped:
     reason: str
 
 
-WxrEntry = WxrSite | Term | Item | Dropped
+WxrEntry = WxrSite | Term | WxrItem | Dropped
 
 
 def parse_wxr(chunks: Iterable[bytes], label: str) -> Iterator[WxrEntry]:
@@ -80,7 +80,7 @@ def parse_wxr(chunks: Iterable[bytes], label: str) -> Iterator[WxrEntry]:
     yield WxrSite(url, source.text.met_latin1)
 
 
-def _item(element: Element, position: int) -> Item | Dropped:
+def _item(element: Element, position: int) -> WxrItem | Dropped:
     fields: dict[str, Element] = {}
     meta, terms = [], []
     for child in element:
@@ -95,7 +95,7 @@ def _item(element: Element, position: int) -> Item | Dropped:
     post_type = _text(fields.get("wp:post_type")).strip()
     if not post_type:
         return Dropped(f"item {position} has no post type")
-    return Item(
+    return WxrItem(
         position=position,
         id=_id(_text(fields.get("wp:post_id"))),
         type=post_type,

@@ -26,7 +26,7 @@ from qwsync.corpus.records import (
 )
 from qwsync.corpus.writing import Home, Outgoing, Writer
 from qwsync.wordpress.phpserial import Opaque, Unreadable, looks_serialized, unserialize
-from qwsync.wordpress.wxr import Item, Term, parse_wxr
+from qwsync.wordpress.wxr import Term, WxrItem, parse_wxr
 from qwsync.wordpress.wxr_writer import Draft, wxr_of
 
 _LAYOUT = Layout(
@@ -55,7 +55,7 @@ def read_wxr(source: Source) -> list[Part]:
         raise NoCorpusError("it is a feed, not a WordPress export")
     mended: list[int] = []
     try:
-        items = (item for item in parse_wxr(_chunks(source), "it") if isinstance(item, Item))
+        items = (item for item in parse_wxr(_chunks(source), "it") if isinstance(item, WxrItem))
         records = [_record(item, mended) for item in items if item.type == "qw_question"]
     except QwsyncError as error:
         raise BadFileError(str(error).removesuffix(".")) from None
@@ -87,7 +87,7 @@ def _chunks(source: Source) -> Iterator[bytes]:
     return (text[at : at + MEGABYTE].encode() for at in range(0, len(text), MEGABYTE))
 
 
-def _record(item: Item, mended: list[int]) -> Record:
+def _record(item: WxrItem, mended: list[int]) -> Record:
     meta = dict(reversed(item.meta))  # of a repeated key, the first counts
     values: dict[str, object] = {name: _clean(_stored(meta.get(name, ""))) for name in _TEXT_META}
     values["content"] = _clean(item.content if item.content.strip() else item.title)

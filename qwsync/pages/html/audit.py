@@ -26,7 +26,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class EvidenceLink:
     """A link to a part of the page, with the only filters that are to be set there."""
 
     text: str
@@ -40,7 +40,7 @@ class ToDo:
     severity: str  # error, warning, or advice where no finding stands behind it
     title: str
     detail: str
-    evidence: Evidence | None
+    evidence: EvidenceLink | None
     is_new: bool
 
 
@@ -158,18 +158,18 @@ class _ToDoList:
         title = message_of(findings[0], self.names) if says_more else rule.what
         return replace(item, title=title, detail=rule.fix)
 
-    def _evidence(self, advice: Recommendation, findings: list[Finding]) -> Evidence | None:
+    def _evidence(self, advice: Recommendation, findings: list[Finding]) -> EvidenceLink | None:
         kind, _, about = advice.key.partition(":")
         if kind == "thin_pool" and self.report.subjects:
-            return Evidence("See the subjects", "subjects", {"show": about or "short"})
+            return EvidenceLink("See the subjects", "subjects", {"show": about or "short"})
         if kind == "probe_subject":
-            return Evidence("See the subject", "subjects", {"subject": about})
+            return EvidenceLink("See the subject", "subjects", {"subject": about})
         if kind in _ABOUT_FILES and "local.on_bench" in self.report.metrics:
-            return Evidence("See the files", "corpora" if about else "file-notes")
+            return EvidenceLink("See the files", "corpora" if about else "file-notes")
         if about and (anchor := self.pair_anchors.get(frozenset(advice.refs[:2]))):
-            return Evidence("Compare them", anchor)
+            return EvidenceLink("Compare them", anchor)
         if not findings:
             return None
         filters = {"rule": kind, "q": f"post {advice.refs[0]}"} if about else {"rule": kind}
         text = f"See the {len(findings):,} findings" if findings[1:] else "See the finding"
-        return Evidence(text, "findings", filters)
+        return EvidenceLink(text, "findings", filters)

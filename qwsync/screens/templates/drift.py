@@ -13,7 +13,7 @@ from qwsync.core.report import Finding, NotEvaluated, Results, Value, utc_now
 from qwsync.core.rules.templates import TEMPLATE_DRIFT
 from qwsync.core.words import listed
 from qwsync.screens.templates.features import TextCoverage
-from qwsync.screens.templates.lists import Stored
+from qwsync.screens.templates.lists import StoredFile
 from qwsync.screens.templates.texts import Text
 
 ALPHA = 0.01
@@ -57,7 +57,7 @@ class DriftRun(Value):
     kinds: dict[str, Batch]
 
 
-class DriftHistory(Stored):
+class DriftHistory(StoredFile):
     KIND = "qwsync templates history"
     IF_DAMAGED = "Restore it from a backup, or start again with another --history."
 

@@ -14,7 +14,7 @@ from pydantic import Field, FiniteFloat, model_validator
 from qwsync.core.errors import QwsyncError, import_extra
 from qwsync.core.report import NotEvaluated, Results, Value
 from qwsync.screens.templates.features import Features
-from qwsync.screens.templates.lists import Stored
+from qwsync.screens.templates.lists import StoredFile
 from qwsync.screens.templates.texts import SHORTEST_PIECE, Text, Tokens
 from qwsync.screens.templates.windows import MAX_DISTANCE, WINDOW
 
@@ -104,7 +104,7 @@ class Tree(Value):
         return np.array(self.score)[nodes]
 
 
-class Forest(Stored):
+class Forest(StoredFile):
     KIND = "qwsync templates forest"
     IF_DAMAGED = "Train it again with --train."
 

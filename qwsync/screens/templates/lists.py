@@ -45,7 +45,7 @@ def read_bytes(path: Path) -> bytes:
         raise QwsyncError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-class Stored(Value):
+class StoredFile(Value):
     """A JSON file that names its kind, so that a forest is never taken for a history."""
 
     KIND: ClassVar[str]

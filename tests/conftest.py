@@ -1,7 +1,15 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["tests.support.site.fixtures"]
+
+# Pages fit this width, and `readline` sets it behind the back of `os.environ`.
+os.environ.pop("COLUMNS", None)
+os.unsetenv("COLUMNS")
+
+pytest.register_assert_rewrite("tests.support.syncing", "tests.support.sync_rounds")
 
 # A busy machine must not fail a test, so Hypothesis times nothing.
 settings.register_profile(

@@ -50,8 +50,9 @@ def check_report_file(path: Path, command: str, form: str | None) -> None:
         raise QwsyncError("Only an audit has an HTML form. Name a .txt, .md or .json file.")
     if path.suffix.lower() in (".xlsx", ".csv"):
         raise QwsyncError(
-            "A report is no sheet: name a .txt, .md or .json file. Pairs and flags go to a sheet "
-            f"with `qwsync decide --to-sheet {path.name}`, and questions with `qwsync export`."
+            f"{path} is a sheet, not a report: name a .txt, .md or .json file. Pairs and flags go "
+            f"to a sheet with `qwsync decide --to-sheet {path.name}`, and questions with "
+            "`qwsync export`."
         )
     require_replaceable(path, "a report", may_be_report)
 

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from typer import Context
@@ -54,7 +55,7 @@ def _with_groups(
         from qwsync.cli.secrets import refuse_stray_logins
 
         refuse_stray_logins(values)
-        INVOCATION.set(invocation_of(call))
+        call.call_on_close(partial(INVOCATION.reset, INVOCATION.set(invocation_of(call))))
         shared, output = _take(groups, values), _take(report_groups, values)
         if report_file := output.get("report_file"):
             check_report_file(report_file, function.__name__, output["form"])

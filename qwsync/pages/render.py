@@ -17,7 +17,7 @@ from qwsync.core.report import Metric, Report
 from qwsync.pages import escape
 from qwsync.pages.environment import new_environment
 from qwsync.pages.layout import MarkdownLayout, PageLayout, TextLayout
-from qwsync.pages.terminal import USUAL_WIDTH, fitted
+from qwsync.pages.terminal import fitted
 
 _SUFFIXES = {"text": "txt", "md": "md"}
 _MOST_SEARCHED = 2_000
@@ -61,7 +61,7 @@ def render_template(name: str, report: Report | None = None, **values: object) -
     text = _environment(layout).select_template([name, f"{stem}.j2"]).render(values)
     text = re.sub(r"\n{3,}", "\n\n", text).strip("\n")
     if layout is TextLayout:
-        text = fitted(text, INVOCATION.get().columns or USUAL_WIDTH, _paths_in(report))
+        text = fitted(text, INVOCATION.get().columns, _paths_in(report))
     return text + "\n"
 
 

@@ -13,24 +13,28 @@ from operator import gt
 CELL_END = "\t"  # lines that hold one, and follow each other, are a table
 TO_THE_RIGHT = "\x04"  # starts a cell, and aligns its column
 LITERAL = "\x02"  # on both sides of what is to be copied, which is neither shortened nor broken
-USUAL_WIDTH = 100  # for a pipe or a file
+_USUAL_WIDTH = 100  # for a pipe or a file
 
 _WORD = re.compile(r" *(?:\x02[^\x02]*\x02|`[^`\x02]{1,60}`|[^ ])+")
 # Further lines go below the text that follows a bullet, a number or a label.
 _LEAD = re.compile(r" *(?:- |(?:\* )?\d+\. |warning |[^ ]{1,18} {2,}(?=[^ ]))?")
+_FINDING = re.compile(r"(?:error  |warning) \w+: ")
 _IN_A_NAME = "\x1f"  # a space at which a line breaks only if it must
 _SHORT_FOLDER = 8  # characters, which are not worth leaving out
 _NARROWEST, _GAP = 20, "  "
 
 
-def fitted(page: str, width: int, paths: Iterable[str] = ()) -> str:
+def fitted(page: str, columns: int | None, paths: Iterable[str] = ()) -> str:
+    """With no screen, each finding stays on one line, so that `grep` finds it whole."""
     lines: list[str] = []
+    width = columns or _USUAL_WIDTH
     page = _with_folders_once(page, paths)
     for is_table, run in groupby(page.split("\n"), lambda line: CELL_END in line):
         if is_table:
             lines += _table([line.split(CELL_END) for line in run], width)
-        else:
-            lines += (part for line in run for part in _hanging(line, width))
+            continue
+        for line in run:
+            lines += [line] if not columns and _FINDING.match(line) else _hanging(line, width)
     return "\n".join(lines).replace(LITERAL, "").replace(_IN_A_NAME, " ")
 
 

@@ -54,6 +54,8 @@ class Process:
         self._has_own_group = ssh is None or not _has_terminal()
         self._until_logged_in = ExitStack()
         arguments = ["/bin/sh", "-c", command] if ssh is None else _ssh_arguments(ssh, command)
+        if not self._has_own_group:  # before ssh starts, or the note could cover its prompt
+            self._until_logged_in.enter_context(paused("Connecting"))
         try:
             self._child = subprocess.Popen(
                 arguments,
@@ -64,11 +66,10 @@ class Process:
                 start_new_session=self._has_own_group,
             )
         except (OSError, ValueError) as error:
+            self._until_logged_in.close()
             raise QwsyncError(f"Could not start {arguments[0]}: {error}.") from None
 
     def __enter__(self) -> Self:
-        if not self._has_own_group:
-            self._until_logged_in.enter_context(paused("Connecting"))
         return self
 
     def __exit__(self, *_: object) -> None:

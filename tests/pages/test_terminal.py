@@ -96,6 +96,12 @@ def test_every_page_of_the_demo_fits_80_columns(run, monkeypatch):
         assert not [line for line in lines if re.search("[\x00-\x1f\ufffd]| …$", line)], command
 
 
+def test_a_finding_is_wrapped_only_for_a_screen():
+    line = "error   duplicate: " + "a long message " * 20
+    assert fitted(line, None) == line
+    assert max(map(len, fitted(line, 100).splitlines())) <= 100
+
+
 def test_the_terminals_own_width_counts(monkeypatch):
     with Terminal("explain", "record_held", columns=50) as terminal:
         assert 40 < max(map(len, terminal.read().splitlines())) <= 50

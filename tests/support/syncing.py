@@ -59,8 +59,10 @@ def edit_site(site, *edits):
 
 
 def seed(site, *names):
-    """Post IDs by name."""
-    return dict(zip(names, edit_site(site, *map(question, names)), strict=True))
+    """Post IDs by name. They were last saved long ago, so that any edit has a later date."""
+    ids = edit_site(site, *map(question, names))
+    site.sql("UPDATE wp_posts SET post_modified = '2020-01-01', post_modified_gmt = post_modified")
+    return dict(zip(names, ids, strict=True))
 
 
 def clone_site(site, empty):

@@ -77,7 +77,6 @@ def test_staging_and_production_both_keep_their_work(replaces_guids, site, make_
 
 def test_without_a_base_nothing_is_removed_and_later_edits_are_held(site, make_site):
     ids = seed(site, "staged", "later", "dropped", "undated")
-    site.sql("UPDATE wp_posts SET post_modified_gmt = '2020-01-01'")
     staging = clone_site(site, make_site())
     edits = [{"id": ids[name], "explanation": "staging"} for name in ("staged", "later")]
     edit_site(staging, *edits, {"id": ids["dropped"], "status": "trash"})

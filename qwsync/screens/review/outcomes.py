@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from qwsync.core.question import Context, Question
+from qwsync.core.question import Context, Question, file_of
 from qwsync.core.report import Results
-from qwsync.core.rules.reading import RECORD_UNSUPPORTED
+from qwsync.core.rules.reading import NO_QUESTIONS, RECORD_UNSUPPORTED
 from qwsync.corpus.model import Library
 from qwsync.screens.material import Material, nothing_to_screen
 
@@ -114,7 +114,7 @@ def items_of(material: Material, checks: frozenset[str], results: Results) -> li
 
 
 def _of_files(library: Library, checks: frozenset[str], results: Results) -> list[ReviewItem]:
-    """A review can read matching items, so their `record_unsupported` findings are removed."""
+    """A review can read matching items, so the findings that call them unusable are removed."""
     items, matching_refs = [], set()
     for entry in library.entries:
         if isinstance(entry, Question):
@@ -122,9 +122,11 @@ def _of_files(library: Library, checks: frozenset[str], results: Results) -> lis
         elif entry.as_questions:
             matching_refs.add(entry.ref)
             items += [ReviewItem(part, checks, is_matching=True) for part in entry.as_questions]
+    usable = matching_refs | set(map(file_of, matching_refs))
     results.findings = [
         finding
         for finding in results.findings
-        if finding.rule != RECORD_UNSUPPORTED.id or not matching_refs.issuperset(finding.refs)
+        if finding.rule not in (RECORD_UNSUPPORTED.id, NO_QUESTIONS.id)
+        or not usable.issuperset(finding.refs)
     ]
     return items

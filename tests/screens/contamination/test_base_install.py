@@ -13,7 +13,7 @@ from tests.support.completions import Counting, serving
 from tests.support.judge import ScriptedJudge
 from tests.support.needs import PROJECT
 
-OPTIONAL = ("torch", "transformers", "scipy", "sklearn")
+OPTIONAL = ("torch", "transformers", "scipy", "sklearn", "tokenizers", "huggingface_hub")
 PACK = "corpora/history-pack.csv"
 OFFLINE = [
     "init",
@@ -23,6 +23,14 @@ OFFLINE = [
     "inventory corpora",
     f"read {PACK}",
     "dupes corpora",
+    "show 302",
+    "find all corpora",
+    "edit id:302 --set difficulty=hard -o edit.json",
+    "subjects suggest corpora",
+    "languages corpora",
+    "pull pulled",
+    "diff live copy.sqlite",
+    "log",
     "fix -o repairs.json",
     "plan corpora -o plan.json",
     "export plan.json -o review.xlsx",

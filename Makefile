@@ -19,7 +19,7 @@ test: $(VENV)/installed-$(EXTRAS)
 # A quick part of the tests, which uses every dependency, at the lowest versions that are allowed.
 LOWEST := $(VENV)/lowest
 LOWEST_TESTS := tests/cli/test_commands.py tests/cli/test_secrets.py tests/corpus/formats \
-	tests/bench/test_wxr.py tests/bench/test_live_login.py::test_tls tests/export/test_decide.py \
+	tests/bench/test_wxr.py tests/bench/test_live_login.py::test_tls tests/decide/test_sheet.py \
 	tests/screens/models/test_http.py tests/match/languages/test_labels.py tests/plan/test_damage.py
 test-lowest: | $(BIN)/uv
 	$(UV) venv --quiet --clear --python $(BIN)/python $(LOWEST)

@@ -15,6 +15,9 @@ from tests.support.cli import assert_no_crash
 PROMPT = "Your key? "
 _STYLE = re.compile(r"\x1b\[[0-9;]*m")
 
+# With a controlling terminal and a working Ctrl-C, even if the tests run in the background.
+_AS_FOREGROUND_JOB = ("env", "--default-signal=INT", "setsid", "--ctty")
+
 
 class Terminal:
     def __init__(self, *args, columns=80, env=None):
@@ -24,8 +27,7 @@ class Terminal:
         unset = ("COLUMNS", "LINES", "NO_COLOR", "FORCE_COLOR")
         inherited = {name: value for name, value in os.environ.items() if name not in unset}
         self.process = subprocess.Popen(
-            # As its controlling terminal, so that Ctrl-C is a signal unless qwsync says otherwise.
-            ["setsid", "--ctty", sys.executable, "-m", "qwsync", *map(str, args)],
+            [*_AS_FOREGROUND_JOB, sys.executable, "-m", "qwsync", *map(str, args)],
             stdin=self._slave,
             stdout=self._slave,
             stderr=self._slave,

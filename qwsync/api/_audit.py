@@ -1,6 +1,5 @@
 """`audit`, which `status` runs too."""
 
-import shlex
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +26,7 @@ from qwsync.config import Config, Target, load_config
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
+from qwsync.core.invocation import command_line
 from qwsync.core.report import Finding
 from qwsync.corpus.model import Assume, Library
 from qwsync.decisions import Decisions, load_decisions
@@ -101,7 +101,7 @@ class AuditJob:
         }
         words = [*given.paths, *given.bench, *given.assume, *flags(baseline=self.baseline_file)]
         words += [*given.request, *(switch for switch, is_on in switches.items() if is_on)]
-        return shlex.join(["qwsync", "audit", *words, "--format", "md"])
+        return command_line("audit", *words, "--format", "md")
 
 
 def _can_fill_explanations(site: Bench, library: Library) -> bool:

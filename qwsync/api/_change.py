@@ -13,15 +13,14 @@ from qwsync.api._inputs import (
     as_paths,
     as_target,
     as_texts,
+    load_for_query,
     read_library,
 )
 from qwsync.api._languages import TranslateOptions, write_to_translate
 from qwsync.api._sync import plan_folder, plan_from, pulled_folder, winner_of
 from qwsync.api._where import Where
 from qwsync.apply.journal import Journal
-from qwsync.bench.load import load_bench
-from qwsync.config import BenchSettings, Config, Target, load_config
-from qwsync.core.bench import Bench
+from qwsync.config import Config, Target, load_config
 from qwsync.core.capacity import Request
 from qwsync.core.errors import QwsyncError
 from qwsync.core.invocation import INVOCATION
@@ -157,7 +156,7 @@ def plan_maker(
     source = settings.bench(as_target(bench))
     require_plan_replaceable(Path(output))
     decisions = load_decisions(settings.folder)
-    site = _load_with_details(source, settings, where)
+    site = load_for_query(source, settings, where, details=True)
     request = request or settings.request(None, None, "prog", "mixed")
     route = _route_to_site(as_target(bench), settings)
     return PlanMaker(site, settings, decisions, request, Path(output), route)
@@ -174,12 +173,6 @@ def _route_to_site(target: Target, settings: Config) -> ApplyRoute:
         case [name]:
             return ApplyRoute(("--bench", name), "To carry it out")
     return ApplyRoute()
-
-
-def _load_with_details(source: BenchSettings, settings: Config, where: Where | None) -> Bench:
-    if where:
-        return where.load_bench(source, details=True)
-    return load_bench(source, settings, details=True)
 
 
 def saved(maker: PlanMaker, report: _Report) -> _Report:
@@ -213,7 +206,7 @@ def export(
         source = settings.bench(target)
         require_replaceable(file, "an export", may_be_export, source.file)
         selection = None if where is None else Where(where, settings)
-        site = _load_with_details(source, settings, selection)
+        site = load_for_query(source, settings, selection, details=True)
         posts = selection.posts(site) if selection else None
         if translate is None:
             content, write = "bench", partial(write_bench, site, form, file, plugin, posts)

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from pydantic import Field
 
-from qwsync.api._inputs import BenchArg, PathArg, as_target
+from qwsync.api._inputs import BenchArg, PathArg, as_target, load_for_query
 from qwsync.api._where import Where
-from qwsync.bench.load import load_bench
 from qwsync.config import Config, Target, load_config
 from qwsync.core.errors import QwsyncError
 from qwsync.core.invocation import INVOCATION, command_line
@@ -122,10 +121,7 @@ def _of_bench(
 
     where, source = None if query is None else Where(query, settings), settings.bench(target)
     details = not only_flags  # they tell which posts are translations
-    if where:
-        site = where.load_bench(source, details)
-    else:
-        site = load_bench(source, settings, details=details)
+    site = load_for_query(source, settings, where, details=details)
     posts = where.posts(site) if where else site.scanned
     results.findings += [*site.origin.findings, *(where.findings if where else ())]
     rules = where.rules if where else ()

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from qwsync.config import Config, Target
+from qwsync.config import BenchSettings, Config, Target
 from qwsync.core.bench import Bench
 from qwsync.core.report import Results
 from qwsync.corpus.model import Assume, Library
@@ -40,6 +40,17 @@ def as_texts(given: str | Iterable[str]) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
 
 
+def load_for_query(
+    source: BenchSettings, config: Config, where: "Where | None", *, details: bool = False
+) -> Bench:
+    """The bench as any query needs it. `details` adds what a plan needs."""
+    from qwsync.bench.load import load_bench
+
+    if where:
+        return where.load_bench(source, details)
+    return load_bench(source, config, details=details)
+
+
 def read_library(paths: PathsArg, config: Config, assume: Assume) -> Library:
     from qwsync.corpus.library import read_paths
 
@@ -64,10 +75,8 @@ def read_material(
         library = read_library(files, config, assume)
         results.findings += library.findings
     if not files or target != Target():
-        from qwsync.bench.load import load_bench
-
         source = config.bench(target)
-        site = where.load_bench(source) if where else load_bench(source, config)
+        site = load_for_query(source, config, where)
         results.findings += site.origin.findings
     return library, site
 

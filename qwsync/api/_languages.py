@@ -99,7 +99,7 @@ def write_to_translate(
     job = TranslationJob.of(stock, options.lang or "", options.from_lang)
     surveyor = surveyor_of(site, settings, embedder(settings, options.embed, multilingual=True))
     surveyed = Results()
-    survey = surveyor.survey(list(map(site.question, site.scanned)), site, surveyed)
+    survey = surveyor.survey(site.questions, site, surveyed)
     results = Results(findings=list(site.origin.findings))
     if sorted([job.lang.lower(), job.from_lang.lower()]) in map(sorted, survey.found.not_compared):
         key = "translation.across_scripts"

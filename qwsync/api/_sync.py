@@ -3,10 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from qwsync.api._inputs import BenchArg, PathArg, as_target
+from qwsync.api._inputs import BenchArg, PathArg, as_target, load_for_query
 from qwsync.api._where import Where
 from qwsync.bench.load import load_bench
-from qwsync.config import BenchSettings, Config, load_config
+from qwsync.config import BenchSettings, load_config
 from qwsync.core.bench import Bench, Subject
 from qwsync.core.collector import collector_paused
 from qwsync.core.errors import QwsyncError
@@ -70,7 +70,7 @@ def diff(
     request = settings.request(lang, count, difficulty, type)
     query = None if where is None else Where(where, settings)
     sources = [settings.bench(as_target(one)) for one in (a, b)]
-    one, other = (_load(source, settings, query) for source in sources)
+    one, other = (load_for_query(source, settings, query, details=True) for source in sources)
     with collector_paused():
         selection = _selection(query, one, other, results)
         return compare(one, other, request, settings.plugin, selection, results)
@@ -136,7 +136,7 @@ def plan_from(
     query: Where | None,
     prefer: Winner | None,
 ) -> PlanReport:
-    site = _load(source, maker.config, query)
+    site = load_for_query(source, maker.config, query, details=True)
     earlier = load_bench(base, maker.config, details=True) if base else None
     known, referee = KnownPosts(maker.bench), Referee(prefer, maker.decisions)
     other = SourceSite(site, known, earlier)
@@ -147,10 +147,6 @@ def plan_from(
     maker.results.findings += [*site.origin.findings, *(earlier.origin.findings if earlier else ())]
     command = f"plan --from {site.origin.home_url or site.origin.label}"
     return planner.report(command, "The plan keeps that.", only_needed_subjects=query is not None)
-
-
-def _load(source: BenchSettings, settings: Config, query: Where | None) -> Bench:
-    return query.load_bench(source, True) if query else load_bench(source, settings, details=True)
 
 
 def _selection(query: Where | None, a: Bench, b: Bench, results: Results) -> Selection | None:

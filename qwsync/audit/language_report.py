@@ -119,7 +119,7 @@ def run_languages(
     library: Library, stock: Stock | None, request: Request, surveyor: Surveyor
 ) -> LanguagesReport:
     bench, results = stock.bench if stock else None, Results(findings=list(library.findings))
-    questions = list(map(bench.question, bench.scanned)) if bench else []
+    questions = list(bench.questions) if bench else []
     results.findings += bench.origin.findings if bench else []
     questions += list(_labelled_records(library, questions, surveyor.plugin))
     results.measure("lang.unlabelled", sum(not one.lang for one in questions))

@@ -36,7 +36,7 @@ class Examined:
 
     @cached_property
     def questions(self) -> list[Question]:
-        on_bench = map(self.bench.question, self.bench.scanned) if self.bench else ()
+        on_bench = self.bench.questions if self.bench else ()
         return [*self.records, *on_bench]
 
 

@@ -1,7 +1,6 @@
 """What to do about an audit's results, most urgent first."""
 
 import re
-import shlex
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from qwsync.audit.inventory import Inventory
 from qwsync.audit.sufficiency import SubjectStanding, first_steps, nearest_to_playable
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import PROGRESSIVE, Request
+from qwsync.core.invocation import command_line
 from qwsync.core.report import Finding, Value, all_refs
 from qwsync.core.rules import all_rules, rules_by_area
 from qwsync.core.rules.bench import DRIFT_RULES, NO_QUIZ_POSSIBLE
@@ -292,4 +292,4 @@ def command_for(advice: Recommendation, given: Arguments, known: Circumstances) 
         words = ["explain", kind]
     else:
         return None
-    return shlex.join(["qwsync", *words])
+    return command_line(*words)

@@ -1,6 +1,5 @@
 """`subjects list`: the tree of subjects with their pools, and the likely twins in it."""
 
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from urllib.parse import unquote
@@ -12,6 +11,7 @@ from qwsync.audit.sufficiency import SubjectStanding, measure_sufficiency, requi
 from qwsync.core.assumptions import Plugin
 from qwsync.core.bench import Bench
 from qwsync.core.capacity import Request
+from qwsync.core.invocation import command_line
 from qwsync.core.report import Report, Results, Value
 from qwsync.match.subjects.twins import find_twins
 
@@ -52,7 +52,7 @@ def list_subjects(
     """The flags go into the commands that the report offers."""
 
     def command(*words: str) -> str:
-        return shlex.join(["qwsync", "subjects", *words, *bench_flags, "-o", "plan.json"])
+        return command_line("subjects", *words, *bench_flags, "-o", "plan.json")
 
     require_language(bench, request, plugin)
     results, pools = Results(), find_pools(bench, request, plugin)

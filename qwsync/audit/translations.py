@@ -8,14 +8,12 @@ from itertools import combinations
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from rapidfuzz.distance import Prefix
-
 from qwsync.core.bench import Bench
 from qwsync.core.fields import Fields
 from qwsync.core.question import Original, Question
 from qwsync.core.report import Finding
 from qwsync.core.rules import languages as rules
-from qwsync.core.words import excerpt, listed, ref_in_words
+from qwsync.core.words import excerpt, listed, ref_in_words, where_they_differ
 from qwsync.decisions import Decisions, verdict_key
 from qwsync.match.keys import readable, text_key
 
@@ -202,8 +200,5 @@ def _changes(then: Original | Fields, now: Question) -> list[tuple[str, str, str
 
 
 def _old_and_new(old: str, new: str) -> str:
-    is_long = max(len(old), len(new)) > _SHOWN
-    start = max(0, Prefix.similarity(old, new) - _SHOWN // 3) if is_long else 0
-    return " → ".join(
-        f"“{excerpt('…' * bool(start) + text[start:], _SHOWN)}”" for text in (old, new)
-    )
+    texts = where_they_differ((old, new), _SHOWN)
+    return " → ".join(f"“{excerpt(text, _SHOWN)}”" for text in texts)

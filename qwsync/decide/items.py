@@ -156,7 +156,7 @@ def of_bench(
 def _wrong_labels(bench: Bench, chosen: Mapping[Ref, Fields], default_lang: str) -> Iterator[Item]:
     from qwsync.match.languages.labels import Labeller
 
-    questions = list(map(bench.question, bench.scanned))
+    questions = bench.questions
     for one in Labeller((one.lang for one in questions), default_lang).wrong(questions):
         if (ref := PostRef(one.question.ref)) in chosen:
             reason = f"Its text {one.in_words}. `qwsync fix` labels it {one.label}."
@@ -171,7 +171,7 @@ def _refs(item: Item) -> list[Ref]:
 def _pairs(bench: Bench, config: Config, decisions: Decisions) -> Iterator[Item]:
     posts = {str(post.id): post for post in bench.scanned}
     published = {str(post.id) for post in bench.published}
-    found = find_pairs(list(map(bench.question, posts.values())))
+    found = find_pairs(bench.questions)
     rows = report_pairs(found, published, True, decisions, Results())
     for relation, name in _PAIRS.items():
         for row in rows:
@@ -202,7 +202,7 @@ def _translations(bench: Bench, surveyor: "Surveyor") -> Iterator[Item]:
     from qwsync.match.languages.links import link_key
 
     posts, imported = {str(post.id): post for post in bench.scanned}, surveyor.imported or ()
-    survey = surveyor.survey(list(map(bench.question, posts.values())), bench, Results())
+    survey = surveyor.survey(bench.questions, bench, Results())
     questions = {one.ref: one for one in survey.questions}
     by_post = {str(one.post_id): one for one in imported}
     for finding in (

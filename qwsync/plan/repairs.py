@@ -104,8 +104,7 @@ class RepairPlanner:
 
     def _mend_labels(self) -> None:
         bench, found = self._bench, Results()
-        questions = list(map(bench.question, bench.scanned))
-        right = measure_labels(questions, bench, self._plugin, self._decisions, found)
+        right = measure_labels(bench.questions, bench, self._plugin, self._decisions, found)
         rule_of = {ref: one.rule for one in found.findings for ref in one.refs}
         for ref, label in right.items():
             case = self._case(int(ref))
@@ -193,8 +192,7 @@ class RepairPlanner:
         from qwsync.screens.flaws.numbers import with_sorted_numbers
         from qwsync.screens.flaws.screen import find_flags, only
 
-        questions = list(map(self._bench.question, self._bench.scanned))
-        for flag in find_flags(questions, only(UNORDERED_NUMBERS.id)):
+        for flag in find_flags(self._bench.questions, only(UNORDERED_NUMBERS.id)):
             if flag.is_dismissed(self._decisions):
                 continue
             case = self._case(int(flag.question.ref))

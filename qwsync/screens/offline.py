@@ -98,7 +98,7 @@ def screen_bench(
 ) -> list[Contrast]:
     """For an audit, in which what is wrong with drafts alone is a warning."""
     screened = Results(results.metrics, results.not_evaluated)
-    contrasts = screen_offline(list(map(bench.question, bench.scanned)), flaws, decisions, screened)
+    contrasts = screen_offline(bench.questions, flaws, decisions, screened)
     published = {str(post.id) for post in bench.published}
     for finding in screened.findings:
         # A leak's refs are only examples, and it is a fault of the whole set.

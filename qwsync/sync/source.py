@@ -24,19 +24,20 @@ class SourceSite:
         self._base_slugs: dict[str, str] = {}
         self._pairs: dict[Version, Version] = {}
         self._slugs: dict[str, str] = {}
+        olds = versions_of(base) if base else []
         if base:
-            self._link_through(base)
+            self._link_through(base, olds)
         paired = set(self._pairs.values())
         ours = [one for one in self._ours if one not in self._pairs]
         rest = pair_posts(source, bench, ours, [one for one in self._theirs if one not in paired])
         self._pairs |= rest.by_text().pairs
         self._slugs = renamed_subjects(source, bench, self._pairs) | self._slugs
         # Changes that were planned against this very base move it on.
-        stamp = short_hash([one.fields.digest for one in versions_of(base)]) if base else ""
+        stamp = short_hash([one.fields.digest for one in olds]) if base else ""
         self.via = f"from {source.origin.home_url} {stamp}".rstrip()
 
-    def _link_through(self, base: Bench) -> None:
-        olds, links, slugs = versions_of(base), [], []
+    def _link_through(self, base: Bench, olds: list[Version]) -> None:
+        links, slugs = [], []
         for site, versions in ((self._source, self._ours), (self._known.bench, self._theirs)):
             pairing = pair_posts(base, site, olds, versions)
             is_ancestor = any(old.post_id == new.post_id for old, new in pairing.pairs.items())

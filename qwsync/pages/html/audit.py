@@ -152,8 +152,7 @@ class _ToDoList:
         # The advice's own text lists a few of the posts, and the page lists them all.
         rule, message = all_rules()[advice.kind], findings[0].message
         if advice.key != rule.id:  # about one pair
-            title = advice.text.replace("; qwsync dupes shows them side by side", "")
-            return replace(item, title=title, detail=message)
+            return replace(item, title=advice.text, detail=message)
         says_more = len(findings) == 1 and not message.startswith(rule.what)
         title = message_of(findings[0], self.names) if says_more else rule.what
         return replace(item, title=title, detail=rule.fix)
